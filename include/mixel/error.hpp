@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "mixel/export.hpp"
+
+namespace mixel {
+
+/// Base of all that mixel throws. what() gives the cause and, where there is one, the remedy.
+struct MIXEL_API Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// An option, image or file that cannot be used.
+struct MIXEL_API InputError : Error {
+  using Error::Error;
+};
+
+/// No usable OpenCL device, or one that failed.
+struct MIXEL_API DeviceError : Error {
+  using Error::Error;
+};
+
+/// A result that could not be written.
+struct MIXEL_API OutputError : Error {
+  using Error::Error;
+};
+
+/// The caller cancelled the work.
+struct MIXEL_API Cancelled : Error {
+  Cancelled() : Error("cancelled") {}
+};
+
+}  // namespace mixel
