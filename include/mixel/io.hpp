@@ -1,0 +1,8 @@
+#pragma once
+
+// Files to volumes and back. Link mixel::io. The formats and their limits are in docs/formats.md.
+
+#include "mixel/io/geometry.hpp"
+#include "mixel/io/output.hpp"
+#include "mixel/io/read.hpp"
+#include "mixel/io/volume.hpp"

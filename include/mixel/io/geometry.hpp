@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "mixel/export.hpp"
+#include "mixel/image.hpp"
+
+namespace mixel::io {
+
+/// The top three rows of a 4x4 matrix: world = affine x (i, j, k, 1). The world is in mm, and its axes point
+/// to the subject's right, anterior and superior (RAS).
+using Affine = std::array<std::array<double, 4>, 3>;
+
+/// The sform, qform, codes and units of a NIfTI header, as stored.
+struct NiftiSpace;
+
+/// Where a volume's voxels lie. One that came from a NIfTI file is written to outputs exactly as it was read.
+class MIXEL_API Geometry {
+ public:
+  Geometry() = default;
+  /// Axes along R, A and S, with the first voxel at the origin.
+  explicit Geometry(const Grid& grid);
+  /// The spacing is the length of the affine's columns. Throws InputError if they span no volume.
+  Geometry(const std::array<std::size_t, 3>& size, const Affine& affine);
+
+  const Grid& grid() const { return grid_; }
+  const Affine& affine() const { return affine_; }
+
+  /// For people: "181x217x181 voxels of 1x1x1 mm, axes RAS, first voxel at (-90, -125, -71)".
+  std::string describe() const;
+
+ private:
+  friend struct NiftiSpace;
+
+  Grid grid_;
+  Affine affine_{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+  std::shared_ptr<const NiftiSpace> stored_;
+};
+
+}  // namespace mixel::io
