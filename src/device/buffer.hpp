@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "device/handles.hpp"
+
+namespace mixel::device {
+
+/// A session's account of device memory, in bytes.
+struct MemoryUse {
+  /// The most that all buffers together may take: the user's cap, or what the device can spare.
+  std::size_t limit = 0;
+  /// The most that one buffer may take.
+  std::size_t buffer_limit = 0;
+  std::size_t current = 0;
+  std::size_t peak = 0;
+};
+
+class MemoryAccount;
+
+/// Uninitialised device memory from Session::allocate. An empty one is a null pointer to a kernel.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes);
+  Buffer(Buffer&& other) noexcept;
+  Buffer& operator=(Buffer&& other) noexcept;
+  ~Buffer();
+
+  std::size_t bytes() const { return bytes_; }
+  _cl_mem* handle() const { return handle_; }
+
+ private:
+  std::shared_ptr<MemoryAccount> account_;
+  _cl_mem* handle_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace mixel::device

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "device/buffer.hpp"
+#include "device/handles.hpp"
+#include "mixel/profile.hpp"
+
+namespace mixel::device {
+
+/// The text of a file under cl_kernels/, such as "roofline/peaks.cl", as embedded at build time.
+std::string_view kernel_source(std::string_view file);
+
+/// What a program is made of.
+struct ProgramSource {
+  /// Files under cl_kernels/, joined in this order; they do not #include each other.
+  std::vector<std::string> files;
+  /// Macros and their values, which may hold spaces.
+  std::map<std::string, std::string> defines;
+};
+
+/// A `__local` kernel argument.
+struct LocalMemory {
+  std::size_t bytes = 0;
+};
+
+/// A kernel whose arguments 0 and 1 are `uint first_block, uint end_block`. For one thread at a time.
+class Kernel {
+ public:
+  struct State;
+  Kernel() = default;
+  explicit Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  /// Sets the arguments that follow the block range: Buffers, LocalMemory, and scalars or structs by value.
+  template <class... Arguments>
+  Kernel& bind(const Arguments&... arguments) {
+    [[maybe_unused]] unsigned index = 2;
+    (set(index++, arguments), ...);
+    return *this;
+  }
+
+  void set(unsigned index, const Buffer& buffer);
+  void set(unsigned index, LocalMemory local);
+  template <class Value>
+  requires std::is_trivially_copyable_v<Value>
+  void set(unsigned index, const Value& value) { set_bytes(index, sizeof value, &value); }
+
+  const std::string& name() const;
+  /// The largest group that this kernel can have on its device; at most 256.
+  std::size_t max_group_size() const;
+  KernelResources resources(std::size_t group_size) const;
+
+  const State& state() const { return *state_; }
+
+ private:
+  void set_bytes(unsigned index, std::size_t size, const void* value);
+
+  std::shared_ptr<State> state_;
+};
+
+/// A built program, from Session::build. Copies share it.
+class Program {
+ public:
+  struct State;
+  Program() = default;
+  explicit Program(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  /// A new kernel, with no arguments set.
+  Kernel kernel(const std::string& name) const;
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace mixel::device

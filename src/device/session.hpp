@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "device/buffer.hpp"
+#include "device/handles.hpp"
+#include "device/program.hpp"
+#include "mixel/devices.hpp"
+#include "mixel/engine.hpp"
+
+namespace mixel::device {
+
+/// An application's own cl_context, cl_device_id and in-order cl_command_queue.
+struct HostQueue {
+  _cl_context* context = nullptr;
+  _cl_device_id* device = nullptr;
+  _cl_command_queue* queue = nullptr;
+};
+
+/// An open device with its programs, its memory account and what it has learnt of the cost of operations.
+/// Every member may be called from any thread. Work is submitted through a Scheduler, one at a time.
+class Session {
+ public:
+  /// Opens the best device that matches `options.device` and works. Throws DeviceError if none works,
+  /// InputError if none matches.
+  explicit Session(const EngineOptions& options = {});
+  /// Works on the application's queue, which it retains. Ignores `options.device`.
+  Session(const HostQueue& host, const EngineOptions& options);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  const DeviceInfo& info() const;
+
+  /// Builds a program, or finds it among those built before.
+  Program build(const ProgramSource& source);
+
+  /// Throws DeviceError past the limits of memory(). 0 bytes give an empty buffer.
+  Buffer allocate(std::size_t bytes);
+  MemoryUse memory() const;
+  /// Lowers the recorded peak to what is held now.
+  void reset_peak_memory();
+
+  /// The time budget of one operation; 0 lifts it. Takes effect at the next chunk.
+  void set_chunk_ms(double chunk_ms);
+  double chunk_ms() const;
+
+  /// Has CLBlast build its kernel for products with these transposes, which takes seconds the first time on
+  /// a machine. It uses a queue of its own, so it may run on another thread beside any other call.
+  void warm_up_gemm(bool a_transposed = false, bool b_transposed = false);
+
+  struct State;
+  State& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace mixel::device
