@@ -7,6 +7,7 @@ option(MIXEL_BUILD_TOOLS "Build the command-line programs" ${MIXEL_BUILD_IO})
 option(MIXEL_BUILD_VIEWER "Build mixel-view, which needs Qt 6" OFF)
 option(MIXEL_BUILD_TESTS "Build the tests" OFF)
 option(MIXEL_WERROR "Treat compiler warnings as errors" OFF)
+set(MIXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 include(GNUInstallDirs)
 include(tools/cmake/targets.cmake)

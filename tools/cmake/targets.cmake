@@ -13,6 +13,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# With CMAKE_UNITY_BUILD, a target is one translation unit.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+if(MIXEL_SANITIZE)
+  add_compile_options(-fsanitize=${MIXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${MIXEL_SANITIZE})
+endif()
+
 find_package(Threads REQUIRED)
 
 # Warnings and the public headers; nothing of src/.

@@ -1,0 +1,7 @@
+#include "mixel/version.hpp"
+
+namespace mixel {
+
+const char* version() { return MIXEL_VERSION; }
+
+}  // namespace mixel

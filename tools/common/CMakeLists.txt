@@ -1,0 +1,11 @@
+# What the programs share. It calls the public API and leaves it to each program to link the layers or the
+# shared libraries after it.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.71 REQUIRED COMPONENTS program_options)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(mixel_common STATIC ${sources})
+mixel_target(mixel_common)
+target_include_directories(mixel_common PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_compile_options(mixel_common PRIVATE -O1)
+target_link_libraries(mixel_common PRIVATE Boost::program_options mixel_support)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <charconv>
+#include <map>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "common/usage.hpp"
+#include "mixel/error.hpp"
+
+namespace mixel::cli {
+
+/// A command line that makes no sense. The program adds a pointer to --help.
+struct UsageError : InputError {
+  using InputError::InputError;
+};
+
+/// `text` as a number; throws UsageError, naming `option`, if it is anything else.
+template <class Number>
+Number parse_number(std::string_view text, const std::string& option) {
+  Number number{};
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number);
+  if (error == std::errc{} && end == last) return number;
+  const char* kind = std::is_floating_point_v<Number> ? "a number"
+                     : std::is_signed_v<Number>       ? "a whole number"
+                                                      : "a whole number of 0 or more";
+  throw UsageError("--" + option + " takes " + kind + ", not '" + std::string(text) + "'.");
+}
+
+/// The words of a command line, checked against its Usage. Every command also takes -h and --help.
+class Arguments {
+ public:
+  /// Throws UsageError.
+  Arguments(const Usage& usage, const std::vector<std::string>& words);
+
+  const std::vector<std::string>& operands() const { return operands_; }
+  bool has(const std::string& option) const { return values_.contains(option); }
+
+  /// Every value of a repeatable option, in order.
+  std::vector<std::string> texts(const std::string& option) const;
+  std::string text(const std::string& option, const std::string& fallback = "") const;
+  /// Throws UsageError if the option was left out.
+  std::string required(const std::string& option) const;
+
+  template <class Number>
+  Number number(const std::string& option, Number fallback) const {
+    return has(option) ? parse_number<Number>(text(option), option) : fallback;
+  }
+
+ private:
+  std::vector<std::string> operands_;
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+}  // namespace mixel::cli

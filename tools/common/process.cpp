@@ -1,0 +1,61 @@
+#include "common/process.hpp"
+
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <new>
+
+#include "common/arguments.hpp"
+#include "common/console.hpp"
+
+namespace mixel::cli {
+namespace {
+
+const CancelToken interrupted;
+
+int fail(ExitStatus status, const std::string& message) {
+  print_message("mixel: error: " + message);
+  return status;
+}
+
+int status_of(const std::string& command, const std::function<int()>& body) {
+  try {
+    const int status = body();
+    if (!std::cout.flush()) throw OutputError("Cannot write to standard output.");
+    return status;
+  } catch (const Cancelled&) {
+    print_message("mixel: interrupted");
+    return exit_interrupted;
+  } catch (const UsageError& error) {
+    return fail(exit_bad_input, error.what() + ("\nSee '" + command + " --help'."));
+  } catch (const InputError& error) {
+    return fail(exit_bad_input, error.what());
+  } catch (const DeviceError& error) {
+    return fail(exit_device_failure, error.what());
+  } catch (const OutputError& error) {
+    return fail(exit_not_written, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(exit_failure, "Out of host memory. Free some, or allow this job more.");
+  } catch (const std::exception& error) {
+    return fail(exit_failure, error.what());
+  }
+}
+
+}  // namespace
+
+void run_and_exit(const std::string& command, const std::function<int()>& body) {
+#ifdef SIGXFSZ
+  // A file size limit should fail the write, which cleans up, and not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
+  const int status = status_of(command, body);
+  std::cout.flush();
+  std::_Exit(status);
+}
+
+CancelToken cancel_on_signals() {
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupted.cancel(); });
+  return interrupted;
+}
+
+}  // namespace mixel::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "common/arguments.hpp"
+#include "common/usage.hpp"
+
+namespace mixel::cli {
+
+struct Command {
+  Usage usage;
+  /// Returns the exit status, or throws one of the errors of mixel/error.hpp.
+  int (*run)(const Arguments&) = nullptr;
+};
+
+// A subcommand is a file that defines one of these, and an entry in all_commands().
+
+inline std::vector<Command> all_commands() { return {}; }
+
+}  // namespace mixel::cli
