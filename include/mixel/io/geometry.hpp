@@ -14,7 +14,6 @@ namespace mixel::io {
 /// to the subject's right, anterior and superior (RAS).
 using Affine = std::array<std::array<double, 4>, 3>;
 
-/// The sform, qform, codes and units of a NIfTI header, as stored.
 struct NiftiSpace;
 
 /// Where a volume's voxels lie. One that came from a NIfTI file is written to outputs exactly as it was read.
@@ -23,7 +22,7 @@ class MIXEL_API Geometry {
   Geometry() = default;
   /// Axes along R, A and S, with the first voxel at the origin.
   explicit Geometry(const Grid& grid);
-  /// The spacing is the length of the affine's columns. Throws InputError if they span no volume.
+  /// The spacing follows from the affine's columns. Throws InputError if they span no volume.
   Geometry(const std::array<std::size_t, 3>& size, const Affine& affine);
 
   const Grid& grid() const { return grid_; }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace mixel::io {
 struct OutputOptions {
   /// Whether commit() may replace files that exist.
   bool overwrite = false;
-  /// NIfTI-2 instead of NIfTI-1. A geometry that NIfTI-1 cannot hold gets NIfTI-2 anyway.
-  bool nifti2 = false;
+  /// NIfTI-2 or NIfTI-1. Unset: NIfTI-1, unless it would round the geometry of a NIfTI-2 input.
+  std::optional<bool> nifti2;
   /// The most threads that one write uses; 0 is one a core. The bytes written do not depend on it.
   unsigned threads = 0;
   CancelToken cancel;
@@ -44,8 +45,8 @@ class MIXEL_API OutputSet {
   /// Stored as float32.
   void write_volume(const std::filesystem::path& file, const VoxelMap& map, const Geometry& geometry);
 
-  /// Gives the files their final names; each must have been written. Throws OutputError or Cancelled, and
-  /// then earlier files are as they were.
+  /// Gives the files their final names, in the order given; each must have been written. Throws OutputError
+  /// or Cancelled, and then earlier files are as they were.
   void commit();
 
  private:

@@ -1,0 +1,58 @@
+#include "io/file_names.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mixel/io/read.hpp"
+
+namespace mixel::io {
+namespace {
+
+bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
+
+std::string lower_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  for (char& letter : extension) letter += is_capital(letter) ? 'a' - 'A' : 0;
+  return extension;
+}
+
+}  // namespace
+
+std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {
+  constexpr std::array<std::pair<std::string_view, FileKind>, 7> kinds{{{".nii", FileKind::nifti},
+                                                                        {".hdr", FileKind::pair_header},
+                                                                        {".img", FileKind::pair_image},
+                                                                        {".nrrd", FileKind::nrrd},
+                                                                        {".nhdr", FileKind::nrrd},
+                                                                        {".mha", FileKind::metaimage},
+                                                                        {".mhd", FileKind::metaimage}}};
+  VolumeName name{.stem = path, .gzip = lower_extension(path) == ".gz"};
+  if (name.gzip) name.stem.replace_extension();
+  const auto found =
+      std::ranges::find(kinds, lower_extension(name.stem), [](auto& kind) { return kind.first; });
+  if (found == kinds.end()) return std::nullopt;
+  name.kind = found->second;
+  name.stem.replace_extension();
+  if (name.gzip && name.kind != FileKind::nifti && !name.is_pair()) return std::nullopt;
+  return name;
+}
+
+std::filesystem::path pair_half(const std::filesystem::path& path, FileKind wanted) {
+  const auto name = parse_volume_name(path);
+  if (!name || name->kind == wanted) return path;
+  std::string suffix = path.string().substr(name->stem.string().size());
+  const bool capitals = is_capital(suffix[1]);
+  suffix.replace(1, 3,
+                 wanted == FileKind::pair_header ? (capitals ? "HDR" : "hdr") : (capitals ? "IMG" : "img"));
+  return std::filesystem::path(name->stem) += suffix;
+}
+
+std::optional<std::filesystem::path> strip_volume_suffix(const std::filesystem::path& path) {
+  const auto name = parse_volume_name(path);
+  return name ? std::optional(name->stem) : std::nullopt;
+}
+
+}  // namespace mixel::io

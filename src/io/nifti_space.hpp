@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/affine.hpp"
+#include "io/voxels.hpp"
+#include "mixel/io/geometry.hpp"
+
+namespace mixel::io {
+
+/// The fields of a NIfTI header that place it in the world, as stored. It holds no text.
+struct NiftiSpace {
+  std::array<double, 8> pixdim{1, 1, 1, 1, 1, 1, 1, 1};
+  int units = 0;
+  int qform_code = 0;
+  Vector quaternion{};
+  Vector offset{};
+  int sform_code = 0;
+  Affine srow{};
+
+  /// What outputs store: the fields that the geometry was read from, else ones that say the same as it.
+  static NiftiSpace of(const Geometry& geometry);
+
+  /// In mm; nothing if unset or unusable.
+  std::optional<Affine> sform() const;
+  std::optional<Affine> qform() const;
+  /// For a file with neither: radiological order, with the world's origin at this voxel.
+  Affine unoriented(const Vector& origin) const;
+
+  /// Whether NIfTI-1's single precision holds every field exactly.
+  bool fits_nifti1 = true;
+
+  Geometry geometry(const Size& size, std::vector<std::string>& warnings) const;
+};
+
+}  // namespace mixel::io

@@ -1,0 +1,173 @@
+#include "io/staged_files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <system_error>
+
+#include "io/text.hpp"
+
+namespace mixel::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannot_write(const fs::path& file, const std::string& cause) {
+  throw OutputError(text("cannot write ", in_quotes(file), ": ", cause));
+}
+
+[[noreturn]] void cannot_write(const fs::path& file, const std::error_code& error) {
+  const bool full = error == std::errc::no_space_on_device || error == std::errc::file_too_large;
+  cannot_write(file, error.message() + (full ? ". Free some space, or choose another folder"
+                                             : ". Choose a place that you can write to"));
+}
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+/// Whether a file has this name already. Throws if what has it is not ours to replace, such as a device.
+bool is_taken(const fs::path& file) {
+  std::error_code error;
+  const fs::file_status own = fs::symlink_status(file, error);
+  if (own.type() == fs::file_type::not_found) return false;
+  if (error) cannot_write(file, error);
+  const fs::file_status target = fs::status(file, error);
+  if (exists(target) && !is_regular_file(target)) {
+    cannot_write(file, "a folder or a device has that name. Choose another");
+  }
+  return true;
+}
+
+}  // namespace
+
+StagedFiles::StagedFiles(const std::vector<fs::path>& files, bool overwrite) : overwrite_(overwrite) {
+  std::random_device random;
+  const std::string tag = text(".mixel-", std::hex, random(), random(), '-');
+  for (const fs::path& file : files) {
+    if (!file.has_filename()) throw InputError(text("the output ", in_quotes(file), " has no file name"));
+    if (std::ranges::any_of(entries_, [&](const Entry& other) {
+          return other.final.lexically_normal() == file.lexically_normal();
+        })) {
+      throw InputError(text("two outputs are both named ", in_quotes(file)));
+    }
+    if (is_taken(file) && !overwrite) {
+      throw InputError(
+          text(in_quotes(file), " already exists. Choose another name, or overwrite with --force"));
+    }
+    const fs::path hidden = file.parent_path() / text(tag, entries_.size());
+    entries_.push_back({file, fs::path(hidden) += ".tmp", fs::path(hidden) += ".old"});
+  }
+  try {
+    // A trial file finds a read-only or full folder. It goes at once, so a kill during the work leaves
+    // nothing.
+    std::vector<fs::path> tried;
+    for (const Entry& entry : entries_) {
+      if (std::ranges::count(tried, entry.final.parent_path()) == 0) {
+        tried.push_back(entry.final.parent_path());
+        if (!create(entry).put('\n').flush()) cannot_write(entry.final, last_error());
+        std::error_code ignored;
+        fs::remove(entry.temporary, ignored);
+      }
+      is_taken(entry.final);  // A name that is too long shows only once its folder exists.
+    }
+  } catch (...) {
+    discard();
+    throw;
+  }
+}
+
+void StagedFiles::make_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.has_relative_path() || is_directory(folder, error)) return;
+  make_folder(folder.parent_path());
+  if (create_directory(folder, error)) made_folders_.push_back(folder);
+  if (error == std::errc::file_exists) error = std::make_error_code(std::errc::not_a_directory);
+  if (error) cannot_write(folder, error);
+}
+
+std::ofstream StagedFiles::create(const Entry& entry) {
+  // Another set that made the same folder takes it away again if it fails while the folder is empty.
+  for (int attempt = 1;; ++attempt) {
+    {
+      const std::scoped_lock lock(folders_mutex_);
+      make_folder(entry.final.parent_path());
+    }
+    std::ofstream file(entry.temporary, std::ios::binary);
+    if (file) return file;
+    if (errno != ENOENT || attempt == 3) cannot_write(entry.final, last_error());
+  }
+}
+
+void StagedFiles::write(const fs::path& file, const Producer& produce) {
+  const auto entry = std::ranges::find(entries_, file, &Entry::final);
+  if (entry == entries_.end())
+    cannot_write(file, "it is not one of the set's files, or the set is committed");
+  entry->written = false;
+  std::ofstream out = create(*entry);
+  // errno belongs to the thread whose write failed first, so later writes repeat its cause.
+  std::error_code failure;
+  produce([&](Bytes bytes) {
+    if (!failure && !out.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))) {
+      failure = out.bad() && errno == 0 ? std::make_error_code(std::errc::io_error) : last_error();
+    }
+    if (failure) cannot_write(file, failure);
+  });
+  out.close();
+  if (!out) cannot_write(file, last_error());
+  entry->written = true;
+}
+
+void StagedFiles::install(Entry& entry) const {
+  std::error_code error;
+  if (is_taken(entry.final)) {
+    if (!overwrite_) cannot_write(entry.final, "another program has made it in the meantime");
+    // With a second link, the name never stands empty. Not every file system has links.
+    create_hard_link(entry.final, entry.backup, error);
+    if (error) rename(entry.final, entry.backup, error);
+    if (error) cannot_write(entry.final, error);
+    entry.backed_up = true;
+  }
+  rename(entry.temporary, entry.final, error);
+  if (error) cannot_write(entry.final, error);
+  entry.installed = true;
+}
+
+void StagedFiles::roll_back() {
+  for (Entry& entry : entries_) {
+    std::error_code error;
+    if (entry.backed_up) {
+      rename(entry.backup, entry.final, error);
+      if (!error) fs::remove(entry.backup, error);  // Renaming a link onto its twin leaves both.
+    } else if (entry.installed) {
+      fs::remove(entry.final, error);
+    }
+    entry.written = entry.backed_up = entry.installed = false;
+  }
+}
+
+void StagedFiles::commit() {
+  for (const Entry& entry : entries_) {
+    if (!entry.written) cannot_write(entry.final, "its content was not written in full");
+  }
+  try {
+    for (Entry& entry : entries_) install(entry);
+  } catch (...) {
+    roll_back();
+    throw;
+  }
+  for (const Entry& entry : entries_) {
+    std::error_code ignored;
+    if (entry.backed_up) fs::remove(entry.backup, ignored);
+  }
+  entries_.clear();
+  made_folders_.clear();
+}
+
+void StagedFiles::discard() noexcept {
+  std::error_code ignored;
+  for (const Entry& entry : entries_) fs::remove(entry.temporary, ignored);
+  // Only an empty folder goes.
+  for (; !made_folders_.empty(); made_folders_.pop_back()) fs::remove(made_folders_.back(), ignored);
+}
+
+}  // namespace mixel::io

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "io/output_stream.hpp"
+
+namespace mixel::io {
+
+/// Files that are written under temporary names and renamed together. It knows nothing of their content.
+class StagedFiles {
+ public:
+  /// Gives all of a file's bytes to the function that it is called with.
+  using Producer = std::function<void(const std::function<void(Bytes)>&)>;
+
+  StagedFiles(const std::vector<std::filesystem::path>& files, bool overwrite);
+  StagedFiles(const StagedFiles&) = delete;
+  StagedFiles& operator=(const StagedFiles&) = delete;
+  ~StagedFiles() { discard(); }
+
+  void write(const std::filesystem::path& file, const Producer& produce);
+  void commit();
+
+ private:
+  struct Entry {
+    std::filesystem::path final;
+    std::filesystem::path temporary;
+    /// Holds the earlier file while commit() may still have to put it back.
+    std::filesystem::path backup;
+    bool written = false;
+    bool backed_up = false;
+    bool installed = false;
+  };
+
+  std::ofstream create(const Entry& entry);
+  void make_folder(const std::filesystem::path& folder);
+  void install(Entry& entry) const;
+  void roll_back();
+  void discard() noexcept;
+
+  std::vector<Entry> entries_;
+  bool overwrite_;
+  std::mutex folders_mutex_;
+  std::vector<std::filesystem::path> made_folders_;
+};
+
+}  // namespace mixel::io
