@@ -65,6 +65,9 @@ class Scheduler {
   std::vector<Span> take_spans();
 
  private:
+  friend class Session;
+  Scheduler(Session& session, _cl_command_queue* queue);
+
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -49,7 +49,6 @@ class Session {
   /// Has CLBlast build its kernel for products with these transposes, which takes seconds the first time on
   /// a machine. It uses a queue of its own, so it may run on another thread beside any other call.
   void warm_up_gemm(bool a_transposed = false, bool b_transposed = false);
-
   struct State;
   State& state() const { return *state_; }
 

@@ -1,0 +1,42 @@
+#include "device/process_guard.hpp"
+
+#include <cstddef>
+#include <mutex>
+
+#include "device/opencl.hpp"
+#include "support/platform.hpp"
+
+// After opencl.hpp, which sets the OpenCL version.
+#include <clblast.h>
+
+namespace mixel::device {
+namespace {
+
+constinit std::mutex signal_handlers_mutex;
+constinit std::mutex clblast_mutex;
+constinit std::size_t clblast_users = 0;
+
+}  // namespace
+
+void guarding_signal_handlers(const std::function<void()>& work) {
+  const std::lock_guard lock(signal_handlers_mutex);
+  support::preserving_signal_handlers(work);
+}
+
+ClblastUse::~ClblastUse() {
+  if (!counted_) return;
+  const std::lock_guard lock(clblast_mutex);
+  if (--clblast_users == 0) clblast::ClearCache();
+}
+
+int ClblastUse::call(const std::function<int()>& routine) {
+  if (cached_) return routine();
+  const std::lock_guard lock(clblast_mutex);
+  if (!counted_) ++clblast_users;
+  counted_ = true;
+  const int status = routine();
+  if (status == CL_SUCCESS) cached_ = true;
+  return status;
+}
+
+}  // namespace mixel::device

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+
+#include "device/cost_model.hpp"
+#include "device/gemm.hpp"
+#include "device/memory_account.hpp"
+#include "device/opencl.hpp"
+#include "device/process_guard.hpp"
+#include "device/program.hpp"
+#include "device/selection.hpp"
+#include "device/session.hpp"
+
+// What lies behind this layer's classes. For its own sources only.
+namespace mixel::device {
+
+struct Program::State {
+  cl::Program program;
+  cl::Device device;
+  unsigned nvidia_capability = 0;
+  std::string log;
+};
+
+struct Kernel::State {
+  std::shared_ptr<const Program::State> program;
+  cl::Kernel kernel;
+  std::string name;
+};
+
+/// A kind of work: its program (none for transfers and products), a name, and a size.
+using WorkKind = std::tuple<const Program::State*, std::string, double>;
+using CostModels = std::map<WorkKind, CostModel>;
+
+struct Session::State {
+  DeviceFacts facts;
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  std::shared_ptr<MemoryAccount> memory;
+  std::atomic<double> chunk_ms = 0;
+  std::function<void(const std::string&)> on_notice;
+
+  std::mutex programs_mutex;
+  std::map<std::string, Program> programs;
+  bool told_of_compiling = false;
+
+  std::mutex costs_mutex;
+  CostModels costs;
+
+  ClblastUse clblast;
+};
+
+/// Queues a product, and returns the event of its last kernel.
+cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, const Gemm& product);
+
+}  // namespace mixel::device

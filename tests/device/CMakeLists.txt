@@ -1,0 +1,1 @@
+mixel_tests(device_tests mixel_device)
