@@ -2,17 +2,31 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
+#include <system_error>
 #include <thread>
 
 #ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <fcntl.h>
 #include <io.h>
+#include <windows.h>
 #else
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #endif
 #ifdef __linux__
+#include <link.h>
 #include <sched.h>
 #endif
 
@@ -69,5 +83,144 @@ void preserving_signal_handlers(const std::function<void()>& work) {
 }
 
 bool stderr_is_terminal() { return isatty(fileno(stderr)) != 0; }
+
+#ifdef _WIN32
+
+std::filesystem::path this_binary() {
+  static const wchar_t marker = 0;
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                     &marker, &module);
+  std::wstring name(32768, L'\0');
+  name.resize(GetModuleFileNameW(module, name.data(), name.size()));
+  return name;
+}
+
+ChildProcess::ChildProcess(const std::filesystem::path& program, const char* argument) {
+  SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
+  STARTUPINFOW startup{};
+  startup.cb = sizeof startup;
+  startup.dwFlags = STARTF_USESTDHANDLES;
+  startup.hStdError =
+      CreateFileW(L"NUL", GENERIC_WRITE, FILE_SHARE_WRITE, &inherited, OPEN_EXISTING, 0, nullptr);
+  HANDLE to_child = nullptr;
+  HANDLE from_child = nullptr;
+  PROCESS_INFORMATION child{};
+  std::wstring command = L'"' + program.native() + L"\" " + std::filesystem::path(argument).native();
+  const bool started = CreatePipe(&startup.hStdInput, &to_child, &inherited, 0) &&
+                       CreatePipe(&from_child, &startup.hStdOutput, &inherited, 0) &&
+                       SetHandleInformation(to_child, HANDLE_FLAG_INHERIT, 0) &&
+                       SetHandleInformation(from_child, HANDLE_FLAG_INHERIT, 0) &&
+                       CreateProcessW(program.c_str(), command.data(), nullptr, nullptr, TRUE,
+                                      CREATE_NO_WINDOW, nullptr, nullptr, &startup, &child);
+  const DWORD error = GetLastError();
+  for (HANDLE theirs : {startup.hStdInput, startup.hStdOutput, startup.hStdError, child.hThread})
+    CloseHandle(theirs);
+  if (!started) {
+    for (HANDLE ours : {to_child, from_child}) CloseHandle(ours);
+    throw std::system_error(static_cast<int>(error), std::system_category());
+  }
+  process_ = reinterpret_cast<std::intptr_t>(child.hProcess);
+  to_child_ = reinterpret_cast<std::intptr_t>(to_child);
+  from_child_ = reinterpret_cast<std::intptr_t>(from_child);
+}
+
+ChildProcess::~ChildProcess() {
+  CloseHandle(reinterpret_cast<HANDLE>(to_child_));
+  CloseHandle(reinterpret_cast<HANDLE>(from_child_));
+  WaitForSingleObject(reinterpret_cast<HANDLE>(process_), INFINITE);
+  CloseHandle(reinterpret_cast<HANDLE>(process_));
+}
+
+bool ChildProcess::write(const void* data, std::size_t bytes) const {
+  DWORD count = 0;
+  return WriteFile(reinterpret_cast<HANDLE>(to_child_), data, bytes, &count, nullptr) && count == bytes;
+}
+
+bool ChildProcess::read(void* data, std::size_t bytes) const {
+  DWORD count = 0;
+  for (auto* next = static_cast<char*>(data); bytes > 0; next += count, bytes -= count) {
+    if (!ReadFile(reinterpret_cast<HANDLE>(from_child_), next, bytes, &count, nullptr)) return false;
+  }
+  return true;
+}
+
+#else
+
+std::filesystem::path this_binary() {
+  static const char marker = 0;
+  Dl_info found{};
+#ifdef __GLIBC__
+  // For the main program, dladdr gives only what it was called by.
+  link_map* object = nullptr;
+  dladdr1(&marker, &found, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  if (object == nullptr || object->l_name[0] == '\0') return std::filesystem::read_symlink("/proc/self/exe");
+#else
+  dladdr(&marker, &found);
+#endif
+  return std::filesystem::weakly_canonical(found.dli_fname);
+}
+
+ChildProcess::ChildProcess(const std::filesystem::path& program, const char* argument) {
+  // A socket, since writing to a pipe whose reader has died raises SIGPIPE in the host program.
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  const std::array<char*, 3> arguments{const_cast<char*>(program.c_str()), const_cast<char*>(argument),
+                                       nullptr};
+  pid_t child = 0;
+  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (error != 0) {
+    close(ends[0]);
+    throw std::system_error(error, std::generic_category());
+  }
+  process_ = child;
+  to_child_ = from_child_ = ends[0];
+}
+
+ChildProcess::~ChildProcess() {
+  shutdown(to_child_, SHUT_RDWR);
+  close(to_child_);
+  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+bool ChildProcess::write(const void* data, std::size_t bytes) const {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t count = send(to_child_, static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return false;
+    done += std::max<ssize_t>(count, 0);
+  }
+  return true;
+}
+
+bool ChildProcess::read(void* data, std::size_t bytes) const {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t count = recv(from_child_, static_cast<char*>(data) + done, bytes - done, MSG_WAITALL);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    done += std::max<ssize_t>(count, 0);
+  }
+  return true;
+}
+
+#endif
+
+std::FILE* channel_to_parent() {
+  const int channel = dup(fileno(stdout));
+  dup2(fileno(stderr), fileno(stdout));
+#ifdef _WIN32
+  _setmode(fileno(stdin), _O_BINARY);
+  _setmode(channel, _O_BINARY);
+#endif
+  return fdopen(channel, "wb");
+}
 
 }  // namespace mixel::support

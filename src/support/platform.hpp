@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <functional>
 
@@ -16,5 +19,32 @@ std::filesystem::path cache_folder();
 void preserving_signal_handlers(const std::function<void()>& work);
 
 bool stderr_is_terminal();
+
+/// The program or shared library that this code is linked into, with links resolved.
+std::filesystem::path this_binary();
+
+/// A program that is talked to through its standard input and output. What it prints to stderr is dropped.
+class ChildProcess {
+ public:
+  /// Throws std::system_error.
+  ChildProcess(const std::filesystem::path& program, const char* argument);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  /// Ends its input and waits for it to exit.
+  ~ChildProcess();
+
+  /// Both move all the bytes, or return false because the program has gone.
+  bool write(const void* data, std::size_t bytes) const;
+  bool read(void* data, std::size_t bytes) const;
+
+ private:
+  std::intptr_t process_ = 0;
+  std::intptr_t to_child_ = 0;
+  std::intptr_t from_child_ = 0;
+};
+
+/// For the program in a ChildProcess: takes over standard output, where libraries can then print no more, and
+/// makes it and standard input binary.
+std::FILE* channel_to_parent();
 
 }  // namespace mixel::support
