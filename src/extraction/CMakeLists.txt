@@ -1,0 +1,2 @@
+mixel_layer(mixel_extraction)
+target_link_libraries(mixel_extraction PUBLIC mixel_support)

@@ -1,0 +1,72 @@
+#include "extraction/plausibility.hpp"
+
+#include <cmath>
+
+#include "extraction/morphology.hpp"
+
+namespace mixel::extraction {
+namespace {
+
+/// From an infant of a few months to the largest adults.
+constexpr float least_ml = 600;
+constexpr float most_ml = 2400;
+/// The lower brainstem leaves the field of view in many a good scan.
+constexpr float harmless_cut_cm2 = 25;
+
+/// The surface of the tissue, in faces of cells.
+struct Surface {
+  int all = 0;
+  int at_edge_of_view = 0;
+  int through_tissue = 0;
+};
+
+Surface surface_of(const FlatHead& head, const Region& tissue) {
+  Surface surface;
+  const auto steps = tissue.box.steps();
+  for (int i = 0; i < tissue.cells(); ++i) {
+    if (!tissue[i]) continue;
+    for (const int step : steps) {
+      if (tissue[i + step]) continue;
+      ++surface.all;
+      if (!head.in_view[i + step])
+        ++surface.at_edge_of_view;
+      else if (head.greyness(i) > 0.8F && head.greyness(i + step) > 0.8F)
+        ++surface.through_tissue;
+    }
+  }
+  return surface;
+}
+
+std::string rounded(float value) { return std::to_string(std::lround(value)); }
+
+}  // namespace
+
+std::vector<std::string> doubts_about(const FlatHead& head, const Region& tissue, const Region& mask) {
+  const Surface surface = surface_of(head, tissue);
+  const float cut_cm2 = face_cm2 * static_cast<float>(surface.at_edge_of_view);
+  const float unclear = static_cast<float>(surface.through_tissue) / static_cast<float>(surface.all);
+  const float ml = cell_ml * static_cast<float>(count(mask));
+  const float fat_ml =
+      cell_ml *
+      static_cast<float>(count(mask & where(mask.box, [&](int i) { return head.image[i] > 1.4F; })));
+  const bool cut_off = cut_cm2 > harmless_cut_cm2;
+
+  const std::string remedy = ". Check the mask, and if it is wrong pass a better one with --mask FILE.";
+  std::vector<std::string> doubts;
+  if (cut_off)
+    doubts.push_back("The field of view cuts through the brain over " + rounded(cut_cm2) +
+                     " cm2, so the volumes are those of a part of it.");
+  if (ml > most_ml || (ml < least_ml && !cut_off))
+    doubts.push_back("The extracted brain measures " + rounded(ml) + " ml, which is implausible for a human" +
+                     remedy);
+  if (unclear > 0.1F)
+    doubts.push_back(rounded(100 * unclear) +
+                     "% of the extracted brain's surface runs through tissue rather than along CSF or bone" +
+                     remedy);
+  if (fat_ml > 0.01F * ml)
+    doubts.push_back("The extracted brain holds " + rounded(fat_ml) +
+                     " ml that is far brighter than white matter, such as fat" + remedy);
+  return doubts;
+}
+
+}  // namespace mixel::extraction
