@@ -21,12 +21,18 @@ if(MIXEL_SANITIZE)
   add_link_options(-fsanitize=${MIXEL_SANITIZE})
 endif()
 
+# Each library that is loaded for nothing delays the start.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  add_link_options(LINKER:--as-needed)
+endif()
+
 find_package(Threads REQUIRED)
 
 # Warnings and the public headers; nothing of src/.
 function(mixel_target name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${MIXEL_WERROR}>:-Werror>)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+    -Wno-missing-field-initializers $<$<BOOL:${MIXEL_WERROR}>:-Werror>)
 endfunction()
 
 # One folder of src/ as a static library. Programs and tests link these; the shared libraries are made of them.
@@ -57,4 +63,25 @@ function(mixel_add_subdirectories)
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})
   endforeach()
+endfunction()
+
+# Installs a program as part of the component "programs". With MANUAL, also the manual page and the bash
+# completion that it prints for --manual and --completion.
+function(mixel_install_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "MANUAL" "" "")
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+  install(TARGETS ${name} COMPONENT programs)
+  if(NOT arg_MANUAL OR CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  set(manual ${CMAKE_CURRENT_BINARY_DIR}/${name}.1)
+  set(completion ${CMAKE_CURRENT_BINARY_DIR}/${name}.bash)
+  add_custom_command(TARGET ${name} POST_BUILD BYPRODUCTS ${manual} ${completion}
+    COMMAND ${name} --manual > ${manual}
+    COMMAND ${name} --completion > ${completion}
+    VERBATIM)
+  install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT programs)
+  install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${name}
+    COMPONENT programs)
 endfunction()

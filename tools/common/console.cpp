@@ -36,6 +36,8 @@ void print_message(const std::string& message) {
   std::cerr << printable(message) + '\n';
 }
 
+void print_notice(const std::string& notice) { print_message("mixel: " + notice); }
+
 void print_warning(const std::string& warning) { print_message("mixel: warning: " + warning); }
 
 void show_progress(const std::string& label, double done) {

@@ -8,6 +8,7 @@ namespace mixel::cli {
 
 /// Prints a line on stderr, in place of the progress bar.
 void print_message(const std::string& message);
+void print_notice(const std::string& notice);
 void print_warning(const std::string& warning);
 
 /// Draws a bar, `done` running from 0 to 1, if stderr is a terminal.

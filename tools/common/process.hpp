@@ -38,11 +38,23 @@ auto in_background(Work work) {
   return result;
 }
 
-/// Waits for work that cannot be cancelled itself, such as a kernel build, or throws Cancelled.
+/// Waits about that long for work that cannot be cancelled itself, such as a kernel build, or throws
+/// Cancelled.
+template <class Value>
+bool ready_within(const std::future<Value>& result, std::chrono::milliseconds limit,
+                  const CancelToken& cancel) {
+  constexpr std::chrono::milliseconds poll{5};
+  for (; limit.count() > 0; limit -= poll) {
+    if (result.wait_for(poll) == std::future_status::ready) return true;
+    cancel.throw_if_cancelled();
+  }
+  return false;
+}
+
+/// The same without a limit.
 template <class Value>
 Value await(std::future<Value> result, const CancelToken& cancel) {
-  while (result.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready)
-    cancel.throw_if_cancelled();
+  ready_within(result, std::chrono::milliseconds::max(), cancel);
   return result.get();
 }
 

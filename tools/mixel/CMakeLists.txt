@@ -1,7 +1,10 @@
-find_package(nlohmann_json 3.9 REQUIRED)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/engine/CMakeLists.txt)
+  return()
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(mixel ${sources})
 mixel_target(mixel)
 # The layers and not the shared libraries: the program starts sooner, and carries all that it needs.
-target_link_libraries(mixel PRIVATE mixel_common mixel_support nlohmann_json::nlohmann_json)
+target_link_libraries(mixel PRIVATE mixel_common mixel_layers)
+mixel_install_program(mixel MANUAL)

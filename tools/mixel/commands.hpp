@@ -14,7 +14,16 @@ struct Command {
 };
 
 // A subcommand is a file that defines one of these, and an entry in all_commands().
+Command segment_command();
+Command devices_command();
+Command score_command();
 
-inline std::vector<Command> all_commands() { return {}; }
+inline std::vector<Command> all_commands() {
+  return {
+      segment_command(),
+      devices_command(),
+      score_command(),
+  };
+}
 
 }  // namespace mixel::cli

@@ -1,0 +1,16 @@
+if(NOT MIXEL_BUILD_IO)
+  return()
+endif()
+
+find_package(Boost 1.71 REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_path(TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
+find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
+
+mixel_layer(mixel_report)
+target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
+target_compile_options(mixel_report PRIVATE $<$<CONFIG:Release>:-O2>)
+target_link_libraries(mixel_report
+  PUBLIC mixel_io fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE mixel_support Boost::headers ${TURBOJPEG_LIBRARY})

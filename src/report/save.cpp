@@ -1,0 +1,164 @@
+#include "mixel/save.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "report/segmentation_page.hpp"
+#include "report/statistics.hpp"
+#include "report/trace.hpp"
+#include "support/parallel.hpp"
+#include "support/platform.hpp"
+
+namespace mixel::io {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// A file that takes long enough to be written beside the others.
+struct LargeFile {
+  Path path;
+  std::function<void(OutputSet&, const Path&, const report::Run&)> write;
+};
+
+Path with_prefix(const SaveOptions& save, const std::string& ending) {
+  return Path(save.prefix) += '_' + ending;
+}
+Path statistics_path(const SaveOptions& save) { return with_prefix(save, "stats.json"); }
+Path label_table_path(const SaveOptions& save) { return with_prefix(save, "dseg.tsv"); }
+
+std::string label_entity(int k, const Options& options) {
+  return "label-" + (options.classes == 3 ? std::array{"CSF", "GM", "WM"}.at(k) : std::to_string(k + 1));
+}
+
+std::string channel_suffix(std::size_t channel, const Options& options) {
+  if (channel > 0) return "ch" + std::to_string(channel + 1);
+  return std::array{"T1w", "T2w", "PDw", "FLAIR"}.at(static_cast<std::size_t>(options.contrast));
+}
+
+void write_report(OutputSet& files, const Path& path, const report::Run& run) {
+  files.write_text(path, report::segmentation_page(run));
+}
+
+void write_labels(OutputSet& files, const Path& path, const report::Run& run) {
+  files.write_volume(path, ImageView(run.result.labels.data(), run.result.grid), run.geometry);
+}
+
+void write_mask(OutputSet& files, const Path& path, const report::Run& run) {
+  std::vector<std::uint8_t> mask(run.result.labels.size());
+  std::ranges::transform(run.result.labels, mask.begin(), [](std::uint8_t label) { return label != 0; });
+  files.write_volume(path, ImageView(mask.data(), run.result.grid), run.geometry);
+}
+
+/// The slowest come first, so that the threads finish together.
+std::vector<LargeFile> large_files(const SaveOptions& save, const Options& options, std::size_t channels) {
+  std::vector<LargeFile> list;
+  const auto add_map = [&](const std::string& name, std::vector<VoxelMap> Result::*maps, std::size_t index) {
+    list.push_back({with_prefix(save, name + ".nii.gz"),
+                    [=](OutputSet& files, const Path& path, const report::Run& run) {
+                      files.write_volume(path, (run.result.*maps).at(index), run.geometry);
+                    }});
+  };
+  if (save.report) list.push_back({with_prefix(save, "report.html"), write_report});
+  for (std::size_t c = 0; c < channels; ++c) {
+    if (save.corrected) add_map("desc-preproc_" + channel_suffix(c, options), &Result::corrected, c);
+    if (save.bias) add_map("desc-biasfield_" + channel_suffix(c, options), &Result::bias, c);
+  }
+  for (int k = 0; k < options.classes; ++k) {
+    add_map(label_entity(k, options) + "_probseg", &Result::fractions, k);
+    if (save.posteriors)
+      add_map(label_entity(k, options) + "_desc-posterior_probseg", &Result::posteriors, k);
+  }
+  list.push_back({with_prefix(save, "dseg.nii.gz"), write_labels});
+  if (save.mask) list.push_back({with_prefix(save, "desc-brain_mask.nii.gz"), write_mask});
+  return list;
+}
+
+/// Shares the threads among the files that are written at once. Without a cap it hands out twice the cores,
+/// so that the last file to finish still has several.
+OutputOptions options_per_file(const SaveOptions& save, std::size_t file_count) {
+  OutputOptions options = save.output;
+  const std::size_t workers = options.threads > 0 ? options.threads : support::usable_cores();
+  options.threads = (options.threads > 0 ? workers : 2 * workers) / std::min(workers, file_count);
+  return options;
+}
+
+void check_match(const report::Run& run, std::size_t channels) {
+  const Result& result = run.result;
+  const auto size = run.geometry.grid().size;
+  const auto classes = static_cast<std::size_t>(run.options.classes);
+  const auto on_grid = [&](const ImageView& image) { return image.grid.size == size; };
+  if (result.grid.size != size || result.labels.size() != result.grid.voxels() ||
+      result.fractions.size() != classes || run.input.channels.size() != channels ||
+      !std::ranges::all_of(run.input.channels, on_grid)) {
+    throw InputError("The result does not belong to the images, geometry and options that it is saved with.");
+  }
+  if ((run.save.bias && result.bias.size() != channels) ||
+      (run.save.corrected && result.corrected.size() != channels) ||
+      (run.save.posteriors && result.posteriors.size() != classes)) {
+    throw InputError("The result lacks a map that is to be saved. Segment with io::keeping_maps_for().");
+  }
+}
+
+Span span_since(std::chrono::steady_clock::time_point start, std::string name) {
+  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  return {.name = std::move(name), .start = start, .duration_ms = elapsed.count()};
+}
+
+}  // namespace
+
+Options keeping_maps_for(const SaveOptions& save, Options options) {
+  options.keep_bias |= save.bias || save.report;
+  options.keep_corrected |= save.corrected;
+  options.keep_posteriors |= save.posteriors;
+  return options;
+}
+
+std::vector<Path> result_files(const SaveOptions& save, const Options& options, std::size_t channels) {
+  const Path name = save.prefix.filename();
+  if (name.empty() || name == "." || name == "..") {
+    throw InputError("The output prefix '" + save.prefix.string() +
+                     "' names a folder. Add the start of the file names, as in '" +
+                     (save.prefix / "sub-01").string() + "'.");
+  }
+  std::vector<Path> paths;
+  for (const LargeFile& file : large_files(save, options, channels)) paths.push_back(file.path);
+  paths.push_back(label_table_path(save));
+  if (!save.trace.empty()) paths.push_back(save.trace);
+  // Last, so that whoever finds the statistics finds the rest.
+  paths.push_back(statistics_path(save));
+  return paths;
+}
+
+ResultWriter::ResultWriter(SaveOptions save, Options options, std::size_t channels)
+    : save_(std::move(save)),
+      options_(std::move(options)),
+      channels_(channels),
+      files_(result_files(save_, options_, channels),
+             options_per_file(save_, large_files(save_, options_, channels).size())) {}
+
+void ResultWriter::write(const Input& input, const Geometry& geometry, const Result& result,
+                         const RunRecord& record) {
+  const auto started = std::chrono::steady_clock::now();
+  const report::Run run{input, geometry, options_, result, save_, record};
+  check_match(run, channels_);
+
+  const std::vector<LargeFile> large = large_files(save_, options_, channels_);
+  std::vector<Span> spans(large.size());
+  support::parallel_for(large.size(), save_.output.threads, [&](std::size_t i) {
+    const auto start = std::chrono::steady_clock::now();
+    large[i].write(files_, large[i].path, run);
+    spans[i] = span_since(start, large[i].path.filename().string());
+  });
+  files_.write_text(label_table_path(save_), report::label_table(result));
+  spans.push_back(span_since(started, "write"));
+  files_.write_text(statistics_path(save_), report::statistics_json(run, spans.back()));
+  if (!save_.trace.empty()) {
+    spans.insert(spans.end(), record.stages.begin(), record.stages.end());
+    spans.insert(spans.end(), result.profile.spans.begin(), result.profile.spans.end());
+    files_.write_text(save_.trace, report::trace_json(std::move(spans), result.device.name));
+  }
+  files_.commit();
+}
+
+}  // namespace mixel::io

@@ -1,0 +1,204 @@
+#include "report/segmentation_page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "report/chart.hpp"
+#include "report/colours.hpp"
+#include "report/html.hpp"
+#include "report/mosaic.hpp"
+
+namespace mixel::report {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+constexpr const char* ink = "#1c2530";
+
+constexpr const char* volumes_css = R"(
+.volumes{display:flex;flex-wrap:wrap;gap:8px 56px}
+.volumes strong{display:block;font-size:26px;line-height:1.2}
+.volumes small{font-size:14px;font-weight:400;color:#566270}
+.shares{display:flex;gap:2px;height:10px;margin-top:12px;border-radius:5px;overflow:hidden}
+)";
+
+std::string columns(const std::string& sections_html) {
+  return fmt::format(R"(<div class="columns">{}</div>)", sections_html);
+}
+
+std::string volumes_section(const Result& result) {
+  const double total = brain_volume_ml(result);
+  std::string figures;
+  std::string bar;
+  for (std::size_t k = 0; k < result.classes.size(); ++k) {
+    const TissueClass& tissue = result.classes[k];
+    const double percent = 100 * tissue.volume_ml / total;
+    figures += fmt::format("<div>{}<strong>{:.1f} <small>ml · {:.1f}%</small></strong></div>",
+                           html_swatch(class_colour(k), tissue.name), tissue.volume_ml, percent);
+    bar += fmt::format(R"(<i style="flex:{:.2f};background:{}"></i>)", percent, class_colour(k));
+  }
+  return html_section(
+      "Volumes",
+      fmt::format(R"(<div class="volumes">{}<div>Whole mask<strong>{:.1f} <small>ml</small></strong>)"
+                  R"(</div></div><div class="shares">{}</div>)",
+                  figures, total, bar));
+}
+
+std::vector<Point> gaussian_curve(double mean, double sd, double peak) {
+  std::vector<Point> curve;
+  for (int i = -24; i <= 24; ++i) {
+    const double z = i / 8.0;
+    curve.push_back({mean + z * sd, peak * std::exp(-z * z / 2)});
+  }
+  return curve;
+}
+
+std::string histogram_chart(const Result& result, std::size_t channel, const IntensitySample& sample) {
+  constexpr int bins = 100;
+  const Histogram histogram = class_histogram(sample, result.classes.size(), bins);
+  const Range range = histogram.range;
+  const double bin_width = (range.high - range.low) / bins;
+  // Stacked: each class is drawn up to the sum of itself and all later ones, which then cover their share.
+  std::vector<std::vector<double>> stacked = histogram.percent;
+  for (std::size_t k = stacked.size() - 1; k-- > 0;) {
+    for (int bin = 0; bin < bins; ++bin) stacked[k][bin] += stacked[k + 1][bin];
+  }
+  Chart chart({"intensity after bias correction", range.low, range.high},
+              {"% of voxels", 0, 1.12 * std::ranges::max(stacked[0])});
+  for (std::size_t k = 0; k < stacked.size(); ++k) {
+    std::vector<Point> area{{range.low, 0}};
+    for (int bin = 0; bin < bins; ++bin)
+      area.push_back({range.low + (bin + 0.5) * bin_width, stacked[k][bin]});
+    area.push_back({range.high, 0});
+    chart.polygon(area, class_colour(k));
+  }
+  for (std::size_t k = 0; k < stacked.size(); ++k) {
+    const TissueClass& tissue = result.classes[k];
+    const double mean = tissue.mean.at(channel);
+    const double place = (mean - range.low) / bin_width;
+    const int bin = place > 0 ? static_cast<int>(std::min<double>(place, bins - 1)) : 0;
+    chart.line(gaussian_curve(mean, tissue.sd.at(channel), histogram.percent[k][bin]), ink);
+    chart.label({mean, stacked[0][bin]}, tissue.name);
+  }
+  return chart.svg("Histogram of the intensities with the fitted classes") +
+         html_caption(
+             "Colours: voxels by label. Curves: each pure tissue's fitted Gaussian, scaled to the "
+             "histogram. Mixed voxels lie between them.");
+}
+
+std::string convergence_chart(const Result& result, double tolerance) {
+  constexpr std::size_t most_points = 200;
+  double low = tolerance > 0 ? tolerance : std::numeric_limits<double>::infinity();
+  double high = tolerance;
+  std::vector<Point> points;
+  for (std::size_t i = 0; i < result.changes.size(); i += result.changes.size() / most_points + 1) {
+    const double change = result.changes[i];
+    if (!(change > 0) || !std::isfinite(change)) continue;
+    points.push_back({i + 1.0, change});
+    low = std::min(low, change);
+    high = std::max(high, change);
+  }
+  const std::string verdict = html_caption(
+      fmt::format("{} after {} round{}.", result.converged ? "Converged" : "Stopped without converging",
+                  result.iterations, result.iterations == 1 ? "" : "s"));
+  if (points.empty()) return verdict;
+  const double last_round = result.changes.size() + 0.5;
+  Chart chart({.title = "round", .low = 0.5, .high = last_round, .finest_step = 1},
+              {"change of the model", std::pow(10, std::floor(std::log10(low) - 0.1)),
+               std::pow(10, std::ceil(std::log10(high))), true});
+  if (tolerance > 0) {
+    chart.line({{0, tolerance}, {last_round, tolerance}}, series_colour(1), true);
+    chart.label({0, tolerance}, "tolerance", Chart::Anchor::start);
+  }
+  chart.line(points, series_colour(0));
+  for (const Point& point : points) chart.dot(point, series_colour(0));
+  return chart.svg("Change of the model in each round") + verdict;
+}
+
+std::string classes_table(const Result& result) {
+  const std::vector<double> ratios = contrast_to_noise(result);
+  Rows rows;
+  for (std::size_t k = 0; k < result.classes.size(); ++k) {
+    const TissueClass& tissue = result.classes[k];
+    rows.push_back(
+        {html_swatch(class_colour(k), tissue.name), fmt::format("{:.4g}", fmt::join(tissue.mean, "<br>")),
+         fmt::format("{:.3g}", fmt::join(tissue.sd, "<br>")),
+         k == 0 ? "" : fmt::format("{:.1f} to {}", ratios[k - 1], escape(result.classes[k - 1].name))});
+  }
+  return html_table({"Class", "Mean", "SD", "Contrast-to-noise"}, rows, "lrrr") +
+         html_caption(
+             fmt::format("Noise SD: {:.3g}. Contrast-to-noise is the gap between two means over the noise "
+                         "SD, in the first image.",
+                         fmt::join(result.noise_sd, ", ")));
+}
+
+/// Names and values, less those whose value is empty.
+std::string facts_table(const std::vector<std::pair<std::string, std::string>>& facts) {
+  Rows rows;
+  for (const auto& [name, value] : facts) {
+    if (!value.empty()) rows.push_back({escape(name), escape(value)});
+  }
+  return html_table({}, rows, "ll");
+}
+
+std::string options_table(const Run& run) {
+  const Options& options = run.options;
+  const std::string priors =
+      fmt::format("{}; weight {:g}", fmt::join(run.record.priors, ", "), options.prior_weight);
+  return facts_table(
+      {{"Contrast", contrast_name(options.contrast)},
+       {"Mask", run.record.mask},
+       {"Smoothing", fmt::format("{:.3g}{}, over {} neighbours", run.result.smoothing,
+                                 options.smoothing ? "" : " (from the noise)", options.neighbours)},
+       {"Bias field", options.estimate_bias ? "estimated" : "not estimated"},
+       {"Rounds", fmt::format("at most {}, to a tolerance of {:g}", options.iterations, options.tolerance)},
+       {"Priors", run.input.priors.empty() ? "" : priors}});
+}
+
+std::string device_table(const Result& result) {
+  const Profile& profile = result.profile;
+  const std::string operations =
+      fmt::format("{}, the longest {:.2f} ms", profile.chunks.count, profile.chunks.max_ms);
+  return facts_table(
+      {{"Name", result.device.name},
+       {"Vendor", result.device.vendor},
+       {"Driver", result.device.driver},
+       {"Solve", fmt::format("{:.0f} ms", profile.solve_ms)},
+       {"Operations", profile.chunks.count > 0 ? operations : ""},
+       {"Memory", profile.chunks.count > 0 ? fmt::format("{:.0f} MB", profile.device_memory_mb) : ""}});
+}
+
+}  // namespace
+
+std::string segmentation_page(const Run& run) {
+  const Result& result = run.result;
+  const std::size_t channels = run.input.channels.size();
+  const Slicer slicer(run.geometry, result.labels);
+  std::string slices;
+  std::string fit;
+  for (std::size_t c = 0; c < channels; ++c) {
+    const IntensitySample sample = sample_intensities(run.input, result, c);
+    const std::string which = channels > 1 ? fmt::format(", image {}", c + 1) : "";
+    if (c == 0) slices = tissue_mosaic(run, slicer, sample);
+    fit += html_section("Histogram" + which, histogram_chart(result, c, sample));
+    if (run.options.estimate_bias && c < result.bias.size()) {
+      fit += html_section("Bias field" + which, bias_mosaic(result, c, slicer, sample));
+    }
+  }
+  fit += html_section("Convergence", convergence_chart(result, run.options.tolerance));
+  for (const std::string& note : run.record.notes) slices += html_caption(note);
+
+  const std::string body =
+      html_warnings(all_warnings(run)) + volumes_section(result) + html_section("Slices", slices) +
+      columns(fit + html_section("Classes", classes_table(result)) +
+              html_section("Options", options_table(run)) + html_section("Device", device_table(result)));
+  std::vector<std::string> subtitle = run.record.images;
+  subtitle.push_back(run.geometry.describe());
+  return html_page(run.save.prefix.filename().string(), fmt::format("{}", fmt::join(subtitle, " · ")), body,
+                   volumes_css + mosaic_css());
+}
+
+}  // namespace mixel::report

@@ -1,0 +1,106 @@
+#include "report/statistics.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "mixel/version.hpp"
+#include "report/colours.hpp"
+#include "report/json.hpp"
+
+namespace mixel::report {
+namespace {
+
+Json options_json(const Run& run) {
+  const Options& options = run.options;
+  const EngineOptions& engine = run.record.engine;
+  Json saved = Json::array();
+  if (run.save.bias) saved.push_back("bias");
+  if (run.save.corrected) saved.push_back("corrected");
+  if (run.save.posteriors) saved.push_back("posteriors");
+  if (run.save.mask) saved.push_back("mask");
+  return {{"mask", run.record.mask},
+          {"classes", options.classes},
+          {"contrast", contrast_name(options.contrast)},
+          {"priors", run.record.priors},
+          {"prior_weight", options.prior_weight},
+          {"smoothing", options.smoothing ? Json(*options.smoothing) : Json()},
+          {"neighbours", options.neighbours},
+          {"iterations", options.iterations},
+          {"tolerance", options.tolerance},
+          {"bias", options.estimate_bias},
+          {"save", saved},
+          {"device", engine.device},
+          {"chunk_ms", engine.chunk_ms},
+          {"memory_mb", engine.memory_mb},
+          {"threads", engine.threads}};
+}
+
+Json timing_json(const Run& run, const Span& write) {
+  const auto stage_ms = [&](const char* name) {
+    double total = 0;
+    for (const Span& stage : run.record.stages) total += stage.name == name ? stage.duration_ms : 0;
+    return total;
+  };
+  const std::chrono::duration<double, std::milli> before_write = write.start - run.record.started;
+  return {{"total", before_write.count() + write.duration_ms},
+          {"read", stage_ms("read")},
+          {"mask", stage_ms("mask")},
+          {"solve", run.result.profile.solve_ms},
+          {"write", write.duration_ms}};
+}
+
+}  // namespace
+
+std::string statistics_json(const Run& run, const Span& write) {
+  const Result& result = run.result;
+  Json volumes = Json::object();
+  Json classes = Json::array();
+  for (const TissueClass& tissue : result.classes) {
+    volumes[tissue.name] = tissue.volume_ml;
+    classes.push_back({{"name", tissue.name},
+                       {"label", classes.size() + 1},
+                       {"mean", tissue.mean.at(0)},
+                       {"sd", tissue.sd.at(0)},
+                       {"channel_means", tissue.mean},
+                       {"channel_sds", tissue.sd}});
+  }
+  const ChunkStatistics& chunks = result.profile.chunks;
+  return json_text(
+      {{"format", 1},
+       {"version", version()},
+       {"volumes_ml", volumes},
+       {"brain_volume_ml", brain_volume_ml(result)},
+       {"warnings", all_warnings(run)},
+       {"notes", run.record.notes},
+       {"classes", classes},
+       {"noise_sd", result.noise_sd},
+       {"contrast_to_noise", contrast_to_noise(result)},
+       {"smoothing", result.smoothing},
+       {"iterations", result.iterations},
+       {"converged", result.converged},
+       {"changes", result.changes},
+       {"images", run.record.images},
+       {"grid", {{"size", result.grid.size}, {"spacing_mm", result.grid.spacing_mm}}},
+       {"options", options_json(run)},
+       {"device", device_json(result.device)},
+       {"timing_ms", timing_json(run, write)},
+       {"chunks", {{"count", chunks.count}, {"p99_ms", chunks.p99_ms}, {"max_ms", chunks.max_ms}}},
+       {"device_memory_mb", result.profile.device_memory_mb},
+       {"slabs", result.profile.slabs}});
+}
+
+std::string label_table(const Result& result) {
+  // As BIDS spells them.
+  constexpr std::array tissues{"Cerebrospinal Fluid", "Gray Matter", "White Matter"};
+  std::string table = "index\tname\tabbreviation\tcolor\n";
+  for (std::size_t k = 0; k < result.classes.size(); ++k) {
+    const std::string& short_name = result.classes[k].name;
+    const std::string name = result.classes.size() == tissues.size() ? tissues.at(k) : "Class " + short_name;
+    table += fmt::format("{}\t{}\t{}\t{}\n", k + 1, name, short_name, class_colour(k));
+  }
+  return table;
+}
+
+}  // namespace mixel::report

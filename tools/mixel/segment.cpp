@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <iostream>
+
+#include "commands.hpp"
+#include "common/console.hpp"
+#include "common/engine_opening.hpp"
+#include "common/kernel_table.hpp"
+#include "common/process.hpp"
+#include "common/segment_options.hpp"
+#include "common/subject.hpp"
+#include "mixel/engine.hpp"
+#include "mixel/save.hpp"
+
+namespace mixel::cli {
+namespace {
+
+Usage segment_usage() {
+  OptionGroup output = output_option_group();
+  output.options.insert(
+      output.options.begin(),
+      {"output", "PREFIX", "The start of every output's name. Missing folders are created.", 'o'});
+  output.options.insert(
+      output.options.end(),
+      {{"trace", "FILE", "Write a timeline in Chrome's trace format, which Perfetto shows."},
+       {"quiet", "", "Print only warnings and errors.", 'q'},
+       {"verbose", "", "Also print the time, speed and resources of each kernel.", 'v'}});
+  return {
+      .command = "mixel segment",
+      .synopsis = "IMAGE [IMAGE ...] -o PREFIX [OPTION ...]",
+      .summary = "Segment one subject",
+      .description =
+          "An image is a NIfTI, NRRD or MetaImage file or a DICOM folder; several, up to 4, are "
+          "co-registered "
+          "channels. It writes labels (PREFIX_dseg.nii.gz: 1 CSF, 2 GM, 3 WM), each tissue's share of every "
+          "voxel "
+          "(PREFIX_label-GM_probseg.nii.gz, ...), PREFIX_stats.json and PREFIX_report.html.",
+      .min_operands = 1,
+      .max_operands = 4,
+      .groups = {output, input_option_group(), model_option_group(), device_option_group()},
+      .examples = {{"A T1 scan, skull-stripped or not", "mixel segment t1.nii.gz -o out/sub-01"},
+                   {"The second series of a DICOM folder", "mixel segment dicom/ --series 2 -o out/sub-01"},
+                   {"T1 and T2 together, in your own mask",
+                    "mixel segment t1.nii.gz t2.nii.gz --mask mask.nii.gz --save corrected -o out/sub-01"},
+                   {"Where the time goes on a GPU",
+                    "mixel segment t1.nii.gz -o out/sub-01 --device gpu --verbose --trace out/trace.json"}},
+  };
+}
+
+/// Not even --force may cost the user a scan, as it would if a corrected image were segmented again.
+void refuse_to_replace_images(const SubjectFiles& files, const std::vector<std::filesystem::path>& outputs) {
+  for (const auto& output : outputs) {
+    for (const auto& image : files.images) {
+      if (std::error_code absent; std::filesystem::equivalent(output, image, absent)) {
+        throw InputError("'" + output.string() + "' is both an input and an output. Choose another name.");
+      }
+    }
+  }
+}
+
+std::string volume_summary(const Result& result) {
+  double total_ml = 0;
+  for (const TissueClass& tissue : result.classes) total_ml += tissue.volume_ml;
+  std::vector<std::vector<std::string>> rows{{"class", "volume ml", "share %"}};
+  for (const TissueClass& tissue : result.classes) {
+    rows.push_back({tissue.name, fixed(tissue.volume_ml, 1), fixed(100 * tissue.volume_ml / total_ml, 1)});
+  }
+  return format_table(rows, "lrr");
+}
+
+int run_segment(const Arguments& arguments) {
+  const auto started = std::chrono::steady_clock::now();
+  const bool quiet = arguments.has("quiet");
+  const auto show = [quiet](const std::string& stage, double done) {
+    if (!quiet) show_progress(stage, done);
+  };
+  Control control;
+  control.cancel = cancel_on_signals();
+  control.on_progress = [&](const Progress& progress) {
+    show(progress.stage + (progress.round > 0 ? ", round " + std::to_string(progress.round) : ""),
+         0.1 + 0.8 * progress.done);
+  };
+
+  io::SaveOptions save = read_save_options(arguments);
+  save.prefix = arguments.required("output");
+  save.trace = arguments.text("trace");
+  save.output.cancel = control.cancel;
+  const Options options = io::keeping_maps_for(save, read_model_options(arguments));
+  const EngineOptions engine_options = read_engine_options(arguments);
+  const SubjectFiles files =
+      read_subject_files(arguments, {arguments.operands().begin(), arguments.operands().end()}, options);
+  refuse_to_replace_images(files, io::result_files(save, options, files.images.size()));
+  io::ResultWriter writer(save, options, files.images.size());
+
+  EngineOpening opening(engine_options, options, files.images.size(), !files.priors.empty());
+  show("reading", 0);
+  Subject subject = load_subject(files, engine_options.threads, control.cancel);
+  io::RunRecord& record = subject.record;
+  if (!quiet) std::ranges::for_each(record.notes, print_notice);
+  std::ranges::for_each(record.warnings, print_warning);
+
+  show("opening the device", 0.05);
+  Engine engine = opening.get(subject.input(), control.cancel);
+  const Result result = engine.segment(subject.input(), options, control);
+  std::ranges::for_each(result.warnings, print_warning);
+  // A driver takes its time to close, which can pass while the files are written.
+  in_background([open = std::move(engine)]() mutable { const Engine closing = std::move(open); });
+
+  show("writing", 0.9);
+  record.engine = engine_options;
+  record.started = started;
+  record.stages.push_back(opening.stage());
+  writer.write(subject.input(), subject.geometry(), result, record);
+  clear_progress();
+
+  if (arguments.has("verbose") && !result.profile.kernels.empty())
+    std::cout << kernel_table(result.profile) << '\n';
+  if (quiet) return exit_done;
+  std::cout << volume_summary(result) << std::flush;
+  print_notice("Wrote " + save.prefix.string() + "_* in " +
+               fixed(stage_since(started, "").duration_ms / 1000, 2) + " s, of which " +
+               fixed(result.profile.solve_ms, 0) + " ms solving on " + result.device.name + '.');
+  return exit_done;
+}
+
+}  // namespace
+
+Command segment_command() { return {segment_usage(), run_segment}; }
+
+}  // namespace mixel::cli
