@@ -104,6 +104,7 @@ DeviceFacts describe(const cl::Device& device) {
   facts.defect = defect_of(device, info);
   facts.shares_host_memory = device_property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
   facts.clock_mhz = device_property<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  facts.vector_width = device_property<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   facts.is_pocl = info.platform == "Portable Computing Language";
   return facts;
 }

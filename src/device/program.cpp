@@ -22,7 +22,7 @@ std::string joined_text(const ProgramSource& source) {
   for (const std::string& file : source.files) {
     text.append("#line 1 \"").append(file).append("\"\n").append(kernel_source(file)).append("\n");
   }
-  return text;
+  return text + source.text;
 }
 
 /// Without -w, PoCL counts its warnings on stderr.

@@ -22,7 +22,9 @@ struct ProgramSource {
   /// Files under cl_kernels/, joined in this order; they do not #include each other.
   std::vector<std::string> files;
   /// Macros and their values, which may hold spaces.
-  std::map<std::string, std::string> defines;
+  std::map<std::string, std::string> defines = {};
+  /// Source that follows the files, such as a test's own kernel.
+  std::string text = {};
 };
 
 /// A `__local` kernel argument.

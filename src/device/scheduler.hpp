@@ -55,7 +55,8 @@ class Scheduler {
   void read(const Buffer& from, std::size_t offset, void* to, std::size_t bytes,
             std::string_view name = "download");
 
-  /// CLBlast's SGEMM. It cannot be cut, so keep it small.
+  /// CLBlast's SGEMM. It cannot be cut, so keep it small. A large product is several kernels, of which the
+  /// span covers only the last.
   void gemm(const Gemm& product, std::string_view name = "gemm");
 
   /// Waits for all that was submitted.

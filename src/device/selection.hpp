@@ -15,6 +15,7 @@ struct DeviceFacts {
   std::string defect;
   bool shares_host_memory = false;
   std::size_t clock_mhz = 0;
+  std::size_t vector_width = 1;
   bool is_pocl = false;
   /// 10 x major + minor on NVIDIA's driver, else 0.
   unsigned nvidia_capability = 0;

@@ -115,6 +115,8 @@ Session::~Session() = default;
 
 const DeviceInfo& Session::info() const { return state_->facts.info; }
 
+std::size_t Session::vector_width() const { return state_->facts.vector_width; }
+
 Buffer Session::allocate(std::size_t bytes) {
   return bytes == 0 ? Buffer() : Buffer(state_->memory, state_->context(), bytes);
 }

@@ -32,6 +32,8 @@ class Session {
   ~Session();
 
   const DeviceInfo& info() const;
+  /// The floats in one of the device's own vector registers.
+  std::size_t vector_width() const;
 
   /// Builds a program, or finds it among those built before.
   Program build(const ProgramSource& source);

@@ -1,1 +1,12 @@
-mixel_tests(device_tests mixel_device)
+# See faults/opencl_faults.cpp. Other tests find it with $<TARGET_FILE:mixel_opencl_faults>.
+find_package(OpenCL 1.1 REQUIRED)
+add_library(mixel_opencl_faults SHARED faults/opencl_faults.cpp)
+mixel_target(mixel_opencl_faults)
+target_include_directories(mixel_opencl_faults PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(mixel_opencl_faults PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(mixel_opencl_faults PROPERTIES
+  CXX_VISIBILITY_PRESET default
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+
+# Linked before the OpenCL loader, it takes the loader's calls as if it were preloaded.
+mixel_tests(device_tests mixel_opencl_faults mixel_device)
