@@ -223,4 +223,16 @@ std::FILE* channel_to_parent() {
   return fdopen(channel, "wb");
 }
 
+std::uintptr_t signal_handlers_digest() {
+  std::uintptr_t digest = 0;
+#ifndef _WIN32
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action = {};
+    sigaction(number, nullptr, &action);
+    digest = 31 * digest + reinterpret_cast<std::uintptr_t>(action.sa_handler);
+  }
+#endif
+  return digest;
+}
+
 }  // namespace mixel::support

@@ -47,4 +47,7 @@ class ChildProcess {
 /// makes it and standard input binary.
 std::FILE* channel_to_parent();
 
+/// A number that changes when a signal handler is replaced.
+std::uintptr_t signal_handlers_digest();
+
 }  // namespace mixel::support
