@@ -24,7 +24,7 @@ std::size_t stride_of(const Matrix& matrix, std::size_t rows, std::size_t column
 cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, const Gemm& product) {
   cl_command_queue handle = queue();
   cl::Event event;
-  const int status = session.clblast.call([&] {
+  const int status = session.clblast.call(session.facts.is_pocl, [&] {
     const auto& [m, n, k, a, b, c, accumulate] = product;
     return static_cast<int>(clblast::Gemm(
         clblast::Layout::kRowMajor, transpose_of(a), transpose_of(b), m, n, k, 1.0F, a.buffer->handle(),

@@ -13,6 +13,7 @@ namespace mixel::device {
 namespace {
 
 constinit std::mutex signal_handlers_mutex;
+constinit std::atomic<bool> driver_has_set_handlers = false;
 constinit std::mutex clblast_mutex;
 constinit std::size_t clblast_users = 0;
 
@@ -20,7 +21,15 @@ constinit std::size_t clblast_users = 0;
 
 void guarding_signal_handlers(const std::function<void()>& work) {
   const std::lock_guard lock(signal_handlers_mutex);
-  support::preserving_signal_handlers(work);
+  support::preserving_signal_handlers([&] {
+    const auto before = support::signal_handlers_digest();
+    work();
+    if (support::signal_handlers_digest() != before) driver_has_set_handlers = true;
+  });
+}
+
+void guarding_first_compilation(const std::function<void()>& work) {
+  driver_has_set_handlers ? work() : guarding_signal_handlers(work);
 }
 
 ClblastUse::~ClblastUse() {
@@ -29,12 +38,14 @@ ClblastUse::~ClblastUse() {
   if (--clblast_users == 0) clblast::ClearCache();
 }
 
-int ClblastUse::call(const std::function<int()>& routine) {
+int ClblastUse::call(bool on_pocl, const std::function<int()>& routine) {
   if (cached_) return routine();
   const std::lock_guard lock(clblast_mutex);
   if (!counted_) ++clblast_users;
   counted_ = true;
-  const int status = routine();
+  int status = CL_SUCCESS;
+  const auto first_call = [&] { status = routine(); };
+  on_pocl ? guarding_first_compilation(first_call) : first_call();
   if (status == CL_SUCCESS) cached_ = true;
   return status;
 }

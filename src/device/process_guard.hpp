@@ -11,6 +11,11 @@ namespace mixel::device {
 /// lest one mistake the driver's handlers for the host's.
 void guarding_signal_handlers(const std::function<void()>& work);
 
+/// Runs `work`, which compiles on PoCL. Its LLVM installs handlers once: at start-up on x86, else at the
+/// first compilation. Only until then is `work` guarded, since that would undo a handler that the host sets
+/// meanwhile.
+void guarding_first_compilation(const std::function<void()>& work);
+
 /// One session's use of CLBlast. When the last such use ends, CLBlast's cache is cleared, as it keeps
 /// contexts alive.
 class ClblastUse {
@@ -22,7 +27,7 @@ class ClblastUse {
 
   /// Runs `routine`, which returns CLBlast's status. Until one has succeeded they take turns with those of
   /// other sessions, because CLBlast 1.5 races in filling its caches.
-  int call(const std::function<int()>& routine);
+  int call(bool on_pocl, const std::function<int()>& routine);
 
  private:
   bool counted_ = false;

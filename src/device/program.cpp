@@ -43,7 +43,8 @@ cl::Program built_from_text(const Session::State& session, const std::string& te
   cl_int status = CL_SUCCESS;
   cl::Program program(session.context, text, false, &status);
   check(status, "create a program");
-  status = program.build(session.device, build_options(session.facts));
+  const auto compile = [&] { status = program.build(session.device, build_options(session.facts)); };
+  session.facts.is_pocl ? guarding_first_compilation(compile) : compile();
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw DeviceError("The kernels did not build for " + session.facts.info.name +
                       ". Update its driver, or choose another --device. The compiler said:\n" +
@@ -82,9 +83,9 @@ Program build_program(Session::State& session, const std::string& text) {
   if (!cached) tell_of_compiling(session);
   if (program() == nullptr) program = built_from_text(session, text);
   if (!cached) {
-    cached = {
-        .log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device),
-        .binary = session.facts.is_pocl && !std::getenv("XB") ? "" : binary_of(program, session.device)};
+    // NVIDIA's binary is PTX, which it would compile again; its own cache keeps the machine code.
+    cached = {.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device),
+              .binary = session.facts.nvidia_capability != 0 ? "" : binary_of(program, session.device)};
     cache.store(key, *cached);
   }
   return Program(std::make_shared<Program::State>(

@@ -10,3 +10,7 @@ set_target_properties(mixel_opencl_faults PROPERTIES
 
 # Linked before the OpenCL loader, it takes the loader's calls as if it were preloaded.
 mixel_tests(device_tests mixel_opencl_faults mixel_device)
+
+# Without its SIGFPE handler, as on ARM, PoCL installs the others at the first compilation and not at start-up.
+add_test(NAME Session.LateSignalHandlers COMMAND device_tests --gtest_filter=*SignalHandlers*)
+set_tests_properties(Session.LateSignalHandlers PROPERTIES ENVIRONMENT POCL_SIGFPE_HANDLER=0)

@@ -62,6 +62,12 @@ TEST_F(Cache, OnlyAColdBuildGivesNoticeAndDamageIsMended) {
   EXPECT_EQ(notices_of_a_run(folder_), 0);
 }
 
+TEST_F(Cache, RefusedBinaryFallsBackToTheSource) {
+  notices_of_a_run(folder_);
+  const ScopedVariable faults("MIXEL_FAULTS", "refused_binary");
+  notices_of_a_run(folder_);
+}
+
 TEST_F(Cache, UnwritableFolderIsHarmless) {
   std::ofstream(folder_) << "a file where the folder should be";
   EXPECT_EQ(notices_of_a_run(folder_), 1);

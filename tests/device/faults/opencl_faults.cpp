@@ -10,6 +10,7 @@
 //   broken_gpu        device 0 is "Broken GPU", which cannot create a context
 //   display_gpu       every device claims to be a GPU
 //   failed_build      every build fails, with the log "injected build failure"
+//   refused_binary    programs cannot be made from binaries
 //   skipped_kernels   launches succeed but do nothing
 //   refuse_after=N    allocations after the first N are refused; opening a device makes one
 //   lost_after=N      launches and transfers after the first N fail; opening a device makes two
@@ -170,6 +171,17 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
   if (!too_large && !refused) return REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret);
   if (errcode_ret != nullptr)
     *errcode_ret = too_large ? CL_INVALID_BUFFER_SIZE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return nullptr;
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, const cl_device_id* device_list,
+                                     const size_t* lengths, const unsigned char** binaries,
+                                     cl_int* binary_status, cl_int* errcode_ret) {
+  if (!fault("refused_binary")) {
+    return REAL(clCreateProgramWithBinary)(context, num_devices, device_list, lengths, binaries,
+                                           binary_status, errcode_ret);
+  }
+  if (errcode_ret != nullptr) *errcode_ret = CL_INVALID_BINARY;
   return nullptr;
 }
 
