@@ -12,3 +12,12 @@ find_package(ZLIB REQUIRED)
 mixel_layer(mixel_io)
 target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${MIXEL_ISAL_INCLUDE_DIR})
 target_link_libraries(mixel_io PRIVATE mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB)
+
+# ITK and GDCM are linked only by the program mixel-itk-reader (a target of that name), which mixel_io starts when it
+# meets DICOM, NRRD or MetaImage. It is looked for in libexec/mixel/, beside or up to two folders above the program or
+# shared library that holds mixel_io. An install or a bundle must have it there, with the libraries that it needs.
+add_subdirectory(itk_reader)
+add_dependencies(mixel_io mixel-itk-reader)
+get_target_property(sources mixel_io SOURCES)
+list(FILTER sources EXCLUDE REGEX "/itk_reader/[^/]+$")
+set_target_properties(mixel_io PROPERTIES SOURCES "${sources}")

@@ -13,13 +13,13 @@ namespace {
 
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 
+}  // namespace
+
 std::string lower_extension(const std::filesystem::path& path) {
   std::string extension = path.extension().string();
   for (char& letter : extension) letter += is_capital(letter) ? 'a' - 'A' : 0;
   return extension;
 }
-
-}  // namespace
 
 std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {
   constexpr std::array<std::pair<std::string_view, FileKind>, 7> kinds{{{".nii", FileKind::nifti},

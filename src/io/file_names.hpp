@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 namespace mixel::io {
 
@@ -15,6 +16,9 @@ struct VolumeName {
 
   bool is_pair() const { return kind == FileKind::pair_header || kind == FileKind::pair_image; }
 };
+
+/// The last suffix, in lower case.
+std::string lower_extension(const std::filesystem::path& path);
 
 std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path);
 

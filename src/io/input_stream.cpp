@@ -31,7 +31,7 @@ std::size_t read_file(std::ifstream& file, void* out, std::size_t count) {
 std::ifstream open_input(const std::filesystem::path& path) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
-  if (error) throw InputError(error.message());
+  if (error) throw InputError(error.message() + ". Check the path");
   if (!is_regular_file(status)) throw InputError("it is not a regular file");
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(std::generic_category().message(errno));
@@ -104,7 +104,6 @@ InputStream::InputStream(const std::filesystem::path& path, bool may_be_gzip, Ca
 InputStream::~InputStream() = default;
 
 void InputStream::require(std::uint64_t bytes) const {
-  constexpr std::uint64_t best_deflate_ratio = 1032;
   if (bytes > file_bytes_ * (inflater_ ? best_deflate_ratio : 1)) {
     throw InputError(text("it is cut short: its header calls for ", bytes, " bytes, and it holds ",
                           file_bytes_, inflater_ ? " compressed" : "", copy_again));

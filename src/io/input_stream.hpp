@@ -11,6 +11,9 @@
 
 namespace mixel::io {
 
+/// No deflate stream inflates to more than this many times its size.
+inline constexpr std::uint64_t best_deflate_ratio = 1032;
+
 /// Opens a regular file for reading, or throws InputError with the reason.
 std::ifstream open_input(const std::filesystem::path& path);
 

@@ -1,0 +1,213 @@
+#include "io/dicom_read.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "io/dicom_geometry.hpp"
+#include "io/dicom_scan.hpp"
+#include "io/text.hpp"
+#include "io/voxels.hpp"
+
+namespace mixel::io {
+namespace {
+
+/// Decoders fill a whole slice before they find that its data is short.
+constexpr int max_slice_side = 8192;
+
+[[noreturn]] void refuse_damaged(const std::filesystem::path& file, std::string_view cause) {
+  throw InputError(text("the DICOM file ", in_quotes(file), " ", cause, ". Copy or export it again"));
+}
+
+const Stack& choose_stack(const DicomScan& scan, std::optional<std::size_t> wanted) {
+  if (scan.stacks.empty()) {
+    if (!scan.unreadable.empty()) refuse_damaged(scan.unreadable.front(), "is damaged or cannot be opened");
+    throw InputError(scan.files.empty()
+                         ? "it holds no DICOM files. Name a DICOM folder or a volume file"
+                         : "it holds no grey-level DICOM slices with a position in the scanner");
+  }
+  if (!wanted && scan.stacks.size() == 1) return scan.stacks.front();
+  if (wanted && *wanted >= 1 && *wanted <= scan.stacks.size()) return scan.stacks[*wanted - 1];
+  std::string message = wanted ? text("its list of series has no entry ", *wanted)
+                               : text("it holds ", scan.stacks.size(), " series");
+  message += ". Choose one with --series N:";
+  for (const Series& series : scan.series()) {
+    message += text("\n  ", series.index, ": series ", series.number, ", ", series.description, ", ",
+                    by(series.size));
+  }
+  throw InputError(message);
+}
+
+bool mentions(const std::filesystem::path& file, std::string_view uid) {
+  std::string start(256 << 10, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return !uid.empty() && start.find(uid) != std::string::npos;
+}
+
+/// A lost first or last slice leaves no gap, so a damaged file of the series is itself the reason to refuse.
+void refuse_incomplete(const DicomScan& scan, const Stack& stack) {
+  const protocol::StackKey& key = stack.first().key;
+  for (const auto& file : scan.unreadable) {
+    if (mentions(file, key.series_uid.data())) refuse_damaged(file, "is damaged or cut short");
+  }
+  for (const auto& place : stack.places) {
+    if (!place.front().whole) refuse_damaged(scan.files[place.front().file], "is cut short");
+  }
+  if (std::string_view(key.image_type.data()).find("MOSAIC") != std::string_view::npos) {
+    throw InputError("the series is a mosaic of slices. Convert it to NIfTI first, with dcm2niix for one");
+  }
+  if (std::max(key.rows, key.columns) > max_slice_side) {
+    throw InputError(text("its slices claim ", key.columns, "x", key.rows, " pixels, and the limit is ",
+                          max_slice_side, " a side"));
+  }
+}
+
+ScalarType common_type(const Stack& stack) {
+  const ScalarType stored = stack.first().stored_type;
+  for (const auto& place : stack.places) {
+    for (const Slice& slice : place) {
+      if (slice.slope != 1 || slice.intercept != 0 || slice.stored_type != stored) return ScalarType::float32;
+    }
+  }
+  return stored;
+}
+
+/// One file's frames as ITK gives them.
+class DecodedFile {
+ public:
+  DecodedFile(ItkClient& itk, const std::filesystem::path& file, const Slice& sample)
+      : info_(itk.open(protocol::Task::open_dicom, file)),
+        pixels_(static_cast<std::size_t>(sample.key.columns) * sample.key.rows) {
+    const Size expected{static_cast<std::size_t>(sample.key.columns),
+                        static_cast<std::size_t>(sample.key.rows), sample.frames_in_file};
+    if (info_.components != 1 || checked_size(info_.dimensions) != expected || !std::isnormal(info_.slope)) {
+      throw DamagedFile("its pixels do not match its tags");
+    }
+    const std::size_t count = pixels_ * sample.frames_in_file;
+    values_ = allocate_voxels(count, info_.type);
+    itk.read_voxels(file, {values_.get(), count * bytes_of(info_.type)});
+  }
+
+  void copy(const Slice& slice, ScalarType type, std::byte* out) const {
+    const std::byte* in = values_.get() + slice.index_in_file * pixels_ * bytes_of(info_.type);
+    // ITK scales every frame like the first, so another frame's scale means undoing that.
+    const double gain = slice.slope / info_.slope;
+    const double shift = slice.intercept - info_.intercept * gain;
+    if (type == info_.type && gain == 1 && shift == 0) {
+      std::memcpy(out, in, pixels_ * bytes_of(type));
+    } else if (type == ScalarType::float32) {
+      ImageView(in, info_.type, {}).visit([&](const auto* values) {
+        std::transform(values, values + pixels_, reinterpret_cast<float*>(out), [&](double value) {
+          // Undoing a scale must not turn 0 into a rounding error.
+          const double scaled = value * gain + shift;
+          return static_cast<float>(std::abs(scaled) < 1e-12 * std::abs(shift) ? 0 : scaled);
+        });
+      });
+    } else {
+      throw DamagedFile("its pixels do not match its tags");
+    }
+  }
+
+  bool is_as_stored(const Slice& slice) const {
+    return info_.type == slice.stored_type && info_.slope == 1 && info_.intercept == 0;
+  }
+
+ private:
+  protocol::ImageInfo info_;
+  std::size_t pixels_;
+  std::shared_ptr<std::byte[]> values_;
+};
+
+/// A slice and the index of its place.
+using Placed = std::pair<const Slice*, std::size_t>;
+
+/// Each file with its slices, in the order of their places, so a repeated scan is found out early.
+std::vector<std::vector<Placed>> slices_by_file(const Stack& stack) {
+  std::vector<std::vector<Placed>> files;
+  std::map<std::size_t, std::size_t> turn;
+  for (std::size_t place = 0; place < stack.places.size(); ++place) {
+    for (const Slice& slice : stack.places[place]) {
+      if (!slice.whole) continue;
+      if (turn.try_emplace(slice.file, files.size()).second) files.emplace_back();
+      files[turn[slice.file]].emplace_back(&slice, place);
+    }
+  }
+  return files;
+}
+
+/// Decodes a stack into one array. A second slice in a place must equal the first.
+class Assembly {
+ public:
+  Assembly(const Stack& stack, const Grid& grid, ScalarType type)
+      : stack_(stack),
+        type_(type),
+        slice_bytes_(grid.size[0] * grid.size[1] * bytes_of(type)),
+        voxels_(allocate_voxels(grid.voxels(), type)),
+        filled_(grid.size[2]) {}
+
+  void add(const DecodedFile& decoded, const Slice& slice, std::size_t place) {
+    std::byte* out = voxels_.get() + place * slice_bytes_;
+    if (!filled_[place]) {
+      decoded.copy(slice, type_, out);
+      filled_[place] = true;
+      return;
+    }
+    std::vector<std::byte> again(slice_bytes_);
+    decoded.copy(slice, type_, again.data());
+    if (std::memcmp(again.data(), out, slice_bytes_) != 0) {
+      throw InputError(text("the series holds several volumes: ", stack_.places[place].size(),
+                            " slices that differ lie in one place. Extract the volume to segment"));
+    }
+  }
+
+  const std::shared_ptr<std::byte[]>& voxels() const { return voxels_; }
+
+ private:
+  const Stack& stack_;
+  ScalarType type_;
+  std::size_t slice_bytes_;
+  std::shared_ptr<std::byte[]> voxels_;
+  std::vector<bool> filled_;
+};
+
+}  // namespace
+
+Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options) {
+  ItkClient itk(options.cancel);
+  const DicomScan scan = scan_dicom(path, itk, options.cancel);
+  const Stack& stack = choose_stack(scan, options.series);
+  if (std::error_code ignored; stack.first().frames_in_file == 1 && !is_directory(path, ignored)) {
+    throw InputError("it is a single DICOM slice. Name the folder that holds its series");
+  }
+  refuse_incomplete(scan, stack);
+  const Geometry geometry = stack_geometry(stack);
+
+  ScalarType type = common_type(stack);
+  std::optional<Assembly> assembly;
+  for (const auto& slices : slices_by_file(stack)) {
+    const Slice& sample = *slices.front().first;
+    try {
+      const DecodedFile decoded(itk, scan.files[sample.file], sample);
+      if (!assembly) {
+        // GDCM may find a scale in a vendor's private tags.
+        if (!decoded.is_as_stored(sample)) type = ScalarType::float32;
+        assembly.emplace(stack, geometry.grid(), type);
+      }
+      for (const auto& [slice, place] : slices) assembly->add(decoded, *slice, place);
+    } catch (const DamagedFile& error) {
+      refuse_damaged(scan.files[sample.file], text("cannot be decoded (", error.what(), ")"));
+    }
+  }
+  std::vector<std::string> warnings;
+  if (!scan.unreadable.empty()) {
+    warnings.push_back(text("DICOM files that could not be read were left out: ", scan.unreadable.size(),
+                            ". If one was the first or last slice, the volume lacks it"));
+  }
+  return {assembly.value().voxels(), type, geometry, warnings};
+}
+
+}  // namespace mixel::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "io/itk_reader/protocol.hpp"
+#include "mixel/cancel.hpp"
+#include "support/platform.hpp"
+
+namespace mixel::io {
+
+/// ITK refused a file, or crashed on it.
+struct DamagedFile : InputError {
+  using InputError::InputError;
+};
+
+/// Asks mixel-itk-reader, which it starts on first use and again after a crash.
+class ItkClient {
+ public:
+  explicit ItkClient(CancelToken cancel) : cancel_(std::move(cancel)) {}
+
+  std::vector<protocol::Frame> list_frames(const std::filesystem::path& file);
+  protocol::ImageInfo open(protocol::Task format, const std::filesystem::path& file);
+  /// Of the file that was opened last.
+  void read_voxels(const std::filesystem::path& file, std::span<std::byte> out);
+
+ private:
+  void start();
+  /// Returns the size of the answer, which is then to be received.
+  std::size_t ask(protocol::Task task, const std::filesystem::path& file);
+  void receive(std::span<std::byte> out);
+  [[noreturn]] void lost();
+
+  CancelToken cancel_;
+  std::unique_ptr<support::ChildProcess> process_;
+};
+
+}  // namespace mixel::io

@@ -1,0 +1,13 @@
+find_package(ITK 5 REQUIRED COMPONENTS ITKIOGDCM ITKIONRRD ITKIOMeta)
+
+add_executable(mixel-itk-reader main.cpp dicom_tags.cpp itk_image.cpp limits.cpp)
+mixel_target(mixel-itk-reader)
+target_include_directories(mixel-itk-reader PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(mixel-itk-reader SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
+# Its time goes in ITK and GDCM, and their headers are slow to optimise.
+target_compile_options(mixel-itk-reader PRIVATE -O1)
+target_link_libraries(mixel-itk-reader PRIVATE mixel_support ITKIOGDCM ITKIONRRD ITKIOMeta gdcmDSED gdcmCommon)
+set_target_properties(mixel-itk-reader PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/mixel
+  INSTALL_RPATH "$ORIGIN/../../${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS mixel-itk-reader RUNTIME DESTINATION libexec/mixel)

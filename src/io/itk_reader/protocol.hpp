@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+
+#include "mixel/image.hpp"
+
+// What mixel_io and mixel-itk-reader say to each other. They are built together, so structs travel as they
+// are.
+namespace mixel::io::protocol {
+
+/// The reader's first words. Change it with any struct here.
+inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'01;
+
+enum class Task : std::uint32_t {
+  /// Answered with a Frame for each slice of a DICOM file.
+  list_frames,
+  /// Answered with an ImageInfo.
+  open_dicom,
+  open_nrrd,
+  open_metaimage,
+  /// Answered with the voxels of the file that was opened last.
+  read_voxels,
+};
+
+/// A path in UTF-8 follows.
+struct Request {
+  Task task;
+  std::uint32_t path_bytes;
+};
+
+/// The answer follows, or else the reason for a failure.
+struct Reply {
+  std::uint64_t failed;
+  std::uint64_t bytes;
+};
+
+/// Ends at the first NUL, and always has one.
+using Text = std::array<char, 72>;
+
+/// What the slices of one volume have in common.
+struct StackKey {
+  std::int32_t series_number;
+  Text series_uid;
+  std::int32_t echo_number;
+  std::int32_t echo_microseconds;
+  std::int32_t inversion_milliseconds;
+  /// Tells magnitude from phase, water from fat, and so on.
+  Text image_type;
+  std::int32_t columns;
+  std::int32_t rows;
+
+  auto operator<=>(const StackKey&) const = default;
+};
+
+/// One DICOM slice, in DICOM's coordinates. Numbers that the file does not give are 0.
+struct Frame {
+  StackKey key;
+  Text description;
+  Text instance_uid;
+  std::int32_t instance_number;
+  std::uint32_t index_in_file;
+  std::uint32_t frames_in_file;
+  std::array<double, 3> position;
+  /// The steps to the next column and the next row.
+  std::array<double, 3> across;
+  std::array<double, 3> down;
+  double thickness;
+  double spacing_between_slices;
+  double slope;
+  double intercept;
+  ScalarType stored_type;
+  /// Whether the file holds all the pixel data that it announces.
+  bool whole;
+};
+
+struct ImageInfo {
+  std::array<std::int64_t, 7> dimensions;
+  std::uint32_t components;
+  ScalarType type;
+  /// The three voxel steps and the origin, in DICOM's coordinates.
+  std::array<std::array<double, 3>, 4> columns;
+  /// What ITK applies to every frame of a DICOM file.
+  double slope;
+  double intercept;
+};
+
+}  // namespace mixel::io::protocol
