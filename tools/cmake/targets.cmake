@@ -65,13 +65,15 @@ function(mixel_add_subdirectories)
   endforeach()
 endfunction()
 
-# Installs a program as part of the component "programs". With MANUAL, also the manual page and the bash
+# Installs a program. SHARED: it links the shared libraries. MANUAL: also install the manual page and the bash
 # completion that it prints for --manual and --completion.
 function(mixel_install_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "MANUAL" "" "")
-  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
-  install(TARGETS ${name} COMPONENT programs)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;MANUAL" "" "")
+  if(arg_SHARED)
+    file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+  endif()
+  install(TARGETS ${name})
   if(NOT arg_MANUAL OR CMAKE_CROSSCOMPILING)
     return()
   endif()
@@ -81,7 +83,6 @@ function(mixel_install_program name)
     COMMAND ${name} --manual > ${manual}
     COMMAND ${name} --completion > ${completion}
     VERBATIM)
-  install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT programs)
-  install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${name}
-    COMPONENT programs)
+  install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${name})
 endfunction()
