@@ -66,6 +66,25 @@ void refuse_incomplete(const DicomScan& scan, const Stack& stack) {
   }
 }
 
+/// Signs that a slice may be missing at an end, where it leaves no gap.
+std::vector<std::string> doubts(const DicomScan& scan, const Stack& stack) {
+  std::vector<std::string> warnings;
+  if (!scan.unreadable.empty()) {
+    warnings.push_back(text("DICOM files that could not be read were left out: ", scan.unreadable.size(),
+                            ". If one was the first or last slice, the volume lacks it"));
+  }
+  const auto [lowest, highest] =
+      std::minmax<std::int64_t>({stack.first().instance_number, stack.places.back().front().instance_number});
+  const std::int64_t count = std::ssize(stack.places);
+  // A series of several stacks numbers them through.
+  const bool alone = std::ranges::count(scan.stacks, stack.first().key.series_uid,
+                                        [](const Stack& any) { return any.first().key.series_uid; }) == 1;
+  if (alone && lowest > 1 && count > 1 && highest - lowest + 1 == count) {
+    warnings.push_back(text("the slices are numbered from ", lowest, ", so the first ones may be missing"));
+  }
+  return warnings;
+}
+
 ScalarType common_type(const Stack& stack) {
   const ScalarType stored = stack.first().stored_type;
   for (const auto& place : stack.places) {
@@ -202,12 +221,7 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
       refuse_damaged(scan.files[sample.file], text("cannot be decoded (", error.what(), ")"));
     }
   }
-  std::vector<std::string> warnings;
-  if (!scan.unreadable.empty()) {
-    warnings.push_back(text("DICOM files that could not be read were left out: ", scan.unreadable.size(),
-                            ". If one was the first or last slice, the volume lacks it"));
-  }
-  return {assembly.value().voxels(), type, geometry, warnings};
+  return {assembly.value().voxels(), type, geometry, doubts(scan, stack)};
 }
 
 }  // namespace mixel::io

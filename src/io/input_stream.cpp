@@ -88,16 +88,17 @@ class InputStream::Inflater {
   std::array<std::uint8_t, 256 << 10> input_;
 };
 
-InputStream::InputStream(const std::filesystem::path& path, bool may_be_gzip, CancelToken cancel)
+InputStream::InputStream(const std::filesystem::path& path, bool may_be_gzip, CancelToken cancel,
+                         std::uint64_t start)
     : file_(open_input(path)),
       file_bytes_(file_.seekg(0, std::ios::end).tellg()),
       cancel_(std::move(cancel)) {
   if (file_bytes_ == 0) throw InputError(text("it is empty", copy_again));
   std::array<std::uint8_t, 3> magic{};
-  file_.seekg(0);
+  file_.seekg(static_cast<std::streamoff>(start));
   const std::size_t count = read_file(file_, magic.data(), magic.size());
   file_.clear();
-  file_.seekg(0);
+  file_.seekg(static_cast<std::streamoff>(start));
   if (may_be_gzip && is_gzip(magic.data(), count)) inflater_ = std::make_unique<Inflater>(file_);
 }
 

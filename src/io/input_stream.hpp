@@ -21,8 +21,9 @@ std::ifstream open_input(const std::filesystem::path& path);
 class InputStream {
  public:
   /// The first bytes decide, since browsers unzip and people rename. Bare voxels could look like gzip by
-  /// chance, hence `may_be_gzip`.
-  InputStream(const std::filesystem::path& path, bool may_be_gzip, CancelToken cancel);
+  /// chance, hence `may_be_gzip`. The stream begins at byte `start` of the file.
+  InputStream(const std::filesystem::path& path, bool may_be_gzip, CancelToken cancel,
+              std::uint64_t start = 0);
   ~InputStream();
 
   /// Refuses at once a file that is too small to hold this many bytes.

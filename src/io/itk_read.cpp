@@ -19,6 +19,24 @@ void refuse_empty_claim(const std::filesystem::path& path, std::uint64_t bytes) 
   }
 }
 
+/// ITK stops inflating at the last voxel, short of the checksum that would show damage.
+void verify_nrrd_gzip(const std::filesystem::path& path, const CancelToken& cancel) {
+  std::ifstream header = open_input(path);
+  bool gzip = false;
+  std::filesystem::path detached;
+  for (std::string line; std::getline(header, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    if (line.empty()) break;
+    gzip = gzip || line.starts_with("encoding: gz");
+    if (line.starts_with("data file: ") || line.starts_with("datafile: ")) {
+      detached = path.parent_path() / line.substr(line.find(": ") + 2);
+    }
+  }
+  if (gzip && detached.empty()) InputStream(path, true, cancel, header.tellg()).finish();
+  // The field may also hold a pattern or announce a list.
+  if (gzip && is_regular_file(detached)) InputStream(detached, true, cancel).finish();
+}
+
 }  // namespace
 
 Volume read_nrrd_or_metaimage(const std::filesystem::path& path, FileKind kind, const CancelToken& cancel) {
@@ -35,6 +53,7 @@ Volume read_nrrd_or_metaimage(const std::filesystem::path& path, FileKind kind, 
     refuse_empty_claim(path, bytes);
     const auto voxels = allocate_voxels(geometry.grid().voxels(), info.type);
     itk.read_voxels(path, {voxels.get(), bytes});
+    if (kind == FileKind::nrrd) verify_nrrd_gzip(path, cancel);
     return {voxels, info.type, geometry};
   } catch (const DamagedFile& error) {
     throw InputError(text("it is damaged or incomplete (", error.what(), "). Copy or export it again"));

@@ -23,7 +23,6 @@ enum Tag : std::uint32_t {
   media_sop_class = 0x0002'0002,
   character_set = 0x0008'0005,
   image_type = 0x0008'0008,
-  instance_uid = 0x0008'0018,
   series_description = 0x0008'103e,
   frame_type = 0x0008'9007,
   complex_component = 0x0008'9208,
@@ -174,7 +173,6 @@ std::optional<protocol::Frame> placed_frame(const FrameTags& tags) {
   frame.key = stack_key(tags);
   frame.description =
       to_text(description.empty() ? tags(protocol_name) : description, unpadded(tags(character_set)));
-  frame.instance_uid = to_text(tags(instance_uid));
   frame.instance_number = nearest_integer(number(tags(instance_number)));
   frame.position = {position[0], position[1], position[2]};
   // Pixel Spacing gives the distance between rows first.

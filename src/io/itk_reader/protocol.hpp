@@ -58,7 +58,6 @@ struct StackKey {
 struct Frame {
   StackKey key;
   Text description;
-  Text instance_uid;
   std::int32_t instance_number;
   std::uint32_t index_in_file;
   std::uint32_t frames_in_file;

@@ -1,0 +1,161 @@
+#include "io/dicom_maker.hpp"
+
+#include <gdcmImageChangeTransferSyntax.h>
+#include <gdcmImageFragmentSplitter.h>
+#include <gdcmImageReader.h>
+#include <gdcmSequenceOfFragments.h>
+#include <gdcmWriter.h>
+
+namespace mixel::io::test {
+namespace {
+
+std::string tag_bytes(std::uint32_t tag) {
+  return bytes_of<std::uint16_t>({static_cast<std::uint16_t>(tag >> 16), static_cast<std::uint16_t>(tag)});
+}
+
+std::string length_bytes(const std::string& value) {
+  return bytes_of<std::uint32_t>({static_cast<std::uint32_t>(value.size())});
+}
+
+std::string position_of(std::size_t index) { return std::to_string(10 - 3.0 * index) + "\\-20\\30"; }
+
+std::string pixels_of(std::size_t index, std::uint32_t seed, unsigned gain = 1) {
+  const auto all = series_values(seed);
+  std::vector<std::uint16_t> pixels(slice_pixels);
+  for (std::size_t i = 0; i < slice_pixels; ++i) pixels[i] = gain * all[index * slice_pixels + i];
+  return bytes_of(pixels);
+}
+
+}  // namespace
+
+DataSet& DataSet::set(std::uint32_t tag, const std::string& vr, std::string value) {
+  if (value.size() % 2 != 0) value += vr == "UI" ? '\0' : ' ';
+  const bool is_long = vr == "OB" || vr == "OW" || vr == "SQ";
+  const std::string length =
+      is_long ? std::string(2, '\0') + length_bytes(value) : length_bytes(value).substr(0, 2);
+  elements_[tag] = tag_bytes(tag) + vr + length + value;
+  return *this;
+}
+
+DataSet& DataSet::set_short(std::uint32_t tag, std::uint16_t value) {
+  return set(tag, "US", bytes_of<std::uint16_t>({value}));
+}
+
+DataSet& DataSet::set_items(std::uint32_t tag, const std::vector<DataSet>& items) {
+  std::string value;
+  for (const DataSet& item : items)
+    value += tag_bytes(0xfffe'e000) + length_bytes(item.bytes()) + item.bytes();
+  return set(tag, "SQ", value);
+}
+
+DataSet& DataSet::erase(std::uint32_t tag) {
+  elements_.erase(tag);
+  return *this;
+}
+
+std::string DataSet::bytes() const {
+  std::string all;
+  for (const auto& [tag, element] : elements_) all += element;
+  return all;
+}
+
+std::string DataSet::file(const std::string& sop_class) const {
+  DataSet meta;
+  meta.set(0x0002'0001, "OB", {0, 1}).set(0x0002'0002, "UI", sop_class).set(0x0002'0003, "UI", "2.25.1");
+  meta.set(0x0002'0010, "UI", "1.2.840.10008.1.2.1");
+  meta.set(0x0002'0000, "UL", length_bytes(meta.bytes()));
+  return std::string(128, '\0') + "DICM" + meta.bytes() +
+         DataSet(*this).set(0x0008'0016, "UI", sop_class).bytes();
+}
+
+std::vector<double> series_values(std::uint32_t seed) { return pattern(slice_pixels * series_size[2], seed); }
+
+DataSet classic_slice(std::size_t index, std::uint32_t seed) {
+  DataSet slice;
+  slice.set(0x0008'0008, "CS", "ORIGINAL\\PRIMARY\\M")
+      .set(0x0008'0016, "UI", "1.2.840.10008.5.1.4.1.1.4")
+      .set(0x0008'0018, "UI", "2.25.100" + std::to_string(seed * 100 + index))
+      .set(0x0008'0020, "DA", "19991231")
+      .set(0x0008'0060, "CS", "MR")
+      .set(0x0008'103e, "LO", "t1_mprage")
+      .set(0x0010'0010, "PN", "Doe^Jane")
+      .set(0x0010'0020, "LO", "ID4711")
+      .set(0x0018'0050, "DS", "2.5")
+      .set(0x0018'0081, "DS", "2.5")
+      .set(0x0018'0088, "DS", "3")
+      .set(0x0020'000e, "UI", "2.25.777")
+      .set(0x0020'0011, "IS", "7")
+      .set(0x0020'0013, "IS", std::to_string(index + 1))
+      .set(0x0020'0032, "DS", position_of(index))
+      .set(0x0020'0037, "DS", R"(0\1\0\0\0\-1)")
+      .set_short(0x0028'0002, 1)
+      .set(0x0028'0004, "CS", "MONOCHROME2")
+      .set_short(0x0028'0010, series_size[1])
+      .set_short(0x0028'0011, series_size[0])
+      .set(0x0028'0030, "DS", "0.75\\0.5")
+      .set_short(0x0028'0100, 16)
+      .set_short(0x0028'0101, 16)
+      .set_short(0x0028'0102, 15)
+      .set_short(0x0028'0103, 0)
+      .set(0x7fe0'0010, "OW", pixels_of(index, seed));
+  return slice;
+}
+
+std::string enhanced_file(const std::vector<std::size_t>& order, bool scaled) {
+  std::vector<DataSet> frames;
+  std::string pixels;
+  for (const std::size_t index : order) {
+    const unsigned gain = scaled ? 2 << index : 1;
+    DataSet scale;
+    scale.set(0x0028'1052, "DS", "0").set(0x0028'1053, "DS", std::to_string(1.0 / gain));
+    frames.emplace_back()
+        .set_items(0x0020'9113, {DataSet().set(0x0020'0032, "DS", position_of(index))})
+        .set_items(0x0028'9145, {scale});
+    pixels += pixels_of(index, 1, gain);
+  }
+  DataSet shared;
+  shared.set_items(0x0020'9116, {DataSet().set(0x0020'0037, "DS", R"(0\1\0\0\0\-1)")})
+      .set_items(0x0028'9110, {DataSet().set(0x0018'0050, "DS", "3").set(0x0028'0030, "DS", "0.75\\0.5")});
+  DataSet all = classic_slice(0);
+  for (const std::uint32_t tag : {0x0018'0050, 0x0018'0088, 0x0020'0032, 0x0020'0037, 0x0028'0030})
+    all.erase(tag);
+  return all.set(0x0028'0008, "IS", std::to_string(order.size()))
+      .set_items(0x5200'9229, {shared})
+      .set_items(0x5200'9230, frames)
+      .set(0x7fe0'0010, "OW", pixels)
+      .file("1.2.840.10008.5.1.4.1.1.4.1");
+}
+
+void transcode(const fs::path& file, const char* syntax_uid, unsigned fragment_bytes) {
+  gdcm::ImageReader reader;
+  reader.SetFileName(file.c_str());
+  ASSERT_TRUE(reader.Read());
+  const gdcm::TransferSyntax syntax = gdcm::TransferSyntax::GetTSType(syntax_uid);
+  if (syntax.IsEncapsulated()) {
+    gdcm::ImageChangeTransferSyntax change;
+    change.SetTransferSyntax(syntax);
+    change.SetInput(reader.GetImage());
+    ASSERT_TRUE(change.Change());
+    gdcm::DataElement pixels = change.GetOutput().GetDataElement();
+    if (fragment_bytes > 0) {
+      gdcm::ImageFragmentSplitter splitter;
+      splitter.SetInput(change.GetOutput());
+      splitter.SetFragmentSizeMax(fragment_bytes);
+      ASSERT_TRUE(splitter.Split());
+      pixels = splitter.GetOutput().GetDataElement();
+      ASSERT_GT(pixels.GetSequenceOfFragments()->GetNumberOfFragments(), 1U);
+    }
+    pixels.SetTag(gdcm::Tag(0x7fe0, 0x0010));
+    pixels.SetVR(gdcm::VR::OB);
+    pixels.SetVL(0xffff'ffff);  // Undefined.
+    reader.GetFile().GetDataSet().Replace(pixels);
+  }
+  reader.GetFile().GetHeader().Clear();
+  reader.GetFile().GetHeader().SetDataSetTransferSyntax(syntax);
+  gdcm::Writer writer;
+  writer.SetFile(reader.GetFile());
+  writer.SetFileName(file.c_str());
+  ASSERT_TRUE(writer.Write());
+}
+
+}  // namespace mixel::io::test
