@@ -1,7 +1,6 @@
 #include "io/dicom_read.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -85,17 +84,14 @@ std::vector<std::string> doubts(const DicomScan& scan, const Stack& stack) {
   return warnings;
 }
 
-ScalarType common_type(const Stack& stack) {
-  const ScalarType stored = stack.first().stored_type;
-  for (const auto& place : stack.places) {
-    for (const Slice& slice : place) {
-      if (slice.slope != 1 || slice.intercept != 0 || slice.stored_type != stored) return ScalarType::float32;
-    }
-  }
-  return stored;
+bool is_scaled(const Stack& stack) {
+  return std::ranges::any_of(stack.places, [](const std::vector<Slice>& place) {
+    return std::ranges::any_of(place,
+                               [](const Slice& slice) { return slice.slope != 1 || slice.intercept != 0; });
+  });
 }
 
-/// One file's frames as ITK gives them.
+/// One file's frames, as stored.
 class DecodedFile {
  public:
   DecodedFile(ItkClient& itk, const std::filesystem::path& file, const Slice& sample)
@@ -103,7 +99,7 @@ class DecodedFile {
         pixels_(static_cast<std::size_t>(sample.key.columns) * sample.key.rows) {
     const Size expected{static_cast<std::size_t>(sample.key.columns),
                         static_cast<std::size_t>(sample.key.rows), sample.frames_in_file};
-    if (info_.components != 1 || checked_size(info_.dimensions) != expected || !std::isnormal(info_.slope)) {
+    if (info_.components != 1 || checked_size(info_.dimensions) != expected) {
       throw DamagedFile("its pixels do not match its tags");
     }
     const std::size_t count = pixels_ * sample.frames_in_file;
@@ -113,27 +109,20 @@ class DecodedFile {
 
   void copy(const Slice& slice, ScalarType type, std::byte* out) const {
     const std::byte* in = values_.get() + slice.index_in_file * pixels_ * bytes_of(info_.type);
-    // ITK scales every frame like the first, so another frame's scale means undoing that.
-    const double gain = slice.slope / info_.slope;
-    const double shift = slice.intercept - info_.intercept * gain;
-    if (type == info_.type && gain == 1 && shift == 0) {
+    if (type == info_.type) {
       std::memcpy(out, in, pixels_ * bytes_of(type));
     } else if (type == ScalarType::float32) {
       ImageView(in, info_.type, {}).visit([&](const auto* values) {
         std::transform(values, values + pixels_, reinterpret_cast<float*>(out), [&](double value) {
-          // Undoing a scale must not turn 0 into a rounding error.
-          const double scaled = value * gain + shift;
-          return static_cast<float>(std::abs(scaled) < 1e-12 * std::abs(shift) ? 0 : scaled);
+          return static_cast<float>(value * slice.slope + slice.intercept);
         });
       });
     } else {
-      throw DamagedFile("its pixels do not match its tags");
+      throw DamagedFile("its pixels are of another type than the other slices'");
     }
   }
 
-  bool is_as_stored(const Slice& slice) const {
-    return info_.type == slice.stored_type && info_.slope == 1 && info_.intercept == 0;
-  }
+  ScalarType type() const { return info_.type; }
 
  private:
   protocol::ImageInfo info_;
@@ -183,7 +172,9 @@ class Assembly {
     }
   }
 
-  const std::shared_ptr<std::byte[]>& voxels() const { return voxels_; }
+  Volume volume(const Geometry& geometry, const std::vector<std::string>& warnings) const {
+    return {voxels_, type_, geometry, warnings};
+  }
 
  private:
   const Stack& stack_;
@@ -205,23 +196,20 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
   refuse_incomplete(scan, stack);
   const Geometry geometry = stack_geometry(stack);
 
-  ScalarType type = common_type(stack);
   std::optional<Assembly> assembly;
   for (const auto& slices : slices_by_file(stack)) {
     const Slice& sample = *slices.front().first;
     try {
       const DecodedFile decoded(itk, scan.files[sample.file], sample);
-      if (!assembly) {
-        // GDCM may find a scale in a vendor's private tags.
-        if (!decoded.is_as_stored(sample)) type = ScalarType::float32;
-        assembly.emplace(stack, geometry.grid(), type);
-      }
+      if (!assembly)
+        assembly.emplace(stack, geometry.grid(), is_scaled(stack) ? ScalarType::float32 : decoded.type());
       for (const auto& [slice, place] : slices) assembly->add(decoded, *slice, place);
     } catch (const DamagedFile& error) {
       refuse_damaged(scan.files[sample.file], text("cannot be decoded (", error.what(), ")"));
     }
   }
-  return {assembly.value().voxels(), type, geometry, doubts(scan, stack)};
+  if (!assembly) throw InputError("the series has no whole slice");
+  return assembly->volume(geometry, doubts(scan, stack));
 }
 
 }  // namespace mixel::io

@@ -127,6 +127,8 @@ std::string enhanced_file(const std::vector<std::size_t>& order, bool scaled) {
 }
 
 void transcode(const fs::path& file, const char* syntax_uid, unsigned fragment_bytes) {
+  gdcm::Trace::WarningOff();
+  gdcm::Trace::ErrorOff();
   gdcm::ImageReader reader;
   reader.SetFileName(file.c_str());
   ASSERT_TRUE(reader.Read());

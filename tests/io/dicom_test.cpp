@@ -97,6 +97,13 @@ TEST_F(Dicom, AppliesEachSlicesOwnScale) {
   EXPECT_TRUE(values_of(read_volume(folder)) == expected);
 }
 
+TEST_F(Dicom, ShiftsSignedPixelsIntoTheUnsignedRange) {
+  save_series({}, [](DataSet& slice, std::size_t) {
+    slice.set_short(0x0028'0103, 1).set(0x0028'1052, "DS", "32768").set(0x0028'1053, "DS", "1");
+  });
+  EXPECT_EQ(values_of(read_volume(folder))[3], series_values()[3] + 32768);
+}
+
 TEST_F(Dicom, ShearsATiltedStack) {
   save_series({}, [](DataSet& slice, std::size_t index) {
     slice.set(0x0020'0032, "DS", std::to_string(10 - 3.0 * index) + "\\-20\\" + std::to_string(30 + index));

@@ -48,7 +48,6 @@ enum Tag : std::uint32_t {
   columns = 0x0028'0011,
   pixel_spacing = 0x0028'0030,
   bits_allocated = 0x0028'0100,
-  pixel_representation = 0x0028'0103,
   rescale_intercept = 0x0028'1052,
   rescale_slope = 0x0028'1053,
   measures_group = 0x0028'9110,
@@ -153,14 +152,6 @@ protocol::StackKey stack_key(const FrameTags& tags) {
           .rows = binary<std::uint16_t>(tags(rows))};
 }
 
-ScalarType stored_type(const FrameTags& tags) {
-  const bool is_signed = binary<std::uint16_t>(tags(pixel_representation)) != 0;
-  const unsigned bits = binary<std::uint16_t>(tags(bits_allocated));
-  if (bits <= 8) return is_signed ? ScalarType::int8 : ScalarType::uint8;
-  if (bits <= 16) return is_signed ? ScalarType::int16 : ScalarType::uint16;
-  return is_signed ? ScalarType::int32 : ScalarType::uint32;
-}
-
 std::optional<protocol::Frame> placed_frame(const FrameTags& tags) {
   const auto position = numbers(tags(position_group, image_position));
   const auto cosines = numbers(tags(orientation_group, image_orientation));
@@ -182,7 +173,6 @@ std::optional<protocol::Frame> placed_frame(const FrameTags& tags) {
   frame.spacing_between_slices = number(tags(measures_group, spacing_between_slices));
   frame.slope = slope != 0 ? slope : 1;
   frame.intercept = number(tags(rescale_group, rescale_intercept));
-  frame.stored_type = stored_type(tags);
   const bool sound = std::isnormal(length(cross(frame.across, frame.down))) && length(frame.position) < 1e9;
   return sound ? std::optional(frame) : std::nullopt;
 }

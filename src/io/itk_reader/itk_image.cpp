@@ -1,5 +1,7 @@
 #include "io/itk_reader/itk_image.hpp"
 
+#include <gdcmImageHelper.h>
+#include <gdcmImageReader.h>
 #include <itkGDCMImageIO.h>
 #include <itkMetaImageIO.h>
 #include <itkNrrdImageIO.h>
@@ -15,6 +17,37 @@ namespace mixel::io::reader {
 namespace {
 
 using Component = itk::IOComponentEnum;
+
+/// Gives a DICOM file's values as stored. ITK would scale all frames like the first, and fails on some
+/// scales.
+class StoredDicomIO : public itk::GDCMImageIO {
+ public:
+  using Pointer = itk::SmartPointer<StoredDicomIO>;
+
+  static Pointer create() {
+    Pointer io = new StoredDicomIO;
+    io->UnRegister();  // ITK's objects are born with one reference.
+    return io;
+  }
+
+  void ReadImageInformation() override {
+    gdcm::ImageHelper::SetForceRescaleInterceptSlope(true);  // Read() asserts it.
+    gdcm::ImageReader parser;
+    parser.SetFileName(GetFileName());
+    if (!parser.Read()) throw std::runtime_error("it is not a valid DICOM image");
+    const gdcm::Image& image = parser.GetImage();
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      SetDimensions(axis, axis < image.GetNumberOfDimensions() ? image.GetDimension(axis) : 1);
+    }
+    const gdcm::PixelFormat& format = image.GetPixelFormat();
+    const bool sign = format.GetPixelRepresentation() != 0;
+    const unsigned bits = format.GetBitsAllocated();
+    if (bits == 8) SetComponentType(sign ? Component::CHAR : Component::UCHAR);
+    if (bits == 12 || bits == 16) SetComponentType(sign ? Component::SHORT : Component::USHORT);
+    if (bits == 32) SetComponentType(sign ? Component::INT : Component::UINT);
+    SetNumberOfComponents(format.GetSamplesPerPixel());
+  }
+};
 
 /// ITK's messages begin with its source files and end with the cause.
 template <class Work>
@@ -84,7 +117,6 @@ void to_doubles(std::span<std::byte> voxels) {
 
 struct ItkImage::State {
   itk::ImageIOBase::Pointer io;
-  itk::GDCMImageIO::Pointer dicom;
   bool metaimage = false;
   std::unique_ptr<std::byte[]> voxels;
 };
@@ -93,7 +125,7 @@ ItkImage::ItkImage(protocol::Task format, const std::filesystem::path& path)
     : state_(std::make_unique<State>()) {
   state_->metaimage = format == protocol::Task::open_metaimage;
   if (format == protocol::Task::open_dicom) {
-    state_->io = state_->dicom = itk::GDCMImageIO::New();
+    state_->io = StoredDicomIO::create();
   } else if (state_->metaimage) {
     state_->io = itk::MetaImageIO::New();
   } else {
@@ -126,8 +158,6 @@ protocol::ImageInfo ItkImage::info() const {
     }
     info.columns[3][axis] = io.GetOrigin(axis);
   }
-  info.slope = state_->dicom ? state_->dicom->GetRescaleSlope() : 1;
-  info.intercept = state_->dicom ? state_->dicom->GetRescaleIntercept() : 0;
   return info;
 }
 

@@ -69,7 +69,6 @@ struct Frame {
   double spacing_between_slices;
   double slope;
   double intercept;
-  ScalarType stored_type;
   /// Whether the file holds all the pixel data that it announces.
   bool whole;
 };
@@ -78,11 +77,8 @@ struct ImageInfo {
   std::array<std::int64_t, 7> dimensions;
   std::uint32_t components;
   ScalarType type;
-  /// The three voxel steps and the origin, in DICOM's coordinates.
+  /// The three voxel steps and the origin, in DICOM's coordinates. A DICOM file has its Frames instead.
   std::array<std::array<double, 3>, 4> columns;
-  /// What ITK applies to every frame of a DICOM file.
-  double slope;
-  double intercept;
 };
 
 }  // namespace mixel::io::protocol
