@@ -17,12 +17,14 @@ struct Command {
 Command segment_command();
 Command devices_command();
 Command score_command();
+Command roofline_command();
 
 inline std::vector<Command> all_commands() {
   return {
       segment_command(),
       devices_command(),
       score_command(),
+      roofline_command(),
   };
 }
 

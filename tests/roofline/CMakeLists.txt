@@ -1,0 +1,3 @@
+if(TARGET mixel_roofline)
+  mixel_tests(roofline_tests mixel_roofline)
+endif()
