@@ -16,17 +16,16 @@ namespace {
 
 constexpr std::array planes{Plane::axial, Plane::coronal, Plane::sagittal};
 constexpr int slices_per_plane = 6;
-constexpr std::size_t mosaic_bytes = 750'000;
 
 std::vector<std::uint8_t> slice_labels(const Slice& slice, const Result& result) {
   return gather<std::uint8_t>(slice, result.labels.data(), std::identity{});
 }
 
-/// A little wider than the brain's intensities, so that the darkest CSF differs from the background.
+/// Wider than the brain's intensities: CSF differs from the background, and lines show on white matter.
 Range grey_window(const IntensitySample& sample) {
   const auto [low, high] = central_range(sample.observed, 0.005);
   const double black = low - 0.15 * (high - low);
-  return {low >= 0 ? std::max(black, 0.0) : black, high + 0.1 * (high - low)};
+  return {low >= 0 ? std::max(black, 0.0) : black, high + 0.25 * (high - low)};
 }
 
 std::vector<std::uint8_t> grey_pixels(const Slice& slice, const ImageView& image, Range window) {
@@ -119,11 +118,9 @@ std::vector<std::uint8_t> diverging_colours(const std::vector<float>& values, do
 
 }  // namespace
 
-std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensitySample& sample) {
-  const Range window = grey_window(sample);
-  int max_pixels = 256;
-  std::string rows = tissue_rows(run, slicer, window, max_pixels);
-  while (rows.size() > mosaic_bytes) rows = tissue_rows(run, slicer, window, max_pixels /= 2);
+std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensitySample& sample,
+                          int max_pixels) {
+  const std::string rows = tissue_rows(run, slicer, grey_window(sample), max_pixels);
   return fmt::format(R"({}<div class="mosaic">{}</div>)", overlay_controls(run.result), rows) +
          html_caption(
              "The mask should hold the whole brain, cerebellum too, and no scalp, eyes or neck. The "
@@ -132,13 +129,13 @@ std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensityS
 }
 
 std::string bias_mosaic(const Result& result, std::size_t channel, const Slicer& slicer,
-                        const IntensitySample& sample) {
+                        const IntensitySample& sample, int max_pixels) {
   const auto [low, high] = central_range(sample.bias, 0.01);
   // The scale never shrinks below 20%, so that a flat field looks flat.
   const double limit = std::max({std::log(1.2), -std::log(low), std::log(high)});
   std::string figures;
   for (const Plane plane : planes) {
-    const Slice fine = slicer.slices(plane, 1, 256).front();
+    const Slice fine = slicer.slices(plane, 1, max_pixels).front();
     const Slice coarse = slicer.slices(plane, 1, 48).front();
     const std::string id = fmt::format("brain-{}-{}", channel, static_cast<int>(plane));
     figures += slice_figure(
@@ -182,7 +179,8 @@ label{display:inline-block;margin-right:4px;padding:3px 12px;border-radius:14px;
 font-size:13px;cursor:pointer}
 input:checked+label{background:#1c2530;color:#fff}
 input:focus-visible+label{outline:2px solid #0072b2}
-.field{grid-template-columns:repeat(3,1fr);align-items:center;padding:6px;background:#000;border-radius:6px}
+.field figure{display:flex;flex-direction:column;padding-top:16px}
+.field{grid-template-columns:repeat(3,1fr);padding:6px;background:#000;border-radius:6px}
 .scale{display:flex;gap:8px;align-items:center;margin-top:8px;font-size:13px}
 .scale i{flex:1;height:10px;border-radius:5px;background:linear-gradient(90deg,#0072b2,#f4f4f4,#d55e00)}
 )";

@@ -9,12 +9,13 @@
 namespace mixel::report {
 
 /// The first channel in three planes under its tissue boundaries, with a legend and a choice of overlay.
-/// However noisy the labels, it leaves the page under 1 MB.
-std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensitySample& sample);
+/// No slice has more than `max_pixels` a side.
+std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensitySample& sample,
+                          int max_pixels);
 
 /// One channel's bias field in three planes, with its colour scale.
 std::string bias_mosaic(const Result& result, std::size_t channel, const Slicer& slicer,
-                        const IntensitySample& sample);
+                        const IntensitySample& sample, int max_pixels);
 
 /// The style that both need.
 std::string mosaic_css();

@@ -25,6 +25,16 @@ constexpr const char* volumes_css = R"(
 .shares{display:flex;gap:2px;height:10px;margin-top:12px;border-radius:5px;overflow:hidden}
 )";
 
+/// Three significant digits, or every digit of a whole part, with `separator` between the channels.
+std::string intensities(const std::vector<double>& values, const char* separator) {
+  std::string text;
+  for (const double value : values) {
+    if (!text.empty()) text += separator;
+    text += std::abs(value) >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
+  }
+  return text;
+}
+
 std::string columns(const std::string& sections_html) {
   return fmt::format(R"(<div class="columns">{}</div>)", sections_html);
 }
@@ -66,8 +76,8 @@ std::string histogram_chart(const Result& result, std::size_t channel, const Int
   for (std::size_t k = stacked.size() - 1; k-- > 0;) {
     for (int bin = 0; bin < bins; ++bin) stacked[k][bin] += stacked[k + 1][bin];
   }
-  Chart chart({"intensity after bias correction", range.low, range.high},
-              {"% of voxels", 0, 1.12 * std::ranges::max(stacked[0])});
+  const double tallest = std::ranges::max(stacked[0]);
+  Chart chart({"intensity after bias correction", range.low, range.high}, {"% of voxels", 0, 1.12 * tallest});
   for (std::size_t k = 0; k < stacked.size(); ++k) {
     std::vector<Point> area{{range.low, 0}};
     for (int bin = 0; bin < bins; ++bin)
@@ -81,7 +91,7 @@ std::string histogram_chart(const Result& result, std::size_t channel, const Int
     const double place = (mean - range.low) / bin_width;
     const int bin = place > 0 ? static_cast<int>(std::min<double>(place, bins - 1)) : 0;
     chart.line(gaussian_curve(mean, tissue.sd.at(channel), histogram.percent[k][bin]), ink);
-    chart.label({mean, stacked[0][bin]}, tissue.name);
+    chart.label({mean, tallest}, tissue.name);
   }
   return chart.svg("Histogram of the intensities with the fitted classes") +
          html_caption(
@@ -124,15 +134,15 @@ std::string classes_table(const Result& result) {
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
     const TissueClass& tissue = result.classes[k];
     rows.push_back(
-        {html_swatch(class_colour(k), tissue.name), fmt::format("{:.4g}", fmt::join(tissue.mean, "<br>")),
-         fmt::format("{:.3g}", fmt::join(tissue.sd, "<br>")),
+        {html_swatch(class_colour(k), tissue.name), intensities(tissue.mean, "<br>"),
+         intensities(tissue.sd, "<br>"),
          k == 0 ? "" : fmt::format("{:.1f} to {}", ratios[k - 1], escape(result.classes[k - 1].name))});
   }
   return html_table({"Class", "Mean", "SD", "Contrast-to-noise"}, rows, "lrrr") +
          html_caption(
-             fmt::format("Noise SD: {:.3g}. Contrast-to-noise is the gap between two means over the noise "
+             fmt::format("Noise SD: {}. Contrast-to-noise is the gap between two means over the noise "
                          "SD, in the first image.",
-                         fmt::join(result.noise_sd, ", ")));
+                         intensities(result.noise_sd, ", ")));
 }
 
 /// Names and values, less those whose value is empty.
@@ -171,9 +181,7 @@ std::string device_table(const Result& result) {
        {"Memory", profile.chunks.count > 0 ? fmt::format("{:.0f} MB", profile.device_memory_mb) : ""}});
 }
 
-}  // namespace
-
-std::string segmentation_page(const Run& run) {
+std::string page_with_slices_of(int max_pixels, const Run& run) {
   const Result& result = run.result;
   const std::size_t channels = run.input.channels.size();
   const Slicer slicer(run.geometry, result.labels);
@@ -182,10 +190,10 @@ std::string segmentation_page(const Run& run) {
   for (std::size_t c = 0; c < channels; ++c) {
     const IntensitySample sample = sample_intensities(run.input, result, c);
     const std::string which = channels > 1 ? fmt::format(", image {}", c + 1) : "";
-    if (c == 0) slices = tissue_mosaic(run, slicer, sample);
+    if (c == 0) slices = tissue_mosaic(run, slicer, sample, max_pixels);
     fit += html_section("Histogram" + which, histogram_chart(result, c, sample));
     if (run.options.estimate_bias && c < result.bias.size()) {
-      fit += html_section("Bias field" + which, bias_mosaic(result, c, slicer, sample));
+      fit += html_section("Bias field" + which, bias_mosaic(result, c, slicer, sample, max_pixels));
     }
   }
   fit += html_section("Convergence", convergence_chart(result, run.options.tolerance));
@@ -196,9 +204,21 @@ std::string segmentation_page(const Run& run) {
       columns(fit + html_section("Classes", classes_table(result)) +
               html_section("Options", options_table(run)) + html_section("Device", device_table(result)));
   std::vector<std::string> subtitle = run.record.images;
-  subtitle.push_back(run.geometry.describe());
+  subtitle.push_back(fmt::format("{} voxels of {:.3g} mm", fmt::join(result.grid.size, "×"),
+                                 fmt::join(result.grid.spacing_mm, "×")));
   return html_page(run.save.prefix.filename().string(), fmt::format("{}", fmt::join(subtitle, " · ")), body,
                    volumes_css + mosaic_css());
+}
+
+}  // namespace
+
+std::string segmentation_page(const Run& run) {
+  // Noisy labels have long outlines, so such a result gets coarser pictures.
+  constexpr std::size_t size_limit = 1'000'000;
+  for (int max_pixels = 256;; max_pixels /= 2) {
+    std::string page = page_with_slices_of(max_pixels, run);
+    if (page.size() < size_limit || max_pixels <= 16) return page;
+  }
 }
 
 }  // namespace mixel::report

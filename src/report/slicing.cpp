@@ -7,7 +7,7 @@
 namespace mixel::report {
 namespace {
 
-constexpr double margin_mm = 8;
+constexpr double margin_mm = 10;
 
 struct Extent {
   int first = 0;

@@ -17,8 +17,8 @@ struct Interval {
   std::int64_t end_ns = 0;
 };
 
-/// Events of one kind. A viewer drops those that overlap on a thread without nesting, so each takes the first
-/// lane on which it fits.
+/// Events of one kind. A viewer drops those that partly overlap on a thread, so each takes the first free
+/// lane.
 class Track {
  public:
   Track(int process, int first_thread, const char* name)
@@ -26,17 +26,18 @@ class Track {
 
   /// Events must come in order of their start.
   void add(Json& events, const std::string& name, Interval time, const Json& details) {
-    const std::size_t lane = lane_for(time);
+    const auto is_free = [&](std::int64_t end) { return end <= time.begin_ns; };
+    const std::size_t lane = std::ranges::find_if(lane_ends_, is_free) - lane_ends_.begin();
     const std::size_t thread = first_thread_ + lane;
-    if (lane == open_ends_.size()) {
-      open_ends_.emplace_back();
+    if (lane == lane_ends_.size()) {
+      lane_ends_.emplace_back();
       events.push_back({{"ph", "M"},
                         {"name", "thread_name"},
                         {"pid", process_},
                         {"tid", thread},
                         {"args", {{"name", name_}}}});
     }
-    open_ends_[lane].push_back(time.end_ns);
+    lane_ends_[lane] = time.end_ns;
     events.push_back({{"ph", "X"},
                       {"name", name},
                       {"cat", name_},
@@ -48,19 +49,10 @@ class Track {
   }
 
  private:
-  std::size_t lane_for(Interval time) {
-    for (std::size_t lane = 0; lane < open_ends_.size(); ++lane) {
-      auto& ends = open_ends_[lane];
-      while (!ends.empty() && ends.back() <= time.begin_ns) ends.pop_back();
-      if (ends.empty() || time.end_ns <= ends.back()) return lane;
-    }
-    return open_ends_.size();
-  }
-
   int process_;
   int first_thread_;
   const char* name_;
-  std::vector<std::vector<std::int64_t>> open_ends_;
+  std::vector<std::int64_t> lane_ends_;
 };
 
 Json process_name(int process, const std::string& name) {
