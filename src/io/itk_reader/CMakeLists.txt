@@ -1,3 +1,4 @@
+set(CMAKE_MESSAGE_LOG_LEVEL WARNING)  # Debian's GDCM reports each optional program that is not installed.
 find_package(ITK 5 REQUIRED COMPONENTS ITKIOGDCM ITKIONRRD ITKIOMeta)
 
 add_executable(mixel-itk-reader main.cpp dicom_tags.cpp itk_image.cpp limits.cpp)
