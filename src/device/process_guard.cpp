@@ -12,10 +12,10 @@
 namespace mixel::device {
 namespace {
 
-constinit std::mutex signal_handlers_mutex;
-constinit std::atomic<bool> driver_has_set_handlers = false;
-constinit std::mutex clblast_mutex;
-constinit std::size_t clblast_users = 0;
+std::mutex signal_handlers_mutex;
+std::atomic<bool> driver_has_set_handlers = false;
+std::mutex clblast_mutex;
+std::size_t clblast_users = 0;
 
 }  // namespace
 
