@@ -14,8 +14,8 @@ function(mixel_shared_library target)
   # Before 1.0, a minor version may change the layout of the API's structs.
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${arg_FILE_NAME} EXPORT_NAME ${arg_EXPORT_NAME} LINKER_LANGUAGE CXX
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-    INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  mixel_relative_rpath(${target} $ORIGIN)
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     target_link_options(${target} PRIVATE
@@ -31,6 +31,7 @@ set(io_layers mixel_report mixel_io)
 mixel_shared_library(mixel_shared FILE_NAME mixel EXPORT_NAME engine LAYERS ${engine_layers})
 if(MIXEL_BUILD_IO)
   mixel_shared_library(mixel_io_shared FILE_NAME mixel-io EXPORT_NAME io LAYERS ${io_layers} NEEDS mixel_shared)
+  mixel_relative_rpath(mixel-itk-reader)
   # Everything, statically, for the programs.
   add_library(mixel_layers INTERFACE)
   target_link_libraries(mixel_layers INTERFACE ${io_layers} ${engine_layers})

@@ -65,13 +65,20 @@ function(mixel_add_subdirectories)
   endforeach()
 endfunction()
 
+# One search path for the build tree and the installation. CMake would otherwise pad the former with empty
+# entries, which make the loader search the current folder.
+function(mixel_relative_rpath name)
+  set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH ${ARGN})
+  set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 # Installs a program. SHARED: it links the shared libraries. MANUAL: also install the manual page and the bash
 # completion that it prints for --manual and --completion.
 function(mixel_install_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;MANUAL" "" "")
   if(arg_SHARED)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+    mixel_relative_rpath(${name} $ORIGIN/${libraries} $ORIGIN/../lib)
   endif()
   install(TARGETS ${name})
   if(NOT arg_MANUAL OR CMAKE_CROSSCOMPILING)

@@ -6,14 +6,14 @@
 namespace mixel::cli {
 namespace {
 
-/// Longer than any device takes to open with its kernels cached.
+/// Longer than a device usually takes to open with its kernels cached.
 constexpr std::chrono::milliseconds slow_opening{700};
 
-/// The reference needs no compiler and refuses the same inputs, so it runs until its first round.
+/// The reference needs no compiler and refuses the same inputs, all before it makes any progress.
 void check_on_reference(const Input& input, const Options& options, const CancelToken& cancel) {
   Control control;
   control.on_progress = [&](const Progress& progress) {
-    if (progress.round > 0 || cancel.cancelled()) control.cancel.cancel();
+    if (progress.done > 0) control.cancel.cancel();
   };
   try {
     Engine({.device = "reference", .threads = 1}).segment(input, options, control);
