@@ -13,12 +13,12 @@ TEST(Scheduler, RunsEachBlockOnceForAnyBudget) {
     std::mt19937 random(3);
     VisitCounter counter(session, blocks);
     std::vector<std::uint32_t> expected(blocks);
-    for (const double budget : {4.0, 0.0, 0.2, 4.0, 0.0, 1e-6}) {
-      session.set_chunk_ms(budget);
+    for (const double chunk_ms : {4.0, 0.0, 0.2, 4.0, 0.0, 1e-6}) {
+      session.set_chunk_ms(chunk_ms);
       const std::uint32_t first = random() % 1000;
-      const std::uint32_t end = budget == 1e-6 ? 2000 : blocks - random() % 1000;
+      const std::uint32_t end = chunk_ms == 1e-6 ? 2000 : blocks - random() % 1000;
       Scheduler scheduler(session);
-      counter.run(scheduler, first, end, budget == 0 ? 1 : 1 + random() % 40);
+      counter.run(scheduler, first, end, chunk_ms == 0 ? 1 : 1 + random() % 40);
       counter.run(scheduler, end, end);
       for (std::uint32_t block = first; block < end; ++block) ++expected[block];
 
@@ -27,7 +27,7 @@ TEST(Scheduler, RunsEachBlockOnceForAnyBudget) {
       for (const Span& span : spans) bytes += span.bytes;
       EXPECT_EQ(bytes, 8.0 * (end - first));
       EXPECT_TRUE(std::ranges::is_sorted(spans, {}, &Span::start));
-      ASSERT_EQ(counter.visits(), expected) << budget;
+      ASSERT_EQ(counter.visits(), expected) << chunk_ms;
     }
   });
 }
