@@ -121,7 +121,7 @@ Terms fit_polynomial(const std::vector<Bin>& bins) {
       }
     }
     // A ridge that stiffens with the order keeps the field tame where there are no samples.
-    const Powers ridge{0, 1e-5, 1e-4, 5e-4, 1e-3};
+    constexpr Powers ridge{0, 1e-5, 1e-4, 5e-4, 1e-3};
     const double total = matrix[0][0];
     for (int k = 0; k < terms; ++k)
       matrix[k][k] += total * ridge[exponents[k][0] + exponents[k][1] + exponents[k][2]];
@@ -132,29 +132,39 @@ Terms fit_polynomial(const std::vector<Bin>& bins) {
 
 }  // namespace
 
-Field white_level(const Field& image, const Region& samples) {
+Field without_bias(const Field& image, const Region& samples) {
   const Box around = bounds(samples);
   const std::vector<Bin> bins = bin_samples(image, samples, around);
-  if (bins.empty()) return Field(image.box, 1);
+  if (bins.empty()) return image;
   const Terms coefficients = fit_polynomial(bins);
 
   const Coordinates coordinates(around);
-  Field level(image.box);
-  Box rows = image.box;
-  rows.size[0] = 1;
-  rows.for_each([&](int row, const Cell& cell) {
+  // No polynomial may stray far beyond the intensities that it was fitted to.
+  float lowest = bins.front().logs.front();
+  float highest = lowest;
+  for (const Bin& bin : bins) {
+    lowest = std::min(lowest, std::ranges::min(bin.logs));
+    highest = std::max(highest, std::ranges::max(bin.logs));
+  }
+  std::vector<float> xs(image.box.size[0]);
+  for (int i = 0; i < image.box.size[0]; ++i)
+    xs[i] = static_cast<float>(coordinates.powers(0, image.box.first[0] + i)[1]);
+  Field flat = image;
+  image.box.rows().for_each([&](int row, const Cell& cell) {
     const Powers y = coordinates.powers(1, cell[1]);
     const Powers z = coordinates.powers(2, cell[2]);
     Powers along{};
     for (int k = 0; k < terms; ++k)
       along[exponents[k][0]] += coefficients[k] * y[exponents[k][1]] * z[exponents[k][2]];
-    for (int i = 0; i < image.box.size[0]; ++i) {
-      const double x = coordinates.powers(0, cell[0] + i)[1];
-      const double logarithm = along[0] + x * (along[1] + x * (along[2] + x * (along[3] + x * along[4])));
-      level[row * image.box.size[0] + i] = std::exp(static_cast<float>(logarithm));
+    float* const values = &flat[row * image.box.size[0]];
+    for (std::size_t i = 0; i < xs.size(); ++i) {
+      const double x = xs[i];
+      const auto logarithm =
+          static_cast<float>(along[0] + x * (along[1] + x * (along[2] + x * (along[3] + x * along[4]))));
+      values[i] *= std::exp(-std::clamp(logarithm, lowest - 0.5F, highest + 0.5F));
     }
   });
-  return level;
+  return flat;
 }
 
 }  // namespace mixel::extraction

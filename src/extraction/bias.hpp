@@ -4,8 +4,8 @@
 
 namespace mixel::extraction {
 
-/// The smooth field that the intensity of white matter follows, on the image's block. `samples` are mostly
-/// white matter; darker tissue among them is passed over. Away from them the field levels off.
-Field white_level(const Field& image, const Region& samples);
+/// The image divided by the smooth field that its white matter follows, which so becomes 1. `samples` are
+/// mostly white matter; darker tissue among them is passed over. Away from them the field levels off.
+Field without_bias(const Field& image, const Region& samples);
 
 }  // namespace mixel::extraction

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
-#include <utility>
 
+#include "extraction/envelope.hpp"
+#include "extraction/flat_head.hpp"
 #include "extraction/morphology.hpp"
 #include "extraction/plausibility.hpp"
 #include "extraction/resample.hpp"
@@ -59,7 +59,7 @@ BrainMask all_but_air(const Region& object, const Grid& grid, unsigned threads) 
 /// Whether the brain is rather where white matter would be darker than its cortex. Muscle in fat looks so in
 /// T1 too, but far less clearly than the true white matter shows.
 bool looks_inverted(const WhiteMatter& white, float least_cm2) {
-  return white.inverted.coat_cm2 > std::max(least_cm2, 0.5F * white.t1.coat_cm2);
+  return white.inverted_cm2 > std::max(least_cm2, 0.5F * white.coat_cm2);
 }
 
 BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, const MaskOptions& options) {
@@ -69,17 +69,17 @@ BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, cons
   const Field cells = denoised(to_cells(image, surveyed, options.threads));
   const Region object = foreground(cells);
   checkpoint();
-  const WhiteMatter white = find_white_matter(cells, object);
-  // A head has ten times as much cortex for its volume, even with the shoulders.
+  const WhiteMatter white = find_white_matter(cells, object, options.threads);
+  // A head has several times as much cortex for its volume, even with the shoulders.
   const float least_cm2 = 0.005F * cell_ml * static_cast<float>(count(object));
   if (looks_inverted(white, least_cm2))
     refuse_contrast("its white matter is darker than its cortex, as in T2, PD or FLAIR");
-  if (surveyed.subject == Subject::unmasked && white.t1.coat_cm2 < least_cm2)
+  if (surveyed.subject == Subject::unmasked && white.coat_cm2 < least_cm2)
     return all_but_air(object, image.grid, options.threads);
   const std::string not_found = "The image is not skull-stripped, and no brain was found in it.";
-  if (white.t1.coat_cm2 == 0) refuse(not_found);
+  if (white.coat_cm2 == 0) refuse(not_found);
   checkpoint();
-  const FlatHead head = flatten(cells, white.t1.cells);
+  const FlatHead head = flatten(cells, white.cells);
   if (count(head.white) == 0) refuse(not_found);
   checkpoint();
   const Region tissue = cut_out_tissue(head);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -14,13 +14,16 @@ constexpr std::uint8_t out_of_reach = 255;
 
 /// Squared distances in cells. Short reaches make a plain search along each axis, on bytes, the fastest way.
 Volume<std::uint8_t> squared_distance(const Region& region, int reach) {
-  const Box& box = region.box;
-  const std::uint8_t* const member = region.values.data();
-  auto nearest = tabulate<std::uint8_t>(box, [member](int i) { return member[i] ? 0 : out_of_reach; });
+  // With a gap after each row, all rows can be searched as one long one.
+  Box box = region.box;
+  box.size[0] += reach;
+  auto nearest = reframed(region, box);
+  for (std::uint8_t& value : nearest.values) value = value ? 0 : out_of_reach;
+  Volume<std::uint8_t> before;
   for (int axis = 0; axis < 3; ++axis) {
-    const auto before = nearest;
+    before = nearest;
     const int stride = box.stride(axis);
-    const int run = stride * box.size[axis];
+    const int run = stride * box.size[axis] * (axis == 0 ? box.size[1] : 1);
     for (int start = 0; start < box.cells(); start += run) {
       const std::uint8_t* const from = &before[start];
       std::uint8_t* const to = &nearest[start];
@@ -36,7 +39,14 @@ Volume<std::uint8_t> squared_distance(const Region& region, int reach) {
       }
     }
   }
-  return nearest;
+  return reframed(nearest, region.box);
+}
+
+/// The first member at or after `from`, or the number of cells.
+int next_member(const Region& region, int from) {
+  const std::uint8_t* const all = region.values.data();
+  const void* const found = std::memchr(all + from, 1, region.cells() - from);
+  return found ? static_cast<int>(static_cast<const std::uint8_t*>(found) - all) : region.cells();
 }
 
 /// Takes the part that holds `start` out of `remaining`, whose faces must be empty, and lists it.
@@ -60,35 +70,36 @@ std::vector<int> take_part(Region& remaining, int start) {
 int count(const Region& region) { return std::accumulate(region.values.begin(), region.values.end(), 0); }
 
 Region complement(const Region& region) {
-  return where(region.box, [member = region.values.data()](int i) { return !member[i]; });
+  return where(region.box, [&](int i) { return !region[i]; });
 }
 
-Region operator&(Region a, const Region& b) {
-  std::ranges::transform(a.values, b.values, a.values.begin(), std::bit_and{});
-  return a;
+Region operator&(const Region& a, const Region& b) {
+  return where(a.box, [&](int i) { return a[i] & b[i]; });
 }
 
-Region operator|(Region a, const Region& b) {
-  std::ranges::transform(a.values, b.values, a.values.begin(), std::bit_or{});
-  return a;
+Region operator|(const Region& a, const Region& b) {
+  return where(a.box, [&](int i) { return a[i] | b[i]; });
 }
 
-Region operator-(Region a, const Region& b) {
-  std::ranges::transform(a.values, b.values, a.values.begin(), std::greater{});
-  return a;
+Region operator-(const Region& a, const Region& b) {
+  return where(a.box, [&](int i) { return a[i] > b[i]; });
 }
 
 Box bounds(const Region& region) {
   constexpr int huge = std::numeric_limits<int>::max();
   Cell low{huge, huge, huge};
   Cell high{-huge, -huge, -huge};
-  region.box.for_each([&](int i, const Cell& cell) {
-    if (!region[i]) return;
+  const int width = region.box.size[0];
+  for (int first = next_member(region, 0); first < region.cells();) {
+    const int row_end = (first / width + 1) * width;
+    int last = row_end - 1;
+    while (!region[last]) --last;
     for (int axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], cell[axis]);
-      high[axis] = std::max(high[axis], cell[axis]);
+      low[axis] = std::min(low[axis], region.box.cell(first)[axis]);
+      high[axis] = std::max(high[axis], region.box.cell(last)[axis]);
     }
-  });
+    first = next_member(region, row_end);
+  }
   if (low[0] == huge) return {};
   return {low, {high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1}};
 }
@@ -104,7 +115,7 @@ Region dilated(const Region& region, float radius_mm) {
   const float radius = radius_mm / cell_mm;
   const auto squared = squared_distance(region, static_cast<int>(radius));
   const auto limit = static_cast<std::uint8_t>(radius * radius);
-  return where(region.box, [limit, values = squared.values.data()](int i) { return values[i] <= limit; });
+  return where(region.box, [&](int i) { return squared[i] <= limit; });
 }
 
 Region eroded(const Region& region, float radius_mm) {
@@ -114,8 +125,7 @@ Region eroded(const Region& region, float radius_mm) {
 std::vector<std::vector<int>> components(const Region& region) {
   Region remaining = reframed(region, region.box.grown(1));
   std::vector<std::vector<int>> parts;
-  for (int i = 0; i < remaining.cells(); ++i) {
-    if (!remaining[i]) continue;
+  for (int i = next_member(remaining, 0); i < remaining.cells(); i = next_member(remaining, i)) {
     parts.push_back(take_part(remaining, i));
     for (int& member : parts.back()) member = region.box.index(remaining.box.cell(member));
   }
@@ -137,18 +147,16 @@ Region largest_component(const Region& region) {
 Region connected_to(const Region& region, const Region& seeds) {
   Region remaining = reframed(region, region.box.grown(1));
   const Region starts = reframed(seeds, remaining.box);
-  for (int i = 0; i < remaining.cells(); ++i)
-    if (starts[i] && remaining[i]) take_part(remaining, i);
-  const Region apart = reframed(remaining, region.box);
-  return where(region.box, [&](int i) { return region[i] > apart[i]; });
+  for (int i = next_member(starts, 0); i < starts.cells(); i = next_member(starts, i + 1))
+    if (remaining[i]) take_part(remaining, i);
+  return region - reframed(remaining, region.box);
 }
 
 Region filled(const Region& region) {
   const Box around = bounds(region).grown(1);
   Region holes = reframed(complement(reframed(region, around)), around.grown(1));
   take_part(holes, holes.box.index(around.first));
-  holes = reframed(holes, region.box);
-  return where(region.box, [&](int i) { return region[i] | holes[i]; });
+  return region | reframed(holes, region.box);
 }
 
 Field blurred(Field field, float side) {

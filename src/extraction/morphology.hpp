@@ -10,9 +10,9 @@ namespace mixel::extraction {
 int count(const Region& region);
 Region complement(const Region& region);
 /// Of two regions on one block.
-Region operator&(Region a, const Region& b);
-Region operator|(Region a, const Region& b);
-Region operator-(Region a, const Region& b);
+Region operator&(const Region& a, const Region& b);
+Region operator|(const Region& a, const Region& b);
+Region operator-(const Region& a, const Region& b);
 /// The smallest block that holds the region; it has no cells if the region has none.
 Box bounds(const Region& region);
 

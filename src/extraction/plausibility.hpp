@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "extraction/tissue.hpp"
+#include "extraction/flat_head.hpp"
 
 namespace mixel::extraction {
 

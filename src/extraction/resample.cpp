@@ -74,6 +74,7 @@ Box field_of_view(const Grid& grid) {
 
 Field to_cells(const ImageView& image, const Survey& surveyed, unsigned threads) {
   const float air = surveyed.air;
+  const float scale = 1 / (surveyed.bright - air);
   const auto background = static_cast<float>(surveyed.background.value_or(air));
   const Grid& grid = image.grid;
   Field field(field_of_view(grid));
@@ -84,7 +85,8 @@ Field to_cells(const ImageView& image, const Survey& surveyed, unsigned threads)
     const auto input = [=](std::size_t i) {
       const auto value = static_cast<float>(voxels[i]);
       const bool measured = (std::abs(value) <= std::numeric_limits<float>::max()) & (value != background);
-      return (measured ? value : air) - air;
+      // A few wild voxels must not swamp the sums.
+      return std::min(std::max(((measured ? value : air) - air) * scale, -1.0F), 10.0F);
     };
     support::parallel_for(taps[2].size(), threads, [&](std::size_t z) {
       float* const slice = field.values.data() + z * field.box.stride(2);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t lines_across = 10;
 constexpr double smallest_head_mm = 90;
-constexpr double largest_view_mm = 800;
+constexpr double largest_view_mm = 640;
 /// Along a slanting line.
 constexpr double scalp_and_skull_mm = 24;
 
@@ -130,6 +130,8 @@ struct Tally {
   int skulls = 0;
   /// Those of the skulls that are background, as the sulci of a tightly stripped brain are too.
   int blank_skulls = 0;
+  /// What passes for a skull farther in, where there is none.
+  int deep_skulls = 0;
   double longest_mm = 0;
 };
 
@@ -155,13 +157,15 @@ Tally tally_entries(std::vector<Line> lines, double skin) {
       ++tally.entries;
       tally.skulls += skull.has_value();
       tally.blank_skulls += skull == 0;
+      tally.deep_skulls +=
+          skull_in({entry + static_cast<std::ptrdiff_t>(depth), depth}, line.step_mm).has_value();
     }
   }
   return tally;
 }
 
 bool shows_skull(const Tally& tally) {
-  if (tally.entries < 20) return false;
+  if (tally.entries < 20 || tally.deep_skulls > 0.9 * tally.skulls) return false;
   // Wide sulci pass for a skull on a fifth of the lines, and face, neck and shoulders have none. So less is
   // asked of a subject that is too long to be a brain.
   const double needed = 0.4 - 0.2 * ramp(static_cast<float>(tally.longest_mm), 190, 220);
@@ -187,7 +191,10 @@ std::pair<float, float> signal_range(const std::vector<Line>& lines, std::option
   float air = quantile(measured, 0.005);
   // Masking removes the air. It was at the level of the background, if that is darker than all the rest.
   if (background) air = std::min(air, std::isfinite(*background) ? static_cast<float>(*background) : 0);
-  return {air, quantile(std::move(measured), 0.9)};
+  // The subject may fill little of the view, so most of the air is left out first.
+  const float lit = air + (quantile(measured, 0.98) - air) / 8;
+  std::erase_if(measured, [lit](float value) { return value < lit; });
+  return {air, quantile(std::move(measured), 0.8)};
 }
 
 }  // namespace
@@ -202,6 +209,7 @@ Survey survey(const ImageView& image) {
 
   const auto [air, bright] = signal_range(lines, background);
   found.air = air;
+  found.bright = bright;
   const double range = static_cast<double>(bright) - air;
   if (range <= 0) return found;
 

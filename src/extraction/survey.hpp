@@ -20,8 +20,9 @@ struct Survey {
   Subject subject = Subject::stripped;
   /// The finite value that fills the background, if one does.
   std::optional<double> background;
-  /// The intensity of no signal.
+  /// The intensities of no signal and of bright tissue; measured unless the subject is stripped.
   float air = 0;
+  float bright = 1;
 };
 
 Survey survey(const ImageView& image);

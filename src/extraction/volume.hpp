@@ -31,6 +31,8 @@ struct Box {
   int stride(int axis) const { return axis == 0 ? 1 : size[0] * (axis == 1 ? 1 : size[1]); }
   /// Index offsets of the six neighbours; step `k ^ 1` undoes step `k`.
   std::array<int, 6> steps() const { return {-1, 1, -stride(1), stride(1), -stride(2), stride(2)}; }
+  /// The first cell of each row.
+  Box rows() const { return {first, {std::min(size[0], 1), size[1], size[2]}}; }
   Box grown(int margin) const {
     return {{first[0] - margin, first[1] - margin, first[2] - margin},
             {size[0] + 2 * margin, size[1] + 2 * margin, size[2] + 2 * margin}};
@@ -76,8 +78,14 @@ using Region = Volume<std::uint8_t>;
 template <class T, class Value>
 Volume<T> tabulate(const Box& box, Value value) {
   Volume<T> result(box);
-  T* const out = result.values.data();
-  for (int i = 0, cells = box.cells(); i < cells; ++i) out[i] = static_cast<T>(value(i));
+  // Nothing can alias a local buffer, so the compiler is free to vectorise.
+  constexpr int batch = 512;
+  std::array<T, batch> buffer{};
+  for (int start = 0; start < result.cells(); start += batch) {
+    const int length = std::min(batch, result.cells() - start);
+    for (int i = 0; i < length; ++i) buffer[i] = static_cast<T>(value(start + i));
+    std::copy_n(buffer.begin(), length, &result[start]);
+  }
   return result;
 }
 
@@ -90,10 +98,9 @@ Region where(const Box& box, Test test) {
 template <class T>
 Volume<T> reframed(const Volume<T>& volume, const Box& box) {
   Volume<T> result(box);
-  Box rows = box.within(volume.box);
-  const int length = rows.size[0];
-  rows.size[0] = std::min(length, 1);
-  rows.for_each([&](int, const Cell& cell) {
+  const Box common = box.within(volume.box);
+  const int length = common.size[0];
+  common.rows().for_each([&](int, const Cell& cell) {
     std::copy_n(&volume[volume.box.index(cell)], length, &result[box.index(cell)]);
   });
   return result;
@@ -104,10 +111,13 @@ template <class T>
 Volume<T> extended(const Volume<T>& volume, const Box& box) {
   Volume<T> result(box);
   const Box& from = volume.box;
-  box.for_each([&](int i, Cell cell) {
-    for (int axis = 0; axis < 3; ++axis)
-      cell[axis] = std::clamp(cell[axis], from.first[axis], from.first[axis] + from.size[axis] - 1);
-    result[i] = volume[from.index(cell)];
+  const auto nearest = [&](int axis, int position) {
+    return std::clamp(position - from.first[axis], 0, from.size[axis] - 1);
+  };
+  box.rows().for_each([&](int row, const Cell& cell) {
+    const T* const in = &volume[nearest(1, cell[1]) * from.stride(1) + nearest(2, cell[2]) * from.stride(2)];
+    T* const out = &result[row * box.size[0]];
+    for (int x = 0; x < box.size[0]; ++x) out[x] = in[nearest(0, cell[0] + x)];
   });
   return result;
 }

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "extraction/morphology.hpp"
+#include "support/parallel.hpp"
 
 namespace mixel::extraction {
 namespace {
@@ -36,6 +37,13 @@ Coat coat_of(const std::vector<int>& patch, const Region& even, const Field& ima
     }
   }
   return coat;
+}
+
+/// The area of the coat that fits, less that of all else, and only as far as the patch is folded: white
+/// matter has about a face of coat to each cell, whereas a shoulder is a lump.
+float coat_cm2(std::size_t cells, int fitting, int opposite, int void_or_fat) {
+  const float folding = ramp(static_cast<float>(fitting) / static_cast<float>(cells), 0, 0.5F);
+  return folding * folding * face_cm2 * static_cast<float>(fitting - 3 * opposite - 2 * void_or_fat);
 }
 
 }  // namespace
@@ -80,8 +88,7 @@ Field denoised(const Field& image) {
   return blurred(image, std::min(0.25F, (1 - std::cbrt(bearable / noise)) / 2));
 }
 
-WhiteMatter find_white_matter(const Field& image, const Region& foreground) {
-  WhiteMatter best;
+WhiteMatter find_white_matter(const Field& image, const Region& foreground, unsigned threads) {
   const Box box = bounds(foreground).grown(coat_reach);
   const Region tissue = reframed(foreground, box);
   const Field padded = extended(image, box);
@@ -89,25 +96,28 @@ WhiteMatter find_white_matter(const Field& image, const Region& foreground) {
   const Field square = blurred(tabulate<float>(box, [&](int i) { return padded[i] * padded[i]; }), 1.0F / 3);
 
   // How even white matter is depends on the noise, so every level is tried, up to where all tissues merge.
-  for (const float variation : {0.025F, 0.035F, 0.05F, 0.07F, 0.1F}) {
-    const float limit = 1 + variation * variation;
+  constexpr std::array variations{0.025F, 0.035F, 0.05F, 0.07F, 0.1F};
+  std::array<WhiteMatter, variations.size()> found;
+  support::parallel_for(variations.size(), threads, [&](std::size_t level) {
+    const float limit = 1 + variations[level] * variations[level];
     const Region even =
         where(box, [&](int i) { return tissue[i] & (square[i] < limit * mean[i] * mean[i]); });
     auto patches = components(even);
     patches.resize(std::min<std::size_t>(patches.size(), 8));
+    WhiteMatter& best = found[level];
     for (const auto& patch : patches) {
       const Coat coat = coat_of(patch, even, padded, mean);
-      const auto offer = [&](Plateau& holder, int fitting, int opposite) {
-        // White matter is folded, with about a face of coat to each cell; a shoulder is a lump.
-        const float folding = ramp(static_cast<float>(fitting) / static_cast<float>(patch.size()), 0, 0.5F);
-        const float area =
-            folding * folding * face_cm2 * static_cast<float>(fitting - 3 * opposite - 2 * coat.void_or_fat);
-        if (area > holder.coat_cm2) holder = {region_of(box, patch), area};
-      };
-      offer(best.t1, coat.darker, coat.brighter);
-      offer(best.inverted, coat.brighter, coat.darker);
+      best.inverted_cm2 =
+          std::max(best.inverted_cm2, coat_cm2(patch.size(), coat.brighter, coat.darker, coat.void_or_fat));
+      const float area = coat_cm2(patch.size(), coat.darker, coat.brighter, coat.void_or_fat);
+      if (area <= best.coat_cm2) continue;
+      best.coat_cm2 = area;
+      best.cells = region_of(box, patch);
     }
-  }
+  });
+  const float inverted = std::ranges::max_element(found, {}, &WhiteMatter::inverted_cm2)->inverted_cm2;
+  WhiteMatter best = std::move(*std::ranges::max_element(found, {}, &WhiteMatter::coat_cm2));
+  best.inverted_cm2 = inverted;
   return best;
 }
 

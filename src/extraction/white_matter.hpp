@@ -4,23 +4,18 @@
 
 namespace mixel::extraction {
 
-/// A connected patch of even intensity.
-struct Plateau {
-  Region cells;
-  /// The area in cm2 over which it has the coat that was sought, less a penalty for the rest of its surface.
-  float coat_cm2 = 0;
-};
-
-/// The patches that look most like white matter under its cortex.
+/// The connected patch of even intensity that looks most like white matter in T1.
 struct WhiteMatter {
-  /// With a darker coat, as in T1.
-  Plateau t1;
-  /// With a brighter coat, as in T2, PD and FLAIR, and as muscle has in T1.
-  Plateau inverted;
+  Region cells;
+  /// The area over which it is coated by somewhat darker tissue, as by cortex. It is 0 if there is no such
+  /// patch.
+  float coat_cm2 = 0;
+  /// The same for the patch with the best brighter coat: white matter in T2, PD and FLAIR, or muscle in fat.
+  float inverted_cm2 = 0;
 };
 
 /// It compares only neighbouring intensities, so a bias field does not disturb it.
-WhiteMatter find_white_matter(const Field& image, const Region& foreground);
+WhiteMatter find_white_matter(const Field& image, const Region& foreground, unsigned threads);
 
 /// The image, blurred as far as its noise demands.
 Field denoised(const Field& image);

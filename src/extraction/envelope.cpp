@@ -1,0 +1,40 @@
+#include "extraction/envelope.hpp"
+
+#include "extraction/morphology.hpp"
+
+namespace mixel::extraction {
+namespace {
+
+/// A ball of this radius enters no sulcus and does not fit in the spinal cord.
+constexpr float ball_mm = 10;
+constexpr float csf_layer_mm = 3;
+
+Region hull_of(const Region& tissue, const Box& view) {
+  // Where the field of view cuts through the brain, the brain is taken to go on.
+  const Box room = bounds(tissue).grown(static_cast<int>(ball_mm / cell_mm) + 1);
+  const Region closed = eroded(dilated(extended(reframed(tissue, view), room), ball_mm), ball_mm);
+  const Region hull = reframed(filled(closed), tissue.box);
+  // Growing back farther than the ball keeps the poles of the lobes.
+  return hull & dilated(eroded(hull, ball_mm), ball_mm + 4);
+}
+
+}  // namespace
+
+Field envelope(const FlatHead& head, const Region& tissue) {
+  const Box& box = tissue.box;
+  const Region hull = hull_of(tissue, bounds(head.in_view));
+  const Region layer = dilated(hull, csf_layer_mm);
+  // The layer keeps what is as bright as CSF: neither bone, nor dura, sinus or marrow.
+  const auto membership = [&](int i) {
+    if (hull[i] || !layer[i]) return static_cast<float>(hull[i]);
+    return ramp(head.image[i] / head.csf, 0.5F, 1) * ramp(head.greyness(i), 0.65F, 0.35F);
+  };
+  const Field inside = blurred(tabulate<float>(box, membership), 0.2F);
+
+  const Region rough = where(box, [&](int i) { return inside[i] > 0.5F; });
+  const Region whole = filled(connected_to(rough, hull));
+  return tabulate<float>(
+      box, [&](int i) { return whole[i] == rough[i] ? inside[i] : static_cast<float>(whole[i]); });
+}
+
+}  // namespace mixel::extraction
