@@ -110,7 +110,7 @@ Terms fit_polynomial(const std::vector<Bin>& bins) {
       double weights = 0;
       double sum = 0;
       for (const float value : bin.logs) {
-        const double misfit = round == 0 ? 0 : (value - fitted) / (value < fitted ? 0.06 : 0.2);
+        const double misfit = round == 0 ? 0 : (value - fitted) / (value < fitted ? 0.08 : 0.2);
         const double weight = 1 / (1 + misfit * misfit * misfit * misfit);
         weights += weight;
         sum += weight * value;

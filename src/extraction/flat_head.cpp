@@ -46,7 +46,9 @@ void measure_tissues(FlatHead& head) {
   head.grey = std::max(quantile(values_in(head.image, cortex), 0.5), 0.3F);
   // Amid the white matter there is no bone or air: the darkest cells are ventricles and sulci.
   const Region amid = eroded(dilated(head.white, 20), 20) & head.in_view;
-  head.csf = std::clamp(quantile(values_in(head.image, amid), 0.02), 0.02F, 0.6F * head.grey);
+  const std::vector<float> values = values_in(head.image, amid);
+  head.csf = std::clamp(quantile(values, 0.02), 0.02F, 0.6F * head.grey);
+  head.pure_csf = std::clamp(quantile(values, 0.005), 0.02F, head.csf);
 }
 
 /// Whether nearly all that lies around the part is as bright as brain, as neither bone nor fat is.
@@ -101,7 +103,7 @@ FlatHead flatten(const Field& image, const Region& plateau) {
     measure_tissues(head);
     add_outlying_white_matter(head, thick);
   }
-  head.core = with_solid_tissue(head, 0.85F, 5, 24);
+  head.core = with_solid_tissue(head, 0.8F, 5, 24);
   crop(head, bounds(head.core).grown(static_cast<int>(reach_from_core_mm / cell_mm) + 1).within(box));
   return head;
 }

@@ -19,6 +19,8 @@ struct FlatHead {
   /// The intensities of the other two tissues.
   float grey = 0;
   float csf = 0;
+  /// Darker than `csf` where the ventricles are so narrow that most of their cells hold some tissue.
+  float pure_csf = 0;
 
   /// 0 for CSF and 1 for grey matter.
   float greyness(int i) const { return (image[i] - csf) / (grey - csf); }

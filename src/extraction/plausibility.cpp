@@ -59,7 +59,7 @@ std::vector<std::string> doubts_about(const FlatHead& head, const Region& tissue
   if (ml > most_ml || (ml < least_ml && !cut_off))
     doubts.push_back("The extracted brain measures " + rounded(ml) + " ml, which is implausible for a human" +
                      remedy);
-  if (unclear > 0.1F)
+  if (unclear > 0.03F)
     doubts.push_back(rounded(100 * unclear) +
                      "% of the extracted brain's surface runs through tissue rather than along CSF or bone" +
                      remedy);

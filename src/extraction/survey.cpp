@@ -166,9 +166,9 @@ Tally tally_entries(std::vector<Line> lines, double skin) {
 
 bool shows_skull(const Tally& tally) {
   if (tally.entries < 20 || tally.deep_skulls > 0.9 * tally.skulls) return false;
-  // Wide sulci pass for a skull on a fifth of the lines, and face, neck and shoulders have none. So less is
-  // asked of a subject that is too long to be a brain.
-  const double needed = 0.4 - 0.2 * ramp(static_cast<float>(tally.longest_mm), 190, 220);
+  // Wide sulci pass for a skull on up to half of the lines, and face, neck and shoulders have none. So less
+  // is asked of a subject that is too long to be a brain.
+  const double needed = 0.65 - 0.45 * ramp(static_cast<float>(tally.longest_mm), 182, 206);
   return tally.skulls - 0.5 * tally.blank_skulls >= needed * tally.entries;
 }
 

@@ -60,7 +60,7 @@ Volume<std::int32_t> preferences(const FlatHead& head) {
     const float remote = ramp(away[i], 5, 14);
     // From white matter outwards the brain only darkens. What is brighter again lies behind CSF or bone.
     const float rise = std::clamp(head.image[i] - way[i] - 0.03F, 0.0F, 2.0F);
-    return 0.15F * cortex - 0.3F * (1 - tissue) - 0.1F * remote - 3 * rise;
+    return 0.15F * cortex - 0.3F * (1 - tissue) - 0.05F * remote - 3 * rise;
   };
   return tabulate<std::int32_t>(near.box, [&](int i) { return full_bond * preference(i); });
 }

@@ -1,0 +1,141 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "extraction/head_phantom.hpp"
+#include "mixel/brain_mask.hpp"
+
+namespace mixel::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+Head stripped(float background, HeadRecipe recipe = {}) {
+  recipe.spacing_mm = {2.5, 2.5, 2};
+  Head head(recipe);
+  head.strip(background);
+  return head;
+}
+
+/// A cube of `size` voxels of 2 mm whose intensity is `profile` of the distance in mm from its middle.
+template <class Profile>
+std::vector<float> radial(std::size_t size, Profile profile) {
+  std::vector<float> voxels;
+  const auto mm = [&](std::size_t i) {
+    return 2.0 * static_cast<double>(i % size) + 1 - static_cast<double>(size);
+  };
+  for (std::size_t i = 0; i < size * size * size; ++i)
+    voxels.push_back(static_cast<float>(profile(std::hypot(mm(i), mm(i / size), mm(i / size / size)))));
+  return voxels;
+}
+
+Grid cube(std::size_t size) { return {{size, size, size}, {2, 2, 2}}; }
+
+TEST(MaskPolicy, ExtractsAWholeHeadAndSaysSo) {
+  const Head head;
+  const BrainMask mask = choose_mask(head.view());
+  EXPECT_TRUE(mask.extracted);
+  EXPECT_THAT(mask.note, HasSubstr("whole head"));
+  EXPECT_GT(dice(mask.voxels, head.brain()), 0.96);
+  EXPECT_THAT(choose_mask(head.view(), MaskMode::nonzero).voxels, IsEmpty());
+}
+
+TEST(MaskPolicy, SeesAHeadWhoseAirAndBoneAreZero) {
+  const Head head({.height_mm = {-260, 80}});
+  std::vector<std::uint8_t> bytes(head.voxels.size());
+  std::ranges::transform(head.voxels, bytes.begin(), [](float value) {
+    return value < 15 ? 0 : static_cast<std::uint8_t>(std::min(value, 255.0F));
+  });
+  EXPECT_TRUE(is_whole_head({bytes.data(), head.grid}));
+}
+
+TEST(MaskPolicy, SeesASingleSliceOfAHead) {
+  EXPECT_TRUE(is_whole_head(Head({.height_mm = {10, 12}}).view()));
+}
+
+TEST(MaskPolicy, LeavesAStrippedBrainToTheEngine) {
+  for (const Head& brain : {stripped(0), stripped(NAN), stripped(0, {.t2 = true}),
+                            stripped(0, {.height_mm = {-10, 20}}), stripped(0, {.height_mm = {10, 12}})}) {
+    EXPECT_FALSE(is_whole_head(brain.view()));
+    const BrainMask mask = choose_mask(brain.view());
+    EXPECT_THAT(mask.voxels, IsEmpty());
+    EXPECT_THAT(mask.note, IsEmpty());
+  }
+}
+
+TEST(MaskPolicy, MasksAConstantBackgroundOtherThanZero) {
+  Head brain = stripped(0);
+  for (float& value : brain.voxels) value = (value - 20) / 35;
+  const BrainMask mask = choose_mask(brain.view());
+  EXPECT_FALSE(mask.extracted);
+  EXPECT_EQ(mask.voxels, brain.brain());
+}
+
+TEST(MaskPolicy, ExtractingFromAStrippedBrainKeepsAllOfIt) {
+  const Head brain = stripped(NAN, {.t2 = true});
+  const BrainMask mask = choose_mask(brain.view(), MaskMode::brain, {.contrast = Contrast::t2});
+  EXPECT_EQ(mask.voxels, brain.brain());
+  EXPECT_THAT(mask.note, HasSubstr("already"));
+}
+
+TEST(MaskPolicy, TakesNoNoiselessTissueForBackground) {
+  const auto shells = radial(60, [](double mm) { return mm < 25 ? 100 : (mm < 45 ? 70 : 30); });
+  EXPECT_THAT(choose_mask({shells.data(), cube(60)}).voxels, IsEmpty());
+}
+
+TEST(MaskPolicy, TakesNoTextureForASkull) {
+  std::mt19937 random(2);
+  const auto speckle = radial(112, [&](double mm) { return mm > 108 ? 0 : (random() % 4 == 0 ? 20 : 100); });
+  EXPECT_FALSE(is_whole_head({speckle.data(), cube(112)}));
+}
+
+TEST(MaskPolicy, MasksATestObjectInNoiseWithAWarning) {
+  std::mt19937 random(3);
+  std::normal_distribution<double> noise(0, 2);
+  const auto ball = radial(64, [&](double mm) { return std::abs((mm < 50 ? 100 : 0) + noise(random)); });
+  const auto inside = radial(64, [](double mm) { return mm < 50; });
+  const BrainMask mask = choose_mask({ball.data(), cube(64)});
+  EXPECT_FALSE(mask.extracted);
+  EXPECT_GT(dice(mask.voxels, Mask(inside.begin(), inside.end())), 0.98);
+  EXPECT_THAT(mask.warnings, testing::ElementsAre(HasSubstr("--mask")));
+}
+
+TEST(MaskPolicy, RejectsWhatIsNoImage) {
+  const std::vector<float> blank(8);
+  EXPECT_THROW(is_whole_head({}), InputError);
+  EXPECT_THROW(choose_mask({blank.data(), {{2, 2, 2}, {1, 0, NAN}}}), InputError);
+  EXPECT_THROW(extract_brain({blank.data(), cube(2)}), InputError);
+}
+
+TEST(MaskPolicy, GivesAnyBlobsAMaskOrAnInputError) {
+  std::mt19937 random(4);
+  const auto between = [&](double low, double high) {
+    return std::uniform_real_distribution(low, high)(random);
+  };
+  for (int trial = 0; trial < 40; ++trial) {
+    Grid grid;
+    for (int axis = 0; axis < 3; ++axis) {
+      grid.size[axis] = random() % 4 == 0 ? 1 + random() % 3 : 20 + random() % 30;
+      grid.spacing_mm[axis] = between(1.5, 5);
+    }
+    const double period = between(1, 9);
+    const double noise = between(0, 1);
+    std::vector<float> voxels(grid.voxels());
+    for (std::size_t i = 0; i < voxels.size(); ++i) {
+      const double wave = std::sin(static_cast<double>(i % grid.size[0]) / period) *
+                          std::sin(static_cast<double>(i / grid.size[0] % grid.size[1]) / period);
+      voxels[i] = static_cast<float>(std::max(0.0, wave) + noise * noise * between(0, 1));
+    }
+    try {
+      EXPECT_EQ(extract_brain({voxels.data(), grid}).voxels.size(), voxels.size());
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), testing::AnyOf(HasSubstr("--mask"), HasSubstr("nothing but background")));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace mixel::test

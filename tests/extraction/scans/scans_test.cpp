@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+
+#include "extraction/morphology.hpp"
+#include "extraction/overlap.hpp"
+#include "mixel/brain_mask.hpp"
+#include "mixel/io.hpp"
+
+namespace mixel::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Scans : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::is_directory(MIXEL_SCANS)) GTEST_SKIP() << "no test data at " << MIXEL_SCANS;
+  }
+
+  static io::Volume read(const std::string& name) {
+    return io::read_volume(std::filesystem::path(MIXEL_SCANS) / (name + ".nii.gz"));
+  }
+
+  static Mask without_holes(const ImageView& mask) {
+    const auto& size = mask.grid.size;
+    const extraction::Box box{
+        {}, {static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2])}};
+    return mask.visit(
+        [&](const auto* voxels) { return filled(where(box, [&](int i) { return voxels[i] > 0; })).values; });
+  }
+
+  static void expect_dice(const std::string& folder, double least) {
+    SCOPED_TRACE(folder);
+    const BrainMask mask = choose_mask(read(folder + "/t1").view());
+    ASSERT_TRUE(mask.extracted);
+    EXPECT_THAT(mask.warnings, IsEmpty());
+    EXPECT_GE(dice(mask.voxels, without_holes(read(folder + "/mask").view())), least);
+  }
+};
+
+TEST_F(Scans, SimulatedHeadsMatchTheirMasks) {
+  for (const char* folder :
+       {"sim/s04_n3_b30", "sim/s20_n7_b50", "brainweb/2mm_mritc", "brainweb/3mm_pn3_rf20"})
+    expect_dice(folder, 0.96);
+}
+
+TEST_F(Scans, ARealHeadMatchesItsTighterMask) { expect_dice("heads/philips_mprage", 0.93); }
+
+TEST_F(Scans, RealHeadsGiveBrainsOfAdultSize) {
+  for (const char* name : {"heads/openneuro_uts01/t1", "dicom/expected/siemens_enhanced_t1"}) {
+    const io::Volume head = read(name);
+    const BrainMask mask = choose_mask(head.view());
+    const double ml = static_cast<double>(std::ranges::count(mask.voxels, 1)) * head.view().grid.voxel_ml();
+    EXPECT_THAT(ml, testing::AllOf(testing::Gt(1200), testing::Lt(1700))) << name;
+    EXPECT_THAT(mask.warnings, IsEmpty()) << name;
+  }
+}
+
+TEST_F(Scans, APartOfAHeadAndABottleRaiseWarnings) {
+  EXPECT_THAT(choose_mask(read("dicom/expected/siemens_classic_2d_t1_hfdl").view()).warnings,
+              testing::Contains(HasSubstr("field of view")));
+  EXPECT_THAT(choose_mask(read("dicom/expected/siemens_jpeg_lossless_t1_fragmented").view()).warnings,
+              testing::ElementsAre(HasSubstr("neither a head")));
+}
+
+TEST_F(Scans, T2HeadsAreRefusedThoughNotDeclared) {
+  for (const char* name : {"sim/s04_n3_b30/t2", "sim/s20_n7_b50/t2"})
+    EXPECT_THAT([&] { choose_mask(read(name).view()); }, testing::ThrowsMessage<InputError>(HasSubstr("T2")))
+        << name;
+}
+
+TEST_F(Scans, StrippedBrainsAreNoHeads) {
+  for (const char* name : {"brainweb/pn0_rf0/t1", "brainweb/pn0_rf0/t2", "brainweb/pn9_rf20/t1"})
+    EXPECT_FALSE(is_whole_head(read(name).view())) << name;
+}
+
+}  // namespace
+}  // namespace mixel::test
