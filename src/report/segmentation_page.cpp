@@ -111,7 +111,7 @@ std::string convergence_chart(const Result& result, double tolerance) {
     low = std::min(low, change);
     high = std::max(high, change);
   }
-  const std::string verdict = html_caption(
+  std::string verdict = html_caption(
       fmt::format("{} after {} round{}.", result.converged ? "Converged" : "Stopped without converging",
                   result.iterations, result.iterations == 1 ? "" : "s"));
   if (points.empty()) return verdict;

@@ -55,7 +55,9 @@ TEST_F(OnDevice, AnUnknownDeviceIsBadUsage) {
 
 TEST_F(OnDevice, AFailingDeviceGivesStatus3AndNoFiles) {
   for (const std::string fault : {"failed_build", "refuse_after=3", "lost_after=30", "lost_waiting=30"}) {
-    EXPECT_THAT(run("with_faults " + fault + ' ' + on_device), FailsWith(3, "mixel: error: ")) << fault;
+    EXPECT_THAT(run("with_faults " + fault + " mixel segment t1.nii.gz -o out/s"),
+                FailsWith(3, "mixel: error: "))
+        << fault;
     EXPECT_THAT(files_in("out"), testing::IsEmpty());
   }
 }
@@ -67,19 +69,17 @@ TEST_F(OnDevice, BrokenPlatformsAndDevicesArePassedOverWithAWarning) {
 }
 
 TEST_F(OnDevice, ASignalInMidRunGivesStatus130AndNoFiles) {
-  for (const std::string signal : {"INT", "TERM"}) {
-    // The progress bar tells when the rounds have begun. script passes the status on.
-    EXPECT_THAT(run("script --quiet --return --flush --command 'echo $$ >pid; exec " + on_device +
-                    "--tolerance 0 --iterations 10000' >screen-" + signal +
-                    " /dev/null &\n"
-                    "until grep -qs round screen-" +
-                    signal +
-                    " || ! kill -0 $!; do sleep 0.01; done\n"
-                    "kill -" +
-                    signal + " $(cat pid); wait $!")
-                    .status,
-                130);
-    EXPECT_THAT(text("screen-" + signal), HasSubstr("interrupted"));
+  // The progress bar tells when the rounds have begun. script passes the status on.
+  const std::string interrupt = R"sh(
+    rm -f screen
+    script --quiet --return --flush /dev/null >screen --command \
+      'echo $$ >pid; exec mixel segment t1.nii.gz -o out/s --tolerance 0 --iterations 10000000' &
+    until grep -qs round screen || ! kill -0 $!; do sleep 0.01; done
+    kill -$signal $(cat pid)
+    wait $!)sh";
+  for (const char* signal : {"signal=INT", "signal=TERM"}) {
+    EXPECT_EQ(run(signal + interrupt).status, 130);
+    EXPECT_THAT(text("screen"), HasSubstr("interrupted"));
     EXPECT_THAT(files_in("out"), testing::IsEmpty());
   }
 }
@@ -87,7 +87,8 @@ TEST_F(OnDevice, ASignalInMidRunGivesStatus130AndNoFiles) {
 TEST_F(OnDevice, NeitherBadInputNorASignalWaitsForTheFirstCompile) {
   save("blank.nii", std::vector<std::uint8_t>(t1.size()));
   // A loader that reads its list of drivers from a pipe never finishes opening a device.
-  const std::string stuck = "mkdir -p stuck; mkfifo stuck/a.icd; export OCL_ICD_VENDORS=$PWD/stuck/a.icd\n";
+  const std::string stuck =
+      "mkdir -p stuck; mkfifo stuck/a.icd 2>/dev/null; export OCL_ICD_VENDORS=$PWD/stuck/a.icd\n";
   EXPECT_THAT(run(stuck + on_device + "--mask blank.nii"), FailsWith(2, "mask"));
   EXPECT_THAT(run(stuck + on_device + "& until [[ -d out ]]; do sleep 0.01; done; kill -INT $!; wait $!"),
               FailsWith(130, "interrupted"));

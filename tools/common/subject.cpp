@@ -82,9 +82,8 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
       volumes[i] = io::conform(volumes[i], volumes[0].geometry(),
                                "the " + source.role + " '" + source.path.string() + "'");
     }
-    for (const std::string& warning : volumes[i].warnings()) {
-      record.warnings.push_back(sources.size() > 1 ? name + (": " + warning) : warning);
-    }
+    const std::string lead = sources.size() > 1 ? name + ": " : "";
+    for (const std::string& warning : volumes[i].warnings()) record.warnings.push_back(lead + warning);
     if (source.role == "mask") {
       subject.mask = volumes[i];
       record.mask = name;
