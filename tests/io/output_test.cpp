@@ -309,9 +309,9 @@ TEST_F(Outputs, AreWholeAfterAKillAtAnyMoment) {
   for (int delay = 0; delay < 30; ++delay) {
     const pid_t child = fork();
     ASSERT_GE(child, 0);
-    for (int turn = 0; child == 0; ++turn) {
+    if (child == 0) {
       try {
-        write("a.nii.gz", map_of(versions[turn % 2]), Geometry(wide), options);
+        for (int turn = 0;; ++turn) write("a.nii.gz", map_of(versions[turn % 2]), Geometry(wide), options);
       } catch (const Error&) {
         _exit(1);
       }

@@ -1,5 +1,11 @@
 #include "io/itk_reader/itk_image.hpp"
 
+// Debian's ITK 5.2 rejects any compiler but GCC in a generated header. This stands in for it.
+#ifdef __clang__
+#define ITK_COMPILER_DETECTION_H
+#define ITK_NOEXCEPT noexcept
+#endif
+
 #include <gdcmImageHelper.h>
 #include <gdcmImageReader.h>
 #include <itkGDCMImageIO.h>

@@ -51,6 +51,7 @@ struct StackKey {
   std::int32_t columns;
   std::int32_t rows;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0 that this implies.
   auto operator<=>(const StackKey&) const = default;
 };
 
