@@ -20,8 +20,9 @@ std::filesystem::path reader_program() {
     std::error_code ignored;
     if (is_regular_file(folder / relative, ignored)) return folder / relative;
   }
-  throw InputError(text("DICOM, NRRD and MetaImage need ", in_quotes(home.parent_path() / relative),
-                        ", which is missing. Install all of mixel, or convert the scan to NIfTI"));
+  throw InputError(
+      text("DICOM, NRRD and MetaImage need ", in_quotes(relative),
+           ", which this installation lacks. Install all of mixel, or convert the scan to NIfTI"));
 }
 
 template <class T>
