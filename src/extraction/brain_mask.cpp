@@ -59,7 +59,7 @@ BrainMask all_but_air(const Region& object, const Grid& grid, unsigned threads) 
 /// Whether the brain is rather where white matter would be darker than its cortex. Muscle in fat looks so in
 /// T1 too, but far less clearly than the true white matter shows.
 bool looks_inverted(const WhiteMatter& white, float least_cm2) {
-  return white.inverted_cm2 > std::max(least_cm2, 0.5F * white.coat_cm2);
+  return white.inverted_cm2 > std::max(least_cm2, 0.3F * white.coat_cm2);
 }
 
 BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, const MaskOptions& options) {

@@ -9,7 +9,6 @@
 namespace mixel::extraction {
 namespace {
 
-constexpr float darkest_white = 0.85F;
 constexpr float brightest_white = 1.25F;
 /// The cerebellum reaches this far beyond the white matter of the cerebrum.
 constexpr int margin_cells = static_cast<int>(60 / cell_mm);
@@ -49,6 +48,9 @@ void measure_tissues(FlatHead& head) {
   const std::vector<float> values = values_in(head.image, amid);
   head.csf = std::clamp(quantile(values, 0.02), 0.02F, 0.6F * head.grey);
   head.pure_csf = std::clamp(quantile(values, 0.005), 0.02F, head.csf);
+  // At most 55% of that is white matter, so if more passes for it, the contrast is low and calls for a
+  // stricter limit.
+  head.darkest_white = std::clamp(quantile(values, 0.45), head.darkest_white, 0.93F);
 }
 
 /// Whether nearly all that lies around the part is as bright as brain, as neither bone nor fat is.
@@ -97,7 +99,7 @@ FlatHead flatten(const Field& image, const Region& plateau) {
   // The first field finds the white matter, and that gives a better field.
   for (int round = 0; round < 2; ++round) {
     head.image = without_bias(biased, head.white);
-    const Region thick = deep_in(head, darkest_white, cell_mm);
+    const Region thick = deep_in(head, head.darkest_white, cell_mm);
     head.white = main_parts(thick & dilated(head.white, 2 * cell_mm));
     if (count(head.white) == 0) return head;
     measure_tissues(head);

@@ -16,6 +16,7 @@ struct FlatHead {
   Region white;
   /// That and the solid tissue next to it, such as the bulk of the cerebellum.
   Region core;
+  float darkest_white = 0.85F;
   /// The intensities of the other two tissues.
   float grey = 0;
   float csf = 0;

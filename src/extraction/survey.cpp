@@ -216,8 +216,13 @@ Survey survey(const ImageView& image) {
   std::size_t ends_in_noise = 0;
   const std::size_t ends = 2 * lines.size();
   for (Line& line : lines) {
-    for (const double end : {line.values.front(), line.values.back()})
-      ends_in_noise += end != background && end - air < 0.2 * range;
+    const std::size_t last = line.values.size() - 1;
+    for (const auto& [end, next] :
+         {std::pair(line.values[0], line.values[1]), std::pair(line.values[last], line.values[last - 1])}) {
+      // The air of a ratio image, such as MP2RAGE, is not dark but jumps from voxel to voxel.
+      const bool speckled = next != background && std::abs(end - next) > 0.4 * range;
+      ends_in_noise += end != background && (end - air < 0.2 * range || speckled);
+    }
     for (double& value : line.values) value = std::isfinite(value) && value != background ? value - air : 0;
   }
   const Tally tally = tally_entries(std::move(lines), 0.3 * range);

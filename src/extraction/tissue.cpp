@@ -28,12 +28,12 @@ Field brightest_way(const FlatHead& head, const Region& allowed) {
   for (int level = levels; level > 0; --level) {
     for (std::size_t next = 0; next < waiting[level].size(); ++next) {
       const int i = waiting[level][next];
-      way[i] = static_cast<float>(level) / levels;
+      way[i] = (static_cast<float>(level) + 0.5F) / levels;
       for (const int step : steps) {
         if (!open[i + step]) continue;
         open[i + step] = 0;
-        waiting[std::min(level, static_cast<int>(levels * ramp(head.image[i + step], 0, 1) + 0.5F))]
-            .push_back(i + step);
+        waiting[std::min(level, static_cast<int>(levels * ramp(head.image[i + step], 0, 1)))].push_back(i +
+                                                                                                        step);
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "extraction/head_phantom.hpp"
 #include "mixel/brain_mask.hpp"
@@ -71,6 +72,15 @@ TEST(Extraction, PassesOverBlankAirAndWildVoxels) {
     if (i % 5003 == 0) head.voxels[i] = i % 2 ? 1e30F : -std::numeric_limits<float>::infinity();
   }
   expect_whole_brain(head);
+}
+
+TEST(Extraction, HoldsWhereAirAndBoneAreSpeckledAsInMp2rage) {
+  Head head({.spacing_mm = {1.5, 1.5, 1.5}});
+  std::mt19937 random(8);
+  for (std::size_t i = 0; i < head.voxels.size(); ++i)
+    if (head.parts[i] == Part::air || head.parts[i] == Part::bone)
+      head.voxels[i] = static_cast<float>(random() % 140);
+  expect_brain(head, choose_mask(head.view()));
 }
 
 TEST(Extraction, WarnsOfACutFieldOfView) {

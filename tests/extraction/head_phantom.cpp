@@ -35,12 +35,14 @@ Part part_at(const Point& p) {
   const double cerebrum = outside(p, {0, 0, 0}, {64, 80, 54});
   const double cerebellum = outside(p, {0, -36, -58}, {44, 28, 20});
   const double from_axis = std::hypot(p[0], p[1] + 8);
-  if (from_axis < 11 && p[2] < -20 && p[2] > -72) return Part::white;
+  const double stem = std::max({from_axis - 11, p[2] + 20, -72 - p[2]});
+  if (stem < 0) return Part::white;
   if (cerebrum < 0) return cerebrum_at(p, -cerebrum);
   if (cerebellum < 0) return cerebellum < -10 ? Part::white : Part::grey;
-  const double brain = std::min(cerebrum, cerebellum);
+  const double brain = std::min({cerebrum, cerebellum, stem});
+  if (p[2] < -60 && from_axis < 5) return Part::cord;
   if (brain < 3) return Part::csf;
-  if (p[2] < 0 && from_axis < 8) return from_axis < 5 ? Part::cord : Part::spinal_csf;
+  if (p[2] < -60 && from_axis < 8) return Part::spinal_csf;
   if (brain < 9) return Part::bone;
   const double eye = outside({std::abs(p[0]), p[1], p[2]}, {30, 72, -52}, {12, 12, 12});
   if (eye < 4) return eye < 0 ? Part::eye : Part::fat;
