@@ -27,7 +27,7 @@ Field envelope(const FlatHead& head, const Region& tissue) {
   // The layer keeps what is as bright as CSF: neither bone, nor dura, sinus or marrow.
   const auto membership = [&](int i) {
     if (hull[i] || !layer[i]) return static_cast<float>(hull[i]);
-    return ramp(head.image[i] / head.pure_csf, 0.6F, 1.1F) * ramp(head.greyness(i), 0.65F, 0.35F);
+    return ramp(head.image[i] / head.pure_csf, 0.6F, 1.1F) * ramp(head.greyness(i), 0.55F, 0.25F);
   };
   const Field inside = blurred(tabulate<float>(box, membership), 0.2F);
 
