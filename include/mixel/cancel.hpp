@@ -10,14 +10,29 @@ namespace mixel {
 /// Asks running work to stop. Copies share one flag; cancel() is safe from any thread or a signal handler.
 class CancelToken {
  public:
-  void cancel() const noexcept { flag_->store(true); }
-  bool cancelled() const noexcept { return flag_->load(); }
+  /// A new token that is cancelled along with this one, but can also be cancelled alone.
+  CancelToken child() const {
+    CancelToken token;
+    token.flag_->parent = flag_;
+    return token;
+  }
+
+  void cancel() const noexcept { flag_->raised = true; }
+  bool cancelled() const noexcept {
+    const Flag* flag = flag_.get();
+    while (flag != nullptr && !flag->raised) flag = flag->parent.get();
+    return flag != nullptr;
+  }
   void throw_if_cancelled() const {
     if (cancelled()) throw Cancelled();
   }
 
  private:
-  std::shared_ptr<std::atomic<bool>> flag_ = std::make_shared<std::atomic<bool>>(false);
+  struct Flag {
+    std::atomic<bool> raised{false};
+    std::shared_ptr<const Flag> parent;
+  };
+  std::shared_ptr<Flag> flag_ = std::make_shared<Flag>();
 };
 
 }  // namespace mixel

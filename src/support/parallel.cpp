@@ -26,4 +26,10 @@ void parallel_for(std::size_t count, unsigned threads, const std::function<void(
   for (auto& helper : helpers) helper.get();
 }
 
+void parallel_ranges(std::size_t count, std::size_t length, unsigned threads,
+                     const std::function<void(std::size_t first, std::size_t end)>& work) {
+  parallel_for((count + length - 1) / length, threads,
+               [&](std::size_t run) { work(run * length, std::min(count, (run + 1) * length)); });
+}
+
 }  // namespace mixel::support

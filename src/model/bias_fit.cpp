@@ -1,0 +1,175 @@
+#include "model/bias_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "model/linear_algebra.hpp"
+
+namespace mixel::model {
+namespace {
+
+constexpr double least_stiffness = 1e-6;
+/// Stiffness for each unit of variance between the two tissues' own fields.
+constexpr double stiffness_per_disagreement = 0.05;
+/// Pins what the mask's shape leaves undecided, such as a radial field on concentric shells.
+constexpr double ridge = 2e-5;
+
+std::vector<double> combine(std::vector<double> a, const std::vector<double>& b, double times) {
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] += times * b[i];
+  return a;
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+double falling_factorial(int from, int factors) {
+  double product = 1;
+  for (int i = 0; i < factors; ++i) product *= from - i;
+  return product;
+}
+
+/// The mean over the box of the products of all third derivatives of two monomials.
+double third_derivative_product(const Powers& p, const Powers& q, const std::array<double, 3>& lengths) {
+  for (int a = 0; a < 3; ++a) {
+    if ((p[a] + q[a]) % 2 != 0) return 0;
+  }
+  double total = 0;
+  for (int along_x = 0; along_x <= 3; ++along_x) {
+    for (int along_y = 0; along_x + along_y <= 3; ++along_y) {
+      const Powers order{along_x, along_y, 3 - along_x - along_y};
+      double term = falling_factorial(3, 3);
+      for (int a = 0; a < 3; ++a) {
+        const int d = order[a];
+        term *= falling_factorial(p[a], d) * falling_factorial(q[a], d) / falling_factorial(d, d);
+        if (term == 0) break;
+        term /= (p[a] + q[a] - 2 * d + 1) * std::pow(lengths[a], 2 * d);
+      }
+      total += term;
+    }
+  }
+  return total;
+}
+
+}  // namespace
+
+/// Normal equations for a change of the field, with a free constant for each tissue eliminated.
+struct BiasFit::Equations {
+  std::vector<double> matrix;
+  std::vector<double> right;
+};
+
+BiasFit::BiasFit(const std::array<Axis, 3>& axes) {
+  constexpr int voxels_per_degree = 4;
+  constexpr double thinnest = 0.1;
+  Powers highest{};
+  std::array<double, 3> lengths{};
+  for (int a = 0; a < 3; ++a) {
+    highest[a] = std::min(bias_degree, axes[a].size / voxels_per_degree);
+    lengths[a] = axes[a].size * axes[a].spacing_mm;
+  }
+  const double longest = std::ranges::max(lengths);
+  for (double& length : lengths) length = std::max(length / longest, thinnest);
+
+  for (int c = 0; c <= highest[2]; ++c) {
+    for (int b = 0; b <= highest[1]; ++b) {
+      for (int a = 0; a <= highest[0] && a + b + c <= bias_degree; ++a) {
+        if (a + b + c > 0) terms_.push_back({a, b, c});
+      }
+    }
+  }
+  for (const Powers& p : terms_) {
+    for (const Powers& q : terms_) roughness_.push_back(third_derivative_product(p, q, lengths));
+  }
+}
+
+BiasFit::Equations BiasFit::equations_of(const Sums& sums, const std::vector<Tissue>& tissues, int channel,
+                                         int first_tissue) const {
+  constexpr double dimmest_mean = 0.05;
+  const std::size_t size = terms_.size();
+  Equations equations{std::vector<double>(size * size), std::vector<double>(size)};
+  std::vector<double> means(size);
+  for (int k = first_tissue; k < static_cast<int>(tissues.size()); k += 2) {
+    const int weight = sums.weight(k);
+    const int residual = sums.residual(k, channel);
+    const double total = sums.of(weight) + 1;
+    const double brightness = std::max(tissues[k].mean[channel], dimmest_mean);
+    for (std::size_t i = 0; i < size; ++i) means[i] = sums.of(weight, terms_[i]) / total;
+    for (std::size_t i = 0; i < size; ++i) {
+      const Powers& p = terms_[i];
+      equations.right[i] += (sums.of(residual, p) - means[i] * sums.of(residual)) / brightness;
+      for (std::size_t j = 0; j <= i; ++j) {
+        const Powers& q = terms_[j];
+        double& element = equations.matrix[i * size + j];
+        element += sums.of(weight, {p[0] + q[0], p[1] + q[1], p[2] + q[2]}) - total * means[i] * means[j];
+        equations.matrix[j * size + i] = element;
+      }
+    }
+  }
+  return equations;
+}
+
+std::vector<double> BiasFit::penalised(std::vector<double> matrix, double weight, double stiffness) const {
+  matrix = combine(std::move(matrix), roughness_, weight * stiffness);
+  for (std::size_t i = 0; i < terms_.size(); ++i) matrix[i * terms_.size() + i] += weight * ridge;
+  return matrix;
+}
+
+double BiasFit::mean_over(const Sums& sums, int tissue, const std::vector<double>& coefficients) const {
+  double total = 0;
+  for (std::size_t i = 0; i < terms_.size(); ++i)
+    total += coefficients[i] * sums.of(sums.weight(tissue), terms_[i]);
+  return total / (sums.of(sums.weight(tissue)) + 1);
+}
+
+BiasStep BiasFit::step(const Sums& sums, const std::vector<Tissue>& tissues, int channel,
+                       const BiasField& field, double relaxation) const {
+  const int classes = static_cast<int>(tissues.size());
+  const int first = sums.first_bias_tissue();
+  BiasStep step{{}, std::vector<double>(classes), 0};
+  if (terms_.empty()) return step;
+  double weight = 0;
+  for (int k = first; k < classes; ++k) weight += sums.of(sums.weight(k)) + 1;
+
+  const Equations one = equations_of(sums, tissues, channel, first);
+  const Equations other = equations_of(sums, tissues, channel, first + 1);
+  const std::vector<double> joint = combine(one.matrix, other.matrix, 1);
+  const auto variance_of = [&](const std::vector<double>& coefficients) {
+    return std::max(dot(coefficients, multiply(joint, coefficients)) / weight, 0.0);
+  };
+  const auto own_fit = [&](const Equations& equations) {
+    return solve_positive_definite(penalised(equations.matrix, weight / 2, least_stiffness), equations.right);
+  };
+  const double disagreement = variance_of(combine(own_fit(one), own_fit(other), -1));
+  const double stiffness = least_stiffness + stiffness_per_disagreement * disagreement;
+
+  std::vector<double> present;
+  for (const Powers& term : terms_) present.push_back(field.coefficients[BiasField::index(term)]);
+  const std::vector<double> pull_of_penalty =
+      multiply(penalised(std::vector<double>(joint.size()), weight, stiffness), present);
+  const std::vector<double> right =
+      combine(combine(one.right, other.right, 1), pull_of_penalty, -1 / relaxation);
+  std::vector<double> change = solve_positive_definite(penalised(joint, weight, stiffness), right);
+  for (double& coefficient : change) coefficient *= relaxation;
+
+  const std::vector<double> next = combine(present, change, 1);
+  double mean_change = 0;
+  double& constant = step.change.coefficients[0];
+  constant = -field.coefficients[0];
+  for (int k = first; k < classes; ++k) {
+    const double share = (sums.of(sums.weight(k)) + 1) / weight;
+    step.tissue_shift[k] = mean_over(sums, k, change);
+    mean_change += share * step.tissue_shift[k];
+    constant -= share * mean_over(sums, k, next);
+  }
+  std::fill_n(step.tissue_shift.begin(), first, mean_change);
+  for (double& shift : step.tissue_shift) shift += constant;
+  for (std::size_t i = 0; i < terms_.size(); ++i)
+    step.change.coefficients[BiasField::index(terms_[i])] = change[i];
+  step.size = std::sqrt(variance_of(change));
+  return step;
+}
+
+}  // namespace mixel::model

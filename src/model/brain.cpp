@@ -1,0 +1,54 @@
+#include "model/brain.hpp"
+
+#include <cmath>
+#include <string>
+
+#include "mixel/error.hpp"
+
+namespace mixel::model {
+namespace {
+
+IntensityScale scale_of(const Histogram& histogram) {
+  const double low = histogram.quantile(0.02);
+  const double high = histogram.quantile(0.98);
+  const double width = std::max({high - low, histogram.bin_width, 1e-4 * std::abs(high), 1e-30});
+  // A field multiplies, so it needs a true zero. Lacking one, put the darkest tissue where scans have it.
+  constexpr double usual_darkest_over_width = 0.4;
+  const double origin = low > 0 ? 0 : low - usual_darkest_over_width * width;
+  const double unit = low + width - origin;
+  return {origin, unit, width / unit};
+}
+
+void check_priors(const Packed<float>& priors) {
+  for (int k = 0; k < priors.maps(); ++k) {
+    bool positive = false;
+    for (std::size_t s = 0; s < priors.strips() && !positive; ++s) {
+      const float* values = priors.strip(s, k);
+      positive = std::any_of(values, values + strip_voxels, [](float value) { return value > 0; });
+    }
+    if (!positive) {
+      throw InputError("prior " + std::to_string(k + 1) +
+                       " is nowhere above 0 in the mask; check that it is registered to the image");
+    }
+  }
+}
+
+}  // namespace
+
+Brain gather_brain(const Input& input, const Options& options, unsigned threads, const CancelToken& cancel) {
+  Brain brain;
+  brain.layout = std::make_shared<Layout>(lay_out(input, threads));
+  cancel.throw_if_cancelled();
+  brain.intensities = pack(input.channels, *brain.layout, threads);
+  brain.priors = pack(input.priors, *brain.layout, threads);
+  check_priors(brain.priors);
+  for (int c = 0; c < brain.channels(); ++c) {
+    cancel.throw_if_cancelled();
+    brain.histograms.push_back(
+        histogram_of(brain.intensities, c, options.classes, brain.layout->mask_voxels, threads));
+    brain.scales.push_back(scale_of(brain.histograms.back()));
+  }
+  return brain;
+}
+
+}  // namespace mixel::model

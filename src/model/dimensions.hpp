@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+
+namespace mixel::model {
+
+inline constexpr int max_classes = 8;
+inline constexpr int max_channels = 4;
+/// Total degree of the polynomial that is the logarithm of the bias field.
+inline constexpr int bias_degree = 6;
+
+using PerChannel = std::array<double, max_channels>;
+using ChannelMatrix = std::array<PerChannel, max_channels>;
+
+/// Position of element (row, column <= row) in a packed lower triangle.
+constexpr int triangle(int row, int column = 0) { return row * (row + 1) / 2 + column; }
+
+constexpr double square(double value) { return value * value; }
+
+}  // namespace mixel::model

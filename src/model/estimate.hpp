@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "mixel/options.hpp"
+#include "model/axis.hpp"
+#include "model/bias_fit.hpp"
+#include "model/mixture.hpp"
+
+namespace mixel {
+
+/// The model's parameters, in its own units, with what they were fitted for.
+struct Fit {
+  std::vector<model::Tissue> tissues;
+  /// One a channel.
+  std::vector<model::BiasField> fields;
+  std::vector<model::IntensityScale> scales;
+  std::array<model::Axis, 3> axes;
+  Contrast contrast = Contrast::t1;
+};
+
+namespace model {
+
+/// The M-step. EM creeps where tissues overlap, so steps are lengthened and carry on some of the last one.
+class Estimator {
+ public:
+  Estimator(Fit start, bool estimate_bias);
+
+  const Fit& fit() const { return fit_; }
+
+  /// Returns how far the means or the field moved, as a share of the contrast between tissues.
+  double update(const Sums& sums);
+
+ private:
+  double update_channel(const Sums& sums, int channel);
+
+  Fit fit_;
+  bool estimate_bias_;
+  BiasFit bias_fit_;
+  int updates_ = 0;
+  std::vector<PerChannel> mean_velocity_;
+  std::vector<BiasField> field_velocity_;
+};
+
+}  // namespace model
+}  // namespace mixel

@@ -1,0 +1,47 @@
+#include "model/packed.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "support/parallel.hpp"
+
+namespace mixel::model {
+namespace {
+
+template <class T>
+void pack_block(const T* voxels, const Layout& layout, const Block& block, const Packed<float>& packed,
+                int map) {
+  constexpr std::uint16_t whole_strip = 0xFFFF;
+  for (std::uint32_t s = block.first_strip; s < block.end_strip; ++s) {
+    const T* from = voxels + layout.grid_index(block, layout.strips[s]);
+    float* to = packed.strip(s, map);
+    const std::uint16_t inside = layout.inside[s];
+    if (inside == whole_strip) {
+      std::copy_n(from, strip_voxels, to);
+      continue;
+    }
+    for (int i = 0; i < strip_voxels; ++i) {
+      to[i] = (inside >> i & 1) != 0 ? static_cast<float>(from[i]) : std::numeric_limits<float>::quiet_NaN();
+    }
+  }
+}
+
+}  // namespace
+
+Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout, unsigned threads) {
+  if (images.empty()) return {};
+  const Packed<float> packed(layout.strips.size(), static_cast<int>(images.size()));
+  constexpr std::size_t blocks_per_task = 128;
+  support::parallel_ranges(layout.blocks.size(), blocks_per_task, threads,
+                           [&](std::size_t first, std::size_t end) {
+                             for (int map = 0; map < packed.maps(); ++map) {
+                               images[map].visit([&](const auto* voxels) {
+                                 for (std::size_t b = first; b < end; ++b)
+                                   pack_block(voxels, layout, layout.blocks[b], packed, map);
+                               });
+                             }
+                           });
+  return packed;
+}
+
+}  // namespace mixel::model

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "mixel/image.hpp"
+#include "model/layout.hpp"
+
+namespace mixel::model {
+
+/// Maps over a Layout's strips, stored as [strip][map][voxel of the strip]. Copies share the values.
+template <class T>
+class Packed {
+ public:
+  Packed() = default;
+  /// Uninitialised, so that the threads that fill it also take its page faults.
+  Packed(std::size_t strips, int maps)
+      : strips_(strips), maps_(maps), values_(std::make_shared_for_overwrite<T[]>(size())) {}
+
+  int maps() const { return maps_; }
+  std::size_t strips() const { return strips_; }
+  std::size_t size() const { return strips_ * maps_ * strip_voxels; }
+  T* data() const { return values_.get(); }
+  T* strip(std::size_t index, int map = 0) const { return data() + (index * maps_ + map) * strip_voxels; }
+
+ private:
+  std::size_t strips_ = 0;
+  int maps_ = 0;
+  std::shared_ptr<T[]> values_;
+};
+
+/// The images' voxels as floats, with NaN outside the mask.
+Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout, unsigned threads);
+
+}  // namespace mixel::model

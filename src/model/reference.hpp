@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "mixel/cancel.hpp"
+#include "mixel/options.hpp"
+#include "model/brain.hpp"
+#include "model/voxel_work.hpp"
+
+namespace mixel::model {
+
+/// The passes in plain double-precision C++, on one thread. `brain` must outlive them.
+std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Options& options,
+                                          const CancelToken& cancel);
+
+}  // namespace mixel::model

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "mixel/options.hpp"
+#include "model/brain.hpp"
+#include "model/mixture.hpp"
+
+namespace mixel::model {
+
+/// The tissues that the EM starts from, in label order: from Options::start_means, else from the priors, else
+/// from the first channel's histogram.
+std::vector<Tissue> start_tissues(const Brain& brain, const Options& options);
+
+}  // namespace mixel::model

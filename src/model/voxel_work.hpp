@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/bias_field.hpp"
+#include "model/mixture.hpp"
+#include "model/neighbourhood.hpp"
+#include "model/packed.hpp"
+#include "model/sums.hpp"
+
+namespace mixel::model {
+
+/// All that one E-step depends on, but for the voxels and the state of their neighbours.
+struct Round {
+  Mixture mixture;
+  /// One a channel.
+  std::vector<BiasField> fields;
+  NeighbourWeights neighbour_weights{};
+  double smoothing = 0;
+  /// The share of its last state that a voxel keeps, which stops a strong MRF from oscillating.
+  double damping = 0;
+  /// A voxel has no say in a tissue's estimate once its neighbours' mean state is 1 / sqrt(this) away from
+  /// it.
+  double interior = 0;
+  double prior_weight = 0;
+};
+
+/// Added to each prior, as a share of their sum, so that an atlas forbids nothing outright.
+inline constexpr double prior_floor = 0.01;
+
+/// Shares of a voxel are stored in these units, so that they sum to exactly 1.
+inline constexpr int whole_share = 1 << 15;
+
+/// The result for each voxel; 0 outside the mask.
+struct Maps {
+  Packed<std::uint8_t> labels;
+  Packed<std::uint16_t> fractions;
+  /// Empty unless Options::keep_posteriors is set.
+  Packed<std::uint16_t> posteriors;
+};
+
+/// The passes over the voxels of one Brain, in the order of their use. The reference defines them, and a
+/// device must agree with it.
+class VoxelWork {
+ public:
+  virtual ~VoxelWork() = default;
+
+  virtual Sums probe_noise(const NoiseProbe& probe) = 0;
+  virtual void filter_noise(const NoiseFilter& filter) = 0;
+  /// The E-step, the MRF update and the sums for the M-step. There is no state before the first sweep, which
+  /// must therefore have no smoothing, damping or interior.
+  virtual Sums sweep(const Round& round) = 0;
+  /// An E-step that makes the maps and leaves the state alone. Its sums are of the unfiltered intensities.
+  virtual Sums classify(const Round& round) = 0;
+
+  /// From the last classify().
+  virtual Packed<std::uint8_t> labels() = 0;
+  virtual Maps maps() = 0;
+};
+
+}  // namespace mixel::model

@@ -1,0 +1,49 @@
+#include "model/warnings.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+
+namespace mixel::model {
+namespace {
+
+struct ShareRange {
+  int lowest_percent;
+  int highest_percent;
+};
+
+/// CSF, GM and WM; wide enough for a tight mask, a child or marked atrophy.
+constexpr std::array<ShareRange, 3> plausible_shares{{{2, 45}, {30, 70}, {18, 55}}};
+constexpr double empty_below_percent = 0.1;
+
+}  // namespace
+
+std::vector<std::string> warnings_about(const Result& result, const Layout& layout) {
+  std::vector<std::string> warnings;
+  if (layout.non_finite_voxels > 0) {
+    warnings.push_back(std::to_string(layout.non_finite_voxels) +
+                       " voxels are NaN or infinite, and were left out of the mask");
+  }
+  const double mask_ml = static_cast<double>(layout.mask_voxels) * layout.grid.voxel_ml();
+  for (std::size_t k = 0; k < result.classes.size(); ++k) {
+    const TissueClass& tissue = result.classes[k];
+    const double percent = 100 * tissue.volume_ml / mask_ml;
+    const bool appears = std::memchr(result.labels.data(), int(k + 1), result.labels.size()) != nullptr;
+    if (percent < empty_below_percent || !appears) {
+      warnings.push_back("class " + tissue.name + " is empty or nearly so; the image may hold fewer tissues");
+    } else if (result.classes.size() == plausible_shares.size()) {
+      const auto [lowest, highest] = plausible_shares[k];
+      if (percent >= lowest && percent <= highest) continue;
+      warnings.push_back(tissue.name + " makes up " + std::to_string(std::lround(percent)) +
+                         "% of the mask, which is implausible for a brain (" + std::to_string(lowest) +
+                         " to " + std::to_string(highest) + "%); check the mask and the contrast");
+    }
+  }
+  if (!result.converged) {
+    warnings.push_back("the EM did not converge in " + std::to_string(result.iterations) +
+                       " iterations; allow more, or raise the tolerance");
+  }
+  return warnings;
+}
+
+}  // namespace mixel::model

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mixel/result.hpp"
+#include "model/layout.hpp"
+
+namespace mixel::model {
+
+/// Reasons to doubt a result.
+std::vector<std::string> warnings_about(const Result& result, const Layout& layout);
+
+}  // namespace mixel::model
