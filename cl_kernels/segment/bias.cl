@@ -1,0 +1,61 @@
+// The bias field: a polynomial, evaluated along y and z once a row and along x for each voxel.
+
+#define LARGEST_LOG_FIELD (8.0f * M_LOG2E_F)
+
+// Writes the coefficients of the powers of x: rows[z][y][channel]. A block is a plane.
+KERNEL void bias_rows(uint first_block, uint end_block, __constant Round* model, uint rows_per_plane,
+                      __global float8* restrict rows) {
+  const uint plane = first_block + get_group_id(0);
+  if (plane >= end_block) return;
+  const float z = (plane + 0.5f) * model->units.z_slope - 1.0f;
+  for (int c = 0; c < CHANNELS; ++c) {
+    float8 in_plane[BIAS_SIDE];
+    UNROLLED for (int b = 0; b < BIAS_SIDE; ++b) {
+      in_plane[b] = 0.0f;
+      UNROLLED for (int power = BIAS_SIDE - 1 - b; power >= 0; --power) {
+        in_plane[b] = in_plane[b] * z + vload8(0, model->fields[c][power][b]);
+      }
+    }
+    for (uint row = get_local_id(0); row < rows_per_plane; row += GROUP) {
+      const float y = (row + 0.5f) * model->units.y_slope - 1.0f;
+      float8 in_row = 0.0f;
+      UNROLLED for (int b = BIAS_SIDE - 1; b >= 0; --b) in_row = in_row * y + in_plane[b];
+      rows[(plane * rows_per_plane + row) * CHANNELS + c] = in_row;
+    }
+  }
+}
+
+__constant float lane_numbers[STRIP] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+INLINE floatv x_coordinate(Block block, __constant Units* units) {
+  return ((float)block.x + LOAD(lane_numbers)) * units->x_slope + units->x_intercept;
+}
+
+INLINE floatv inverse_field(__global const float8* rows, uint4 slab, Site site, int channel, floatv x) {
+  const float8 row = rows[(site.z * slab.w + site.y) * CHANNELS + channel];
+  // In two halves, which shortens the chain of dependent operations.
+  const floatv xx = x * x;
+  const floatv even = ((row.s6 * xx + row.s4) * xx + row.s2) * xx + row.s0;
+  const floatv odd = (row.s5 * xx + row.s3) * xx + row.s1;
+  return power_of_two(bounded(-(odd * x + even), -LARGEST_LOG_FIELD, LARGEST_LOG_FIELD));
+}
+
+// The first step of the fit's sums: each cell's quantities times powers of x, as cell_sums[cell][column].
+// CLBlast then does y and z. A block is a cell.
+KERNEL void sum_cells(uint first_block, uint end_block, __global const uint4* restrict blocks,
+                      __global const uint* restrict cell_blocks, __global const int2* restrict columns,
+                      uint column_count, __global const float4* restrict x_powers, uint width,
+                      __global const float4* restrict block_sums, __global float* restrict cell_sums) {
+  const uint cell = first_block + get_group_id(0);
+  if (cell >= end_block) return;
+  for (uint i = get_local_id(0); i < column_count; i += GROUP) {
+    const int2 column = columns[i];
+    float4 total = 0.0f;
+    for (uint block = cell_blocks[cell]; block < cell_blocks[cell + 1]; ++block) {
+      __global const float4* sums = block_sums + (block * QUANTITIES + column.x) * (STRIP / 4);
+      __global const float4* powers = x_powers + (column.y * width + blocks[block].z) / 4;
+      total += (sums[0] * powers[0] + sums[1] * powers[1]) + (sums[2] * powers[2] + sums[3] * powers[3]);
+    }
+    cell_sums[cell * column_count + i] = (total.x + total.y) + (total.z + total.w);
+  }
+}

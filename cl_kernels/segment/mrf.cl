@@ -1,0 +1,73 @@
+// The mean field of the MRF. A voxel's state is 1 + the mean index of its tissues, and 0 outside the mask.
+//
+// TILED_NEIGHBOURS   whether a group first copies the states around its block into local memory
+
+#define TILE_ROW (STRIP + 2)
+#define TILE_SIDE (8 + 2)
+#define TILE_FLOATS (TILED_NEIGHBOURS ? TILE_ROW * TILE_SIDE * TILE_SIDE : 1)
+
+#if TILED_NEIGHBOURS
+#define STATE_SPACE __local
+#else
+#define STATE_SPACE __global
+#endif
+
+typedef struct {
+  STATE_SPACE const float* here;
+  int row, plane;
+} States;
+
+INLINE void load_tile(__global const float* state, __global const uint* strips, uint4 slab, Block block, __local float* tile) {
+#if TILED_NEIGHBOURS
+  const uint left = block.x - block.lane, top = block.corner & 0xFFFF, front = block.corner >> 16;
+  const uint back = strips[block.end_strip - 1] >> 16;
+  for (uint i = get_local_id(0); i < TILE_FLOATS; i += GROUP) {
+    const uint y = top + i / TILE_ROW % TILE_SIDE, z = front + i / (TILE_ROW * TILE_SIDE);
+    const bool in_buffer = y < slab.w + 2 && z <= back + 2;
+    tile[i] = in_buffer ? state[dense_index(slab, left + i % TILE_ROW, y, z) - offset_of(slab, 1, 1, 1)] : 0.0f;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+INLINE States states_around(__global const float* state, __local const float* tile, uint4 slab, Block block,
+                            Site site) {
+  States states;
+#if TILED_NEIGHBOURS
+  states.row = TILE_ROW;
+  states.plane = TILE_ROW * TILE_SIDE;
+  states.here = tile + (site.z - (block.corner >> 16) + 1) * states.plane +
+                (site.y - (block.corner & 0xFFFF) + 1) * states.row + site.lane + 1;
+#else
+  states.row = row_stride(slab);
+  states.plane = plane_stride(slab);
+  states.here = state + site.dense;
+#endif
+  return states;
+}
+
+typedef struct {
+  floatv weight;
+  floatv tissue;
+} MeanField;
+
+INLINE MeanField mean_field(States states, __constant Round* model) {
+  floatv weight = 0.0f, sum = 0.0f;
+  FOR_EACH_OFFSET(dx, dy, dz) {
+    if (AXES_CROSSED(dx, dy, dz) == 0 || AXES_CROSSED(dx, dy, dz) > NEIGHBOUR_AXES) continue;
+    const floatv state = LOAD(states.here + (dz * states.plane + dy * states.row + dx));
+    const float closeness = model->neighbour_weights[NEIGHBOUR_KIND(dx, dy, dz)];
+    weight += closeness * smaller(state, (floatv)1.0f);
+    sum += closeness * state;
+  }
+  MeanField neighbours;
+  neighbours.weight = weight;
+  neighbours.tissue = sum / (weight + 1e-12f) - 1.0f;
+  return neighbours;
+}
+
+INLINE floatv next_state(const floatv* fractions, States states, __constant Round* model) {
+  floatv state = 1.0f;
+  UNROLLED for (int k = 1; k < TISSUES; ++k) state += (float)k * fractions[k];
+  return state + model->damping * (LOAD(states.here) - state);
+}

@@ -1,0 +1,24 @@
+// Fills the dense buffers.
+
+// A block is this many floats.
+#define CLEARED_PER_BLOCK 4096
+
+KERNEL void clear(uint first_block, uint end_block, __global float* restrict dense, uint floats) {
+  const uint block = first_block + get_group_id(0);
+  if (block >= end_block) return;
+  const uint end = min(floats, (block + 1) * CLEARED_PER_BLOCK);
+  for (uint i = block * CLEARED_PER_BLOCK + get_local_id(0) * LANES; i < end; i += GROUP * LANES) {
+    ALIGNED(float, dense + i) = 0.0f;
+  }
+}
+
+KERNEL void spread(BLOCK_ARGUMENTS, __constant NoiseProbe* probe, __global const float* restrict raw,
+                   __global float* restrict image) {
+  OPEN_BLOCK(block);
+  FOR_EACH_STRIP(strip, block) {
+    const Site site = site_at(strips, slab, block, strip);
+    UNROLLED for (int c = 0; c < CHANNELS; ++c) {
+      ALIGNED(float, image + site.dense + c * channel_stride(slab)) = model_intensity(raw, site, c, &probe->units);
+    }
+  }
+}

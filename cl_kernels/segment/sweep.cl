@@ -1,0 +1,93 @@
+// The two passes that fuse the bias correction, the MRF, the E-step and the M-step's sums.
+
+#define WHOLE_SHARE 32768
+
+#define ROUND_ARGUMENTS                                                                  \
+  BLOCK_ARGUMENTS, __constant Round *model, __global const float8 *restrict rows,        \
+      __global const float *restrict filtered, __global const float *restrict priors,    \
+      __global const float *restrict state, __global float *restrict block_sums
+
+// Returns a value that is positive in the mask and 0 outside.
+INLINE floatv load_corrected(__global const float* filtered, __global const float8* rows, uint4 slab, Site site,
+                             floatv x, floatv* correction, floatv* intensity) {
+  UNROLLED for (int c = 0; c < CHANNELS; ++c) {
+    correction[c] = inverse_field(rows, slab, site, c, x);
+    intensity[c] = ALIGNED(float, filtered + packed_index(site, c, CHANNELS)) * correction[c];
+  }
+  return intensity[0];
+}
+
+KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
+  __local float scratch[SCRATCH_FLOATS];
+  __local float tile[TILE_FLOATS];
+  OPEN_BLOCK(block);
+  load_tile(state, strips, slab, block, tile);
+  const floatv x = x_coordinate(block, &model->units);
+  floatv sums[QUANTITIES];
+  UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
+
+  FOR_EACH_STRIP(strip, block) {
+    const Site site = site_at(strips, slab, block, strip);
+    floatv correction[CHANNELS], intensity[CHANNELS], fractions[TISSUES];
+    const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
+    const States states = states_around(state, tile, slab, block, site);
+    const MeanField neighbours = mean_field(states, model);
+    Posterior posterior;
+    e_step(intensity, marker, neighbours, priors, site, model, &posterior);
+    expected_fractions(&posterior, model, fractions);
+    ALIGNED(float, new_state + site.dense) = where_inside(marker, next_state(fractions, states, model));
+    add_moments(intensity, &posterior, neighbours, model, sums);
+  }
+  store_block_sums(sums, block, scratch, block_sums);
+}
+
+// Rounds the running total, so that the stored shares sum to a whole. Returns 1 + the index of the largest,
+// or 0 outside the mask.
+INLINE intv store_shares(const floatv* shares, floatv marker, Site site, __global ushort* map) {
+  floatv total = 0.0f;
+  intv stored = 0, largest = 0, label = 0;
+  UNROLLED for (int k = 0; k < TISSUES; ++k) {
+    total = k + 1 < TISSUES ? total + shares[k] : where_inside(marker, 1.0f);
+    const intv share = VECTOR(convert_int)(total * WHOLE_SHARE + 0.5f) - stored;
+    ALIGNED(ushort, map + packed_index(site, k, TISSUES)) = VECTOR(convert_ushort)(share);
+    stored += share;
+    label = share > largest ? (intv)(k + 1) : label;
+    largest = share > largest ? share : largest;
+  }
+  return label;
+}
+
+KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __global uchar* restrict labels,
+                     __global ushort* restrict fractions, uint keep_posteriors,
+                     __global ushort* restrict posteriors) {
+  __local float scratch[SCRATCH_FLOATS];
+  __local float tile[TILE_FLOATS];
+  OPEN_BLOCK(block);
+  load_tile(state, strips, slab, block, tile);
+  const floatv x = x_coordinate(block, &model->units);
+  floatv sums[QUANTITIES];
+  UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
+
+  FOR_EACH_STRIP(strip, block) {
+    const Site site = site_at(strips, slab, block, strip);
+    floatv correction[CHANNELS], intensity[CHANNELS], shares[TISSUES];
+    const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
+    const MeanField neighbours = mean_field(states_around(state, tile, slab, block, site), model);
+    Posterior posterior;
+    e_step(intensity, marker, neighbours, priors, site, model, &posterior);
+
+    expected_fractions(&posterior, model, shares);
+    const intv label = store_shares(shares, marker, site, fractions);
+    ALIGNED(uchar, labels + packed_index(site, 0, 1)) = VECTOR(convert_uchar)(label);
+    if (keep_posteriors) {
+      main_tissue_probabilities(&posterior, shares);
+      store_shares(shares, marker, site, posteriors);
+    }
+
+    UNROLLED for (int c = 0; c < CHANNELS; ++c) {
+      intensity[c] = model_intensity(raw, site, c, &model->units) * correction[c];
+    }
+    add_moments(intensity, &posterior, neighbours, model, sums);
+  }
+  store_block_sums(sums, block, scratch, block_sums);
+}

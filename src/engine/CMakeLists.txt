@@ -1,0 +1,2 @@
+mixel_layer(mixel_engine)
+target_link_libraries(mixel_engine PUBLIC mixel_model mixel_device)

@@ -1,0 +1,205 @@
+#include "engine/device_work.hpp"
+
+#include <utility>
+
+#include "engine/parameters.hpp"
+
+namespace mixel::engine {
+namespace {
+
+// As in cl_kernels/segment/.
+constexpr std::size_t border_rows = 2;
+constexpr std::size_t border_planes = 1;
+constexpr std::size_t floats_cleared_per_block = 4096;
+constexpr std::size_t bias_row_bytes = 8 * sizeof(float);
+
+/// A row ends in at least one empty voxel, which is also the left neighbour of the next row's first.
+std::uint32_t dense_width(const model::Layout& layout) {
+  const int used = layout.axes[0].first + layout.axes[0].size - layout.left;
+  return (used / model::strip_voxels + 1) * model::strip_voxels;
+}
+
+}  // namespace
+
+DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& kernels,
+                       const model::Brain& brain, bool keep_posteriors, const CancelToken& cancel)
+    : workspace_(workspace),
+      kernels_(kernels),
+      brain_(brain),
+      layout_(*brain.layout),
+      width_(dense_width(layout_)),
+      summation_(layout_, kernels.shape),
+      maps_{{layout_.strips.size(), 1},
+            {layout_.strips.size(), kernels.shape.classes},
+            {layout_.strips.size(), keep_posteriors ? kernels.shape.classes : 0}},
+      scheduler_(session, cancel) {
+  const auto packed = []<class T>(const model::Packed<T>& maps) {
+    return Field{false, maps.maps() * model::strip_voxels * sizeof(T), maps.data()};
+  };
+  fields_[Slot::raw] = packed(brain.intensities);
+  fields_[Slot::priors] = packed(brain.priors);
+  fields_[Slot::filtered] = {false, fields_[Slot::raw].unit_bytes};
+  fields_[Slot::labels] = packed(maps_.labels);
+  fields_[Slot::fractions] = packed(maps_.fractions);
+  fields_[Slot::posteriors] = packed(maps_.posteriors);
+  const std::size_t plane_floats =
+      std::size_t{width_} * (layout_.axes[1].size + 2 * border_rows) * brain.channels();
+  fields_[Slot::dense_a] = fields_[Slot::dense_b] = {true, plane_floats * sizeof(float)};
+
+  plan_ = plan_slabs(layout_, [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
+  workspace.reserve(buffer_sizes(plan_));
+  scheduler_.write(workspace[Slot::blocks], 0, layout_.blocks.data(),
+                   layout_.blocks.size() * sizeof(model::Block));
+  scheduler_.write(workspace[Slot::strips], 0, layout_.strips.data(),
+                   layout_.strips.size() * sizeof(model::Strip));
+  summation_.upload_tables(scheduler_, workspace);
+  if (streaming()) {
+    for (const Slot slot : {Slot::filtered, Slot::dense_a, Slot::dense_b}) {
+      Field& field = fields_[slot];
+      const std::size_t units =
+          field.dense ? layout_.axes[2].size + 2 * border_planes : layout_.strips.size();
+      field.host = streamed_.emplace_back(units * field.unit_bytes).data();
+    }
+  } else {
+    for (const Slot slot : {Slot::dense_a, Slot::dense_b}) clear(slot, plan_.slabs[0]);
+    for (const Slot slot : {Slot::raw, Slot::priors}) upload(slot, plan_.slabs[0]);
+  }
+}
+
+PerSlot<std::size_t> DeviceWork::buffer_sizes(const SlabPlan& plan) const {
+  PerSlot<std::size_t> bytes{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    bytes.at(i) =
+        fields_.at(i).unit_bytes * (fields_.at(i).dense ? plan.planes + 2 * border_planes : plan.strips);
+  }
+  bytes[Slot::blocks] = layout_.blocks.size() * sizeof(model::Block);
+  bytes[Slot::strips] = layout_.strips.size() * sizeof(model::Strip);
+  bytes[Slot::parameters] = parameter_bytes;
+  bytes[Slot::bias_rows] = bias_row_bytes * layout_.axes[1].size * layout_.axes[2].size * brain_.channels();
+  summation_.add_sizes(bytes);
+  return bytes;
+}
+
+void DeviceWork::upload(Slot slot, const Slab& slab) {
+  const auto [dense, unit, host] = fields_[slot];
+  if (unit == 0) return;
+  const std::size_t first = dense ? slab.first_plane : slab.first_strip;
+  const std::size_t end = dense ? slab.end_plane + 2 * border_planes : slab.end_strip;
+  scheduler_.write(workspace_[slot], 0, static_cast<std::byte*>(host) + first * unit, (end - first) * unit);
+}
+
+void DeviceWork::download(Slot slot, const Slab& slab) {
+  const auto [dense, unit, host] = fields_[slot];
+  if (unit == 0) return;
+  const std::size_t border = dense ? border_planes : 0;
+  const std::size_t first = dense ? slab.first_plane : slab.first_strip;
+  const std::size_t end = dense ? slab.end_plane : slab.end_strip;
+  scheduler_.read(workspace_[slot], border * unit, static_cast<std::byte*>(host) + (first + border) * unit,
+                  (end - first) * unit);
+}
+
+void DeviceWork::clear(Slot slot, const Slab& slab) {
+  const std::size_t planes = slab.end_plane - slab.first_plane + 2 * border_planes;
+  const auto floats = static_cast<std::uint32_t>(planes * fields_[slot].unit_bytes / sizeof(float));
+  scheduler_.run(kernels_.clear.bind(workspace_[slot], floats),
+                 {.end_block = static_cast<std::uint32_t>((floats - 1) / floats_cleared_per_block + 1),
+                  .group_size = kernels_.group_size,
+                  .bytes_per_block = floats_cleared_per_block * sizeof(float)});
+}
+
+void DeviceWork::send_parameters(std::vector<float> parameters) {
+  const auto& kept = parameters_in_flight_.emplace_back(std::move(parameters));
+  scheduler_.write(workspace_[Slot::parameters], 0, kept.data(), kept.size() * sizeof(float));
+}
+
+template <class... Arguments>
+void DeviceWork::pass(device::Kernel& kernel, const VoxelCost& cost, std::initializer_list<Slot> reads,
+                      std::initializer_list<Slot> writes, const Arguments&... arguments) {
+  const double voxels_per_block = double(layout_.strips.size()) * model::strip_voxels / layout_.blocks.size();
+  for (const Slab& slab : plan_.slabs) {
+    if (streaming()) {
+      for (const Slot slot : reads) upload(slot, slab);
+      for (const Slot slot : writes) {
+        if (fields_[slot].dense) clear(slot, slab);
+      }
+    }
+    const std::array<std::uint32_t, 4> origin{slab.first_strip, slab.first_plane, width_,
+                                              std::uint32_t(layout_.axes[1].size)};
+    kernel.bind(workspace_[Slot::blocks], workspace_[Slot::strips], origin, workspace_[Slot::parameters],
+                arguments...);
+    scheduler_.run(kernel, {.first_block = slab.first_block,
+                            .end_block = slab.end_block,
+                            .group_size = kernels_.group_size,
+                            .bytes_per_block = cost.bytes * voxels_per_block,
+                            .flops_per_block = cost.flops * voxels_per_block});
+    if (streaming()) {
+      for (const Slot slot : writes) download(slot, slab);
+    }
+  }
+}
+
+model::Sums DeviceWork::probe_noise(const model::NoiseProbe& probe) {
+  const Workspace& on = workspace_;
+  send_parameters(kernel_parameters(brain_, probe));
+  pass(kernels_.spread, spread_cost(kernels_.shape), {Slot::raw}, {Slot::dense_a}, on[Slot::raw],
+       on[Slot::dense_a]);
+  pass(kernels_.probe_noise, probe_cost(kernels_.shape), {Slot::dense_a}, {Slot::dense_b}, on[Slot::dense_a],
+       on[Slot::dense_b], on[Slot::block_sums]);
+  return summation_.total(scheduler_, on, kernels_);
+}
+
+void DeviceWork::filter_noise(const model::NoiseFilter& filter) {
+  const Workspace& on = workspace_;
+  send_parameters(kernel_parameters(brain_, filter));
+  pass(kernels_.filter_noise, filter_cost(kernels_.shape), {Slot::dense_a, Slot::dense_b}, {Slot::filtered},
+       on[Slot::dense_a], on[Slot::dense_b], on[Slot::filtered]);
+}
+
+void DeviceWork::begin_round(const model::Round& round) {
+  send_parameters(kernel_parameters(brain_, round));
+  const auto rows = static_cast<std::uint32_t>(layout_.axes[1].size);
+  const double row_bytes = double(bias_row_bytes) * rows * brain_.channels();
+  scheduler_.run(kernels_.bias_rows.bind(workspace_[Slot::parameters], rows, workspace_[Slot::bias_rows]),
+                 {.end_block = static_cast<std::uint32_t>(layout_.axes[2].size),
+                  .group_size = kernels_.group_size,
+                  .bytes_per_block = row_bytes,
+                  .flops_per_block = row_bytes / sizeof(float) * 2 * model::BiasField::side});
+}
+
+model::Sums DeviceWork::sweep(const model::Round& round) {
+  const Workspace& on = workspace_;
+  begin_round(round);
+  pass(kernels_.sweep, sweep_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_}, {next_state_},
+       on[Slot::bias_rows], on[Slot::filtered], on[Slot::priors], on[state_], on[Slot::block_sums],
+       on[next_state_]);
+  std::swap(state_, next_state_);
+  model::Sums sums = summation_.total(scheduler_, on, kernels_);
+  parameters_in_flight_.clear();
+  return sums;
+}
+
+model::Sums DeviceWork::classify(const model::Round& round) {
+  const Workspace& on = workspace_;
+  begin_round(round);
+  pass(kernels_.classify, classify_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_, Slot::raw},
+       {Slot::labels, Slot::fractions, Slot::posteriors}, on[Slot::bias_rows], on[Slot::filtered],
+       on[Slot::priors], on[state_], on[Slot::block_sums], on[Slot::raw], on[Slot::labels],
+       on[Slot::fractions], std::uint32_t(maps_.posteriors.maps()), on[Slot::posteriors]);
+  return summation_.total(scheduler_, on, kernels_);
+}
+
+model::Packed<std::uint8_t> DeviceWork::labels() {
+  if (!streaming()) download(Slot::labels, plan_.slabs[0]);
+  scheduler_.finish();
+  return maps_.labels;
+}
+
+model::Maps DeviceWork::maps() {
+  if (!streaming()) {
+    for (const Slot slot : {Slot::labels, Slot::fractions, Slot::posteriors}) download(slot, plan_.slabs[0]);
+  }
+  scheduler_.finish();
+  return maps_;
+}
+
+}  // namespace mixel::engine

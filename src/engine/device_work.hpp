@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "device/scheduler.hpp"
+#include "engine/kernels.hpp"
+#include "engine/slabs.hpp"
+#include "engine/summation.hpp"
+#include "engine/workspace.hpp"
+#include "model/brain.hpp"
+#include "model/voxel_work.hpp"
+
+namespace mixel::engine {
+
+/// The passes on an OpenCL device. A volume that fits stays there from upload to download; of a larger one,
+/// each pass brings each slab in and takes what it wrote back out.
+class DeviceWork final : public model::VoxelWork {
+ public:
+  /// All that it is given must outlive it.
+  DeviceWork(device::Session& session, Workspace& workspace, Kernels& kernels, const model::Brain& brain,
+             bool keep_posteriors, const CancelToken& cancel);
+
+  model::Sums probe_noise(const model::NoiseProbe& probe) override;
+  void filter_noise(const model::NoiseFilter& filter) override;
+  model::Sums sweep(const model::Round& round) override;
+  model::Sums classify(const model::Round& round) override;
+  model::Packed<std::uint8_t> labels() override;
+  model::Maps maps() override;
+
+  std::size_t slabs() const { return plan_.slabs.size(); }
+  std::vector<Span> take_spans() { return scheduler_.take_spans(); }
+
+ private:
+  /// Per-voxel data. Its unit is a strip if it is packed, a plane if it is dense.
+  struct Field {
+    bool dense = false;
+    std::size_t unit_bytes = 0;
+    /// All of it, where the host needs a copy.
+    void* host = nullptr;
+  };
+
+  bool streaming() const { return slabs() > 1; }
+  PerSlot<std::size_t> buffer_sizes(const SlabPlan& plan) const;
+  void upload(Slot slot, const Slab& slab);
+  void download(Slot slot, const Slab& slab);
+  void clear(Slot slot, const Slab& slab);
+  void send_parameters(std::vector<float> parameters);
+  void begin_round(const model::Round& round);
+
+  /// Runs `kernel` on every block, with `arguments` after the block arguments and the parameters.
+  template <class... Arguments>
+  void pass(device::Kernel& kernel, const VoxelCost& cost, std::initializer_list<Slot> reads,
+            std::initializer_list<Slot> writes, const Arguments&... arguments);
+
+  Workspace& workspace_;
+  Kernels& kernels_;
+  const model::Brain& brain_;
+  const model::Layout& layout_;
+  /// Of the dense buffers, in floats.
+  std::uint32_t width_;
+  Summation summation_;
+  model::Maps maps_;
+  PerSlot<Field> fields_{};
+  SlabPlan plan_;
+  /// The dense buffers hold the image and its curvature, and then the states of this round and the next.
+  Slot state_ = Slot::dense_a;
+  Slot next_state_ = Slot::dense_b;
+  std::vector<std::vector<std::byte>> streamed_;
+  std::vector<std::vector<float>> parameters_in_flight_;
+  /// Last, since its destructor waits for the transfers from and to the members above.
+  device::Scheduler scheduler_;
+};
+
+}  // namespace mixel::engine

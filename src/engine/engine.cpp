@@ -1,0 +1,80 @@
+#include "mixel/engine.hpp"
+
+#include <utility>
+
+#include "device/opencl.hpp"
+#include "engine/engine_impl.hpp"
+#include "mixel/opencl.hpp"
+#include "model/validation.hpp"
+
+namespace mixel {
+namespace {
+
+std::unique_ptr<device::Session> open_session(const EngineOptions& options) {
+  return options.device == "reference" ? nullptr : std::make_unique<device::Session>(options);
+}
+
+/// Holds a job's place in the engine for as long as it may use it.
+class JobPlace {
+ public:
+  JobPlace(Engine::Impl& engine, const CancelToken& cancel)
+      : engine_(engine), ticket_(engine.begin_job(cancel)) {}
+  JobPlace(const JobPlace&) = delete;
+  JobPlace& operator=(const JobPlace&) = delete;
+  ~JobPlace() { engine_.end_job(ticket_); }
+
+  Engine::Impl& engine() const { return engine_; }
+
+ private:
+  Engine::Impl& engine_;
+  Engine::Impl::JobTicket ticket_;
+};
+
+}  // namespace
+
+Engine::Engine(const EngineOptions& options)
+    : impl_(std::make_shared<Impl>(open_session(options), options)) {}
+
+Engine::Engine(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+Engine::Engine(Engine&&) noexcept = default;
+
+Engine& Engine::operator=(Engine&& other) noexcept {
+  const Engine replaced(std::exchange(impl_, std::move(other.impl_)));
+  return *this;
+}
+
+Engine::~Engine() {
+  if (impl_) impl_->cancel_jobs_and_wait();
+}
+
+const DeviceInfo& Engine::device() const { return impl_->device(); }
+
+void Engine::prepare(const Options& options, std::size_t channels, bool with_priors) {
+  validate(options);
+  model::check_channel_count(channels);
+  impl_->prepare({options.classes, static_cast<int>(channels), options.neighbours, with_priors});
+}
+
+Result Engine::segment(const Input& input, const Options& options, const Control& control) {
+  return impl_->segment(input, options, control);
+}
+
+Job Engine::start(Input input, Options options, Control control) {
+  control.cancel = control.cancel.child();
+  const CancelToken cancel = control.cancel;
+  const auto run = [](std::unique_ptr<JobPlace> place, const Input& images, const Options& chosen,
+                      const Control& steering) { return place->engine().segment(images, chosen, steering); };
+  return {cancel, std::async(std::launch::async, run, std::make_unique<JobPlace>(*impl_, cancel),
+                             std::move(input), std::move(options), std::move(control))};
+}
+
+void Engine::set_chunk_ms(double chunk_ms) { impl_->set_chunk_ms(chunk_ms); }
+
+Engine engine_on_queue(cl_context context, cl_device_id device, cl_command_queue queue,
+                       const EngineOptions& options) {
+  auto session = std::make_unique<device::Session>(device::HostQueue{context, device, queue}, options);
+  return Engine(std::make_shared<Engine::Impl>(std::move(session), options));
+}
+
+}  // namespace mixel

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "device/session.hpp"
+#include "engine/kernels.hpp"
+#include "engine/workspace.hpp"
+#include "mixel/engine.hpp"
+
+namespace mixel {
+
+class Engine::Impl {
+ public:
+  /// A null session stands for the reference. Without a variant, the kernels take the device's best.
+  Impl(std::unique_ptr<device::Session> session, const EngineOptions& options,
+       std::optional<engine::KernelVariant> variant = {});
+
+  const DeviceInfo& device() const { return device_; }
+  void prepare(const engine::ModelShape& shape);
+  Result segment(const Input& input, const Options& options, const Control& control);
+  void set_chunk_ms(double chunk_ms);
+
+  /// Counts a job from before its thread starts until that thread is done with the engine.
+  using JobTicket = std::list<CancelToken>::iterator;
+  JobTicket begin_job(const CancelToken& cancel);
+  void end_job(JobTicket ticket);
+  void cancel_jobs_and_wait();
+
+ private:
+  class Turn;
+  engine::Kernels& kernels_for(const engine::ModelShape& shape);
+
+  std::unique_ptr<device::Session> session_;
+  DeviceInfo device_;
+  unsigned threads_;
+  engine::KernelVariant variant_;
+  std::map<engine::ModelShape, engine::Kernels> kernels_;
+  std::optional<engine::Workspace> workspace_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool running_ = false;
+  std::list<CancelToken> jobs_;
+};
+
+}  // namespace mixel

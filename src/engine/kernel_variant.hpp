@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+#include "mixel/devices.hpp"
+#include "model/layout.hpp"
+
+namespace mixel::engine {
+
+/// The launch shape of the kernels. It changes their speed and their rounding, not their mathematics.
+struct KernelVariant {
+  enum class NeighbourReads { plain, tile };
+
+  /// Voxels along a row that a work-item holds as one vector: 1, 2, 4, 8 or 16.
+  int lanes = 1;
+  /// Strips that a group works on at once, a power of two up to 64. A work-item takes every rows-th strip of
+  /// its block, so up to 64 / rows vectors.
+  int rows = 8;
+  NeighbourReads neighbour_reads = NeighbourReads::plain;
+
+  std::size_t group_size() const { return model::strip_voxels / lanes * rows; }
+  bool operator==(const KernelVariant&) const = default;
+};
+
+KernelVariant default_variant(const DeviceInfo& device);
+
+}  // namespace mixel::engine

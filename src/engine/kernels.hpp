@@ -1,0 +1,55 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <vector>
+
+#include "device/program.hpp"
+#include "device/session.hpp"
+#include "engine/kernel_variant.hpp"
+
+namespace mixel::engine {
+
+/// What of a job is compiled into the kernels.
+struct ModelShape {
+  int classes = 3;
+  int channels = 1;
+  int neighbours = 6;
+  bool has_priors = false;
+
+  auto operator<=>(const ModelShape&) const = default;
+};
+
+device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant);
+
+/// The kernels of cl_kernels/segment/, built and warmed up.
+struct Kernels {
+  Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& variant);
+
+  std::vector<KernelResources> resources() const;
+
+  ModelShape shape;
+  std::size_t group_size;
+  device::Kernel clear;
+  device::Kernel spread;
+  device::Kernel probe_noise;
+  device::Kernel filter_noise;
+  device::Kernel bias_rows;
+  device::Kernel sweep;
+  device::Kernel classify;
+  device::Kernel sum_cells;
+};
+
+/// The least that a pass moves and computes for each stored voxel; a multiply-add counts as two.
+struct VoxelCost {
+  double bytes = 0;
+  double flops = 0;
+};
+
+VoxelCost spread_cost(const ModelShape& shape);
+VoxelCost probe_cost(const ModelShape& shape);
+VoxelCost filter_cost(const ModelShape& shape);
+VoxelCost sweep_cost(const ModelShape& shape);
+VoxelCost classify_cost(const ModelShape& shape);
+
+}  // namespace mixel::engine
