@@ -1,7 +1,3 @@
-if(NOT TARGET mixel_shared)
-  return()
-endif()
-
 # Each public header compiles alone, as C++17.
 set(include_folder ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_folder} ${include_folder}/*.hpp)
