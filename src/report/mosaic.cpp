@@ -167,6 +167,7 @@ figure:focus svg{position:fixed;inset:0;z-index:2;width:min(92vw,var(--aspect)*9
 figure:focus b{position:fixed;top:48vh;z-index:3;margin:0 1vw;font-size:24px}
 figure:focus figcaption{position:fixed;inset:auto 0 4px;z-index:3;font-size:15px}
 .tissues path{fill:none;stroke:currentColor;stroke-width:.9px;vector-effect:non-scaling-stroke}
+.tissues path:first-child{stroke-width:1.4px}
 figure:focus .tissues path{stroke-width:1.6px}
 #fills:checked~.mosaic .tissues{opacity:.7}
 #fills:checked~.mosaic path{fill:currentColor;stroke:none}
@@ -180,7 +181,7 @@ font-size:13px;cursor:pointer}
 input:checked+label{background:#1c2530;color:#fff}
 input:focus-visible+label{outline:2px solid #0072b2}
 .field figure{display:flex;flex-direction:column;padding-top:16px}
-.field{grid-template-columns:repeat(3,1fr);padding:6px;background:#000;border-radius:6px}
+.field{grid-template-columns:repeat(3,1fr);gap:24px;padding:6px;background:#000;border-radius:6px}
 .scale{display:flex;gap:8px;align-items:center;margin-top:8px;font-size:13px}
 .scale i{flex:1;height:10px;border-radius:5px;background:linear-gradient(90deg,#0072b2,#f4f4f4,#d55e00)}
 )";

@@ -63,9 +63,13 @@ TEST_F(OnDevice, AFailingDeviceGivesStatus3AndNoFiles) {
 }
 
 TEST_F(OnDevice, BrokenPlatformsAndDevicesArePassedOverWithAWarning) {
-  const Outcome outcome = run("with_faults broken_platform,broken_gpu " + on_device);
-  EXPECT_THAT(outcome, Succeeds());
-  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("Broken Platform"), HasSubstr("Broken GPU")));
+  for (const auto& [fault, name] :
+       {std::pair{"broken_platform", "Broken Platform"}, {"broken_gpu", "Broken GPU"}}) {
+    const Outcome outcome =
+        run(std::string("with_faults ") + fault + " mixel segment t1.nii.gz -o out/s --force");
+    EXPECT_THAT(outcome, Succeeds());
+    EXPECT_THAT(outcome.err, HasSubstr(name));
+  }
 }
 
 TEST_F(OnDevice, ASignalInMidRunGivesStatus130AndNoFiles) {
