@@ -11,7 +11,7 @@
 namespace mixel::report {
 namespace {
 
-constexpr double left_margin = 58;
+constexpr double left_margin = 66;
 constexpr double right_margin = 16;
 constexpr double top_margin = 10;
 constexpr double bottom_margin = 42;

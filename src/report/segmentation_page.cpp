@@ -133,16 +133,13 @@ std::string classes_table(const Result& result) {
   Rows rows;
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
     const TissueClass& tissue = result.classes[k];
-    rows.push_back(
-        {html_swatch(class_colour(k), tissue.name), intensities(tissue.mean, "<br>"),
-         intensities(tissue.sd, "<br>"),
-         k == 0 ? "" : fmt::format("{:.1f} to {}", ratios[k - 1], escape(result.classes[k - 1].name))});
+    rows.push_back({html_swatch(class_colour(k), tissue.name), intensities(tissue.mean, "<br>"),
+                    intensities(tissue.sd, "<br>"), k == 0 ? "" : fmt::format("{:.1f}", ratios[k - 1])});
   }
   return html_table({"Class", "Mean", "SD", "Contrast-to-noise"}, rows, "lrrr") +
-         html_caption(
-             fmt::format("Noise SD: {}. Contrast-to-noise is the gap between two means over the noise "
-                         "SD, in the first image.",
-                         intensities(result.noise_sd, ", ")));
+         html_caption(fmt::format("Noise SD: {}. Contrast-to-noise is the gap to the mean of the class "
+                                  "above, over the noise SD, in the first image.",
+                                  intensities(result.noise_sd, ", ")));
 }
 
 /// Names and values, less those whose value is empty.

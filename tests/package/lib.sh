@@ -18,7 +18,7 @@ build_client() {
 
 # The example's white matter is a ball of radius 30 mm: 113 ml.
 run_embed() {
-  "$1" | tee /dev/stderr | awk '$1 == "WM:" && $2 > 105 && $2 < 120 { found = 1 } END { exit !found }' ||
+  "$1" | awk '{ print } $1 == "WM:" && $2 > 105 && $2 < 120 { found = 1 } END { exit !found }' ||
     fail "the example's volumes are wrong"
 }
 
