@@ -1,0 +1,1 @@
+mixel_add_subdirectories()
