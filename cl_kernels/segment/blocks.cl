@@ -9,7 +9,7 @@
 
 // The arguments that every pass over the blocks begins with. `slab` holds the first strip and the first
 // plane that are in the buffers, and the box's width and rows.
-#define BLOCK_ARGUMENTS                                                     \
+#define BLOCK_ARGUMENTS                                                    \
   uint first_block, uint end_block, __global const uint4 *restrict blocks, \
       __global const uint *restrict strips, uint4 slab
 
@@ -38,7 +38,9 @@ INLINE uint dense_index(uint4 slab, uint x, uint y, uint z) {
   return (z - slab.y + 1) * plane_stride(slab) + (y + BORDER_ROWS) * row_stride(slab) + x;
 }
 
-INLINE uint packed_index(Site site, int map, int maps) { return (site.strip_in_slab * maps + map) * STRIP + site.lane; }
+INLINE uint packed_index(Site site, int map, int maps) {
+  return (site.strip_in_slab * maps + map) * STRIP + site.lane;
+}
 
 INLINE Block block_at(__global const uint4* blocks, uint index) {
   const uint4 stored = blocks[index];
@@ -63,17 +65,24 @@ INLINE Site site_at(__global const uint* strips, uint4 slab, Block block, uint s
   return site;
 }
 
+// A CPU takes the next block after this one, and its own prefetcher cannot follow a block's short rows.
+INLINE void fetch_next_column(__global const float* strip) {
+#if ROWS == 1 && (defined(__x86_64__) || defined(__aarch64__))
+  __builtin_prefetch(strip + STRIP);
+#endif
+}
+
 // A group has one block. This names it, or returns if it is past the chunk.
-#define OPEN_BLOCK(block)                                     \
-  if (first_block + get_group_id(0) >= end_block) return;     \
+#define OPEN_BLOCK(block)                                 \
+  if (first_block + get_group_id(0) >= end_block) return; \
   const Block block = block_at(blocks, first_block + get_group_id(0))
 
-#define FOR_EACH_STRIP(strip, block) for (uint strip = block.first_strip; strip < block.end_strip; strip += ROWS)
+#define FOR_EACH_STRIP(strip, block) \
+  for (uint strip = block.first_strip; strip < block.end_strip; strip += ROWS)
 
-#define FOR_EACH_OFFSET(dx, dy, dz)           \
-  UNROLLED for (int dz = -1; dz <= 1; ++dz)   \
-  UNROLLED for (int dy = -1; dy <= 1; ++dy)   \
-  UNROLLED for (int dx = -1; dx <= 1; ++dx)
+#define FOR_EACH_OFFSET(dx, dy, dz)                                                   \
+  UNROLLED for (int dz = -1; dz <= 1; ++dz) UNROLLED for (int dy = -1; dy <= 1; ++dy) \
+      UNROLLED for (int dx = -1; dx <= 1; ++dx)
 
 #define NEIGHBOUR_KIND(dx, dy, dz) ((dx != 0) + 2 * (dy != 0) + 4 * (dz != 0))
 #define AXES_CROSSED(dx, dy, dz) ((dx != 0) + (dy != 0) + (dz != 0))
@@ -83,7 +92,8 @@ INLINE Site site_at(__global const uint* strips, uint4 slab, Block block, uint s
 #define SCRATCH_FLOATS (ROWS == 1 ? 1 : QUANTITIES_AT_ONCE * ROWS * STRIP)
 
 // Adds up the group's rows, in a fixed order, into block_sums[block][quantity][voxel of the strip].
-INLINE void store_block_sums(const floatv* sums, Block block, __local float* scratch, __global float* block_sums) {
+INLINE void store_block_sums(const floatv* sums, Block block, __local float* scratch,
+                             __global float* block_sums) {
   __global float* out = block_sums + block.index * QUANTITIES * STRIP;
 #if ROWS == 1
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) ALIGNED(float, out + q * STRIP + block.lane) = sums[q];

@@ -2,14 +2,14 @@
 
 #define WHOLE_SHARE 32768
 
-#define ROUND_ARGUMENTS                                                                  \
-  BLOCK_ARGUMENTS, __constant Round *model, __global const float8 *restrict rows,        \
-      __global const float *restrict filtered, __global const float *restrict priors,    \
+#define ROUND_ARGUMENTS                                                               \
+  BLOCK_ARGUMENTS, __constant Round *model, __global const float8 *restrict rows,     \
+      __global const float *restrict filtered, __global const float *restrict priors, \
       __global const float *restrict state, __global float *restrict block_sums
 
 // Returns a value that is positive in the mask and 0 outside.
-INLINE floatv load_corrected(__global const float* filtered, __global const float8* rows, uint4 slab, Site site,
-                             floatv x, floatv* correction, floatv* intensity) {
+INLINE floatv load_corrected(__global const float* filtered, __global const float8* rows, uint4 slab,
+                             Site site, floatv x, floatv* correction, floatv* intensity) {
   UNROLLED for (int c = 0; c < CHANNELS; ++c) {
     correction[c] = inverse_field(rows, slab, site, c, x);
     intensity[c] = ALIGNED(float, filtered + packed_index(site, c, CHANNELS)) * correction[c];
@@ -28,6 +28,9 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
 
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
+    fetch_next_column(state + site.dense + plane_stride(slab));
+    fetch_next_column(state + site.dense + STRIP);
+    fetch_next_column(new_state + site.dense);
     floatv correction[CHANNELS], intensity[CHANNELS], fractions[TISSUES];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
     const States states = states_around(state, tile, slab, block, site);

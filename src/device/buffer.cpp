@@ -1,18 +1,36 @@
 #include "device/buffer.hpp"
 
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "device/memory_account.hpp"
 #include "device/opencl.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::device {
+namespace {
 
-Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes)
+using Pages = std::shared_ptr<void>;
+
+void CL_CALLBACK free_pages(cl_mem /*buffer*/, void* pages) { delete static_cast<Pages*>(pages); }
+
+}  // namespace
+
+Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes,
+               bool in_host_pages)
     : account_(std::move(account)), bytes_(bytes) {
+  auto pages = std::make_unique<Pages>(in_host_pages ? support::allocate_pages(bytes) : nullptr);
   account_->take(bytes);
   cl_int status = CL_SUCCESS;
-  handle_ = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+  handle_ = clCreateBuffer(context, CL_MEM_READ_WRITE | (in_host_pages ? CL_MEM_USE_HOST_PTR : 0), bytes,
+                           pages->get(), &status);
+  if (status == CL_SUCCESS && in_host_pages) {
+    // The driver may hold a buffer past its release.
+    status = clSetMemObjectDestructorCallback(handle_, free_pages, pages.get());
+    if (status == CL_SUCCESS) std::ignore = pages.release();
+    if (status != CL_SUCCESS) clReleaseMemObject(handle_);
+  }
   if (status != CL_SUCCESS) {
     account_->give_back(bytes);
     check(status, "allocate " + std::to_string(bytes) + " bytes");

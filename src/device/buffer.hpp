@@ -23,7 +23,9 @@ class MemoryAccount;
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes);
+  /// `in_host_pages` is for a CPU device, whose own allocations come in small pages that are slow to touch.
+  Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes,
+         bool in_host_pages = false);
   Buffer(Buffer&& other) noexcept;
   Buffer& operator=(Buffer&& other) noexcept;
   ~Buffer();

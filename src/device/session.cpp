@@ -118,7 +118,8 @@ const DeviceInfo& Session::info() const { return state_->facts.info; }
 std::size_t Session::vector_width() const { return state_->facts.vector_width; }
 
 Buffer Session::allocate(std::size_t bytes) {
-  return bytes == 0 ? Buffer() : Buffer(state_->memory, state_->context(), bytes);
+  return bytes == 0 ? Buffer()
+                    : Buffer(state_->memory, state_->context(), bytes, info().type == DeviceInfo::Type::cpu);
 }
 
 MemoryUse Session::memory() const { return state_->memory->use(); }

@@ -19,6 +19,16 @@ std::uint32_t dense_width(const model::Layout& layout) {
   return (used / model::strip_voxels + 1) * model::strip_voxels;
 }
 
+void touch_pages(const model::Maps& maps) {
+  constexpr std::size_t page_bytes = 4096;
+  const auto touch = []<class T>(const model::Packed<T>& packed) {
+    for (std::size_t i = 0; i < packed.size(); i += page_bytes / sizeof(T)) packed.data()[i] = 0;
+  };
+  touch(maps.labels);
+  touch(maps.fractions);
+  touch(maps.posteriors);
+}
+
 }  // namespace
 
 DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& kernels,
@@ -61,6 +71,8 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
       field.host = streamed_.emplace_back(units * field.unit_bytes).data();
     }
   } else {
+    if (session.info().type != DeviceInfo::Type::cpu)
+      maps_touched_ = std::async(std::launch::async, touch_pages, maps_);
     for (const Slot slot : {Slot::dense_a, Slot::dense_b}) clear(slot, plan_.slabs[0]);
     for (const Slot slot : {Slot::raw, Slot::priors}) upload(slot, plan_.slabs[0]);
   }
@@ -188,17 +200,21 @@ model::Sums DeviceWork::classify(const model::Round& round) {
   return summation_.total(scheduler_, on, kernels_);
 }
 
-model::Packed<std::uint8_t> DeviceWork::labels() {
-  if (!streaming()) download(Slot::labels, plan_.slabs[0]);
+void DeviceWork::fetch(std::initializer_list<Slot> slots) {
+  if (maps_touched_.valid()) maps_touched_.get();
+  if (!streaming()) {
+    for (const Slot slot : slots) download(slot, plan_.slabs[0]);
+  }
   scheduler_.finish();
+}
+
+model::Packed<std::uint8_t> DeviceWork::labels() {
+  fetch({Slot::labels});
   return maps_.labels;
 }
 
 model::Maps DeviceWork::maps() {
-  if (!streaming()) {
-    for (const Slot slot : {Slot::labels, Slot::fractions, Slot::posteriors}) download(slot, plan_.slabs[0]);
-  }
-  scheduler_.finish();
+  fetch({Slot::labels, Slot::fractions, Slot::posteriors});
   return maps_;
 }
 

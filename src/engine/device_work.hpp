@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <initializer_list>
 #include <vector>
 
@@ -47,6 +48,7 @@ class DeviceWork final : public model::VoxelWork {
   PerSlot<std::size_t> buffer_sizes(const SlabPlan& plan) const;
   void upload(Slot slot, const Slab& slab);
   void download(Slot slot, const Slab& slab);
+  void fetch(std::initializer_list<Slot> slots);
   void clear(Slot slot, const Slab& slab);
   void send_parameters(std::vector<float> parameters);
   void begin_round(const model::Round& round);
@@ -71,6 +73,8 @@ class DeviceWork final : public model::VoxelWork {
   Slot next_state_ = Slot::dense_b;
   std::vector<std::vector<std::byte>> streamed_;
   std::vector<std::vector<float>> parameters_in_flight_;
+  /// Takes the page faults of maps_ while a GPU is at work.
+  std::future<void> maps_touched_;
   /// Last, since its destructor waits for the transfers from and to the members above.
   device::Scheduler scheduler_;
 };

@@ -9,6 +9,7 @@
 #include "model/em.hpp"
 #include "model/unpack.hpp"
 #include "model/warnings.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -68,7 +69,13 @@ void report_progress(const Control& control, const Progress& progress) {
 Result run_model(const model::Brain& brain, model::VoxelWork& work, const Options& options,
                  const Control& control, unsigned threads, StageClock& clock) {
   const model::Layout& layout = *brain.layout;
-  const auto blank_labels = [&] { return std::vector<std::uint8_t>(layout.grid.voxels()); };
+  const auto blank_labels = [&] {
+    std::vector<std::uint8_t> labels;
+    labels.reserve(layout.grid.voxels());
+    support::prefer_large_pages(labels.data(), labels.capacity());
+    labels.resize(layout.grid.voxels());
+    return labels;
+  };
   // Its page faults take as long as several rounds on a GPU.
   auto labels = std::async(threads == 1 ? std::launch::deferred : std::launch::async, blank_labels);
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/text.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::io {
 namespace {
@@ -54,7 +55,9 @@ class InputStream::Inflater {
     while (state_.avail_out > 0 && (state_.block_state != ISAL_BLOCK_FINISH || begin_member())) {
       if (state_.avail_in == 0) refill();
       const auto before = std::pair(state_.avail_in, state_.avail_out);
-      if (isal_inflate(&state_) != ISAL_DECOMP_OK) {
+      const int status = isal_inflate(&state_);
+      support::release_wide_registers();
+      if (status != ISAL_DECOMP_OK) {
         throw InputError(text("its gzip stream is damaged", copy_again));
       }
       if (state_.block_state != ISAL_BLOCK_FINISH && before == std::pair(state_.avail_in, state_.avail_out)) {

@@ -58,9 +58,9 @@ class Deflater {
     stream_.next_out = reinterpret_cast<std::uint8_t*>(output_.data());
     stream_.avail_out = output_.size();
     if (isal_deflate_stateless(&stream_) != COMP_OK) throw OutputError("compression failed");
-    return {{output_.begin(), output_.begin() + stream_.total_out},
-            crc32_gzip_refl(0, in, input.size()),
-            input.size()};
+    const std::uint32_t crc = crc32_gzip_refl(0, in, input.size());
+    support::release_wide_registers();
+    return {{output_.begin(), output_.begin() + stream_.total_out}, crc, input.size()};
   }
 
   isal_zstream stream_;

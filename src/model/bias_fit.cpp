@@ -31,26 +31,33 @@ double falling_factorial(int from, int factors) {
   return product;
 }
 
-/// The mean over the box of the products of all third derivatives of two monomials.
-double third_derivative_product(const Powers& p, const Powers& q, const std::array<double, 3>& lengths) {
-  for (int a = 0; a < 3; ++a) {
-    if ((p[a] + q[a]) % 2 != 0) return 0;
-  }
-  double total = 0;
-  for (int along_x = 0; along_x <= 3; ++along_x) {
-    for (int along_y = 0; along_x + along_y <= 3; ++along_y) {
-      const Powers order{along_x, along_y, 3 - along_x - along_y};
-      double term = falling_factorial(3, 3);
-      for (int a = 0; a < 3; ++a) {
-        const int d = order[a];
-        term *= falling_factorial(p[a], d) * falling_factorial(q[a], d) / falling_factorial(d, d);
-        if (term == 0) break;
-        term /= (p[a] + q[a] - 2 * d + 1) * std::pow(lengths[a], 2 * d);
+/// Along one axis, the mean product of the derivatives of two powers, over the factorial of their order:
+/// [power][power][order].
+using DerivativeProducts = std::array<std::array<std::array<double, 4>, BiasField::side>, BiasField::side>;
+
+DerivativeProducts derivative_products(double length) {
+  DerivativeProducts products{};
+  for (int p = 0; p < BiasField::side; ++p) {
+    for (int q = p % 2; q < BiasField::side; q += 2) {
+      for (int d = 0; d <= std::min({3, p, q}); ++d) {
+        products[p][q][d] = falling_factorial(p, d) * falling_factorial(q, d) / falling_factorial(d, d) /
+                            (p + q - 2 * d + 1) / std::pow(length, 2 * d);
       }
-      total += term;
     }
   }
-  return total;
+  return products;
+}
+
+/// The mean over the box of the products of all third derivatives of two monomials.
+double third_derivative_product(const Powers& p, const Powers& q,
+                                const std::array<DerivativeProducts, 3>& along) {
+  double total = 0;
+  for (int x = 0; x <= 3; ++x) {
+    for (int y = 0; x + y <= 3; ++y) {
+      total += along[0][p[0]][q[0]][x] * along[1][p[1]][q[1]][y] * along[2][p[2]][q[2]][3 - x - y];
+    }
+  }
+  return falling_factorial(3, 3) * total;
 }
 
 }  // namespace
@@ -71,7 +78,8 @@ BiasFit::BiasFit(const std::array<Axis, 3>& axes) {
     lengths[a] = axes[a].size * axes[a].spacing_mm;
   }
   const double longest = std::ranges::max(lengths);
-  for (double& length : lengths) length = std::max(length / longest, thinnest);
+  std::array<DerivativeProducts, 3> along{};
+  for (int a = 0; a < 3; ++a) along[a] = derivative_products(std::max(lengths[a] / longest, thinnest));
 
   for (int c = 0; c <= highest[2]; ++c) {
     for (int b = 0; b <= highest[1]; ++b) {
@@ -81,7 +89,7 @@ BiasFit::BiasFit(const std::array<Axis, 3>& axes) {
     }
   }
   for (const Powers& p : terms_) {
-    for (const Powers& q : terms_) roughness_.push_back(third_derivative_product(p, q, lengths));
+    for (const Powers& q : terms_) roughness_.push_back(third_derivative_product(p, q, along));
   }
 }
 

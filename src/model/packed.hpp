@@ -6,6 +6,7 @@
 
 #include "mixel/image.hpp"
 #include "model/layout.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::model {
 
@@ -16,18 +17,18 @@ class Packed {
   Packed() = default;
   /// Uninitialised, so that the threads that fill it also take its page faults.
   Packed(std::size_t strips, int maps)
-      : strips_(strips), maps_(maps), values_(std::make_shared_for_overwrite<T[]>(size())) {}
+      : strips_(strips), maps_(maps), values_(support::allocate_pages(size() * sizeof(T))) {}
 
   int maps() const { return maps_; }
   std::size_t strips() const { return strips_; }
   std::size_t size() const { return strips_ * maps_ * strip_voxels; }
-  T* data() const { return values_.get(); }
+  T* data() const { return static_cast<T*>(values_.get()); }
   T* strip(std::size_t index, int map = 0) const { return data() + (index * maps_ + map) * strip_voxels; }
 
  private:
   std::size_t strips_ = 0;
   int maps_ = 0;
-  std::shared_ptr<T[]> values_;
+  std::shared_ptr<void> values_;
 };
 
 /// The images' voxels as floats, with NaN outside the mask.

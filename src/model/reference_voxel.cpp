@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace mixel::model::reference {
 namespace {
+
+/// Keeps products of probabilities clear of denormal numbers, which are slow or flushed.
+constexpr double least_log_odds = -40 * std::numbers::ln2;
 
 /// Tukey's biweight, of a squared distance that is 1 at the cutoff.
 double biweight(double squared) { return square(std::max(1 - squared, 0.0)); }
@@ -124,7 +128,8 @@ Expectation e_step(const PerChannel& intensity, const MeanField& neighbours, con
   }
   const double largest = *std::max_element(posterior.begin(), posterior.begin() + classes);
   double total = 0;
-  for (int i = 0; i < classes; ++i) total += posterior[i] = std::exp(posterior[i] - largest);
+  for (int i = 0; i < classes; ++i)
+    total += posterior[i] = std::exp(std::max(posterior[i] - largest, least_log_odds));
 
   Expectation expected;
   for (int i = 0; i < classes; ++i) {

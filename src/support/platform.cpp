@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <new>
 #include <string>
 #include <system_error>
 #include <thread>
@@ -28,10 +29,14 @@
 #ifdef __linux__
 #include <link.h>
 #include <sched.h>
+#include <sys/mman.h>
 #endif
 
 namespace mixel::support {
 namespace {
+
+constexpr std::size_t page_bytes = 4 << 10;
+constexpr std::size_t large_page_bytes = 2 << 20;
 
 std::filesystem::path environment_path(const char* name) {
   const char* value = std::getenv(name);
@@ -233,6 +238,38 @@ std::uintptr_t signal_handlers_digest() {
   }
 #endif
   return digest;
+}
+
+void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  if (std::align(large_page_bytes, large_page_bytes, memory, bytes) == nullptr) return;
+  madvise(memory, bytes / large_page_bytes * large_page_bytes, MADV_HUGEPAGE);
+#endif
+}
+
+std::shared_ptr<void> allocate_pages(std::size_t bytes) {
+  const std::size_t page = bytes >= large_page_bytes / 2 ? large_page_bytes : page_bytes;
+  bytes = (bytes + page - 1) / page * page;
+#ifdef __linux__
+  // Mapped directly: the heap would keep what is freed, in pieces that later runs cannot use.
+  if (page == large_page_bytes) {
+    const std::size_t mapped = bytes + page;
+    void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) throw std::bad_alloc();
+    void* aligned = start;
+    std::size_t space = mapped;
+    prefer_large_pages(std::align(page, bytes, aligned, space), bytes);
+    return {aligned, [start, mapped](void*) { munmap(start, mapped); }};
+  }
+#endif
+  return {operator new (bytes, std::align_val_t{page_bytes}),
+          [](void* memory) { operator delete (memory, std::align_val_t{page_bytes}); }};
+}
+
+void release_wide_registers() {
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__AVX__)
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+#endif
 }
 
 }  // namespace mixel::support

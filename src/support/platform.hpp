@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <memory>
 
 // All that standard C++ does not offer.
 namespace mixel::support {
@@ -49,5 +50,15 @@ std::FILE* channel_to_parent();
 
 /// A number that changes when a signal handler is replaced.
 std::uintptr_t signal_handlers_digest();
+
+/// Asks for large pages in memory that is yet to be touched: they cost a quarter as much to fault in.
+void prefer_large_pages(void* memory, std::size_t bytes);
+
+/// Uninitialised memory, aligned for any vector, on large pages where it is large enough.
+std::shared_ptr<void> allocate_pages(std::size_t bytes);
+
+/// To follow a call into ISA-L, which leaves the AVX registers in use. That slows all later SSE code on an
+/// Intel core severalfold, in this thread and those that it starts.
+void release_wide_registers();
 
 }  // namespace mixel::support
