@@ -1,0 +1,24 @@
+if(NOT MIXEL_BUILD_VIEWER)
+  return()
+endif()
+find_package(Qt6 6.2 QUIET COMPONENTS Widgets)
+if(NOT Qt6_FOUND)
+  message(FATAL_ERROR "mixel-view needs Qt 6 Widgets. Install it, or configure with -DMIXEL_BUILD_VIEWER=OFF.")
+endif()
+
+# All but main(), so that the tests can drive the window.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(mixel_view STATIC ${sources})
+mixel_target(mixel_view)
+target_include_directories(mixel_view PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_compile_options(mixel_view PRIVATE -O1)
+# Qt's headers take longer to compile than all of this.
+set_target_properties(mixel_view PROPERTIES UNITY_BUILD ON)
+target_link_libraries(mixel_view PUBLIC mixel::io Qt6::Widgets Threads::Threads)
+
+add_executable(mixel-view main.cpp)
+mixel_target(mixel-view)
+target_compile_options(mixel-view PRIVATE -O1)
+target_link_libraries(mixel-view PRIVATE mixel_view mixel_common)
+mixel_install_program(mixel-view SHARED MANUAL)

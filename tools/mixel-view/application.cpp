@@ -1,0 +1,68 @@
+#include "application.hpp"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <algorithm>
+#include <iostream>
+
+#include "window.hpp"
+
+namespace mixel::view {
+namespace {
+
+/// Times the gaps between the ticks of a 1 ms timer, which include any time that the thread waits for a core.
+class StallMeter {
+ public:
+  explicit StallMeter(const Study& study) {
+    QObject::connect(&timer_, &QTimer::timeout, [this, &study] { tick(study.segmenting()); });
+    timer_.setTimerType(Qt::PreciseTimer);
+    timer_.start(1);
+    since_tick_.start();
+  }
+
+ private:
+  void tick(bool running) {
+    const qint64 gap_ms = since_tick_.restart();
+    // Starting a run and painting its result count too.
+    if (running) ticks_to_go_ = 20;
+    if (ticks_to_go_ == 0) return;
+    longest_ms_ = std::max(longest_ms_, gap_ms);
+    if (--ticks_to_go_ > 0) return;
+    std::cout << "Longest stall of the event loop during the run: " << longest_ms_ << " ms" << std::endl;
+    longest_ms_ = 0;
+  }
+
+  QTimer timer_;
+  QElapsedTimer since_tick_;
+  qint64 longest_ms_ = 0;
+  int ticks_to_go_ = 0;
+};
+
+/// Qt would abort.
+void require_display() {
+#ifdef Q_OS_LINUX
+  if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                          qEnvironmentVariableIsEmpty)) {
+    throw InputError(
+        "There is no display. Run mixel-view on a desktop or over ssh -X, or use mixel segment.");
+  }
+#endif
+}
+
+}  // namespace
+
+int run_application(const Launch& launch) {
+  require_display();
+  int count = 1;
+  char name[] = "mixel-view";
+  char* words[] = {name, nullptr};
+  const QApplication application(count, words);
+  Window window(launch.device);
+  window.show();
+  if (!launch.image.empty()) window.open(launch.image, launch.series);
+  std::optional<StallMeter> meter;
+  if (launch.report_stalls) meter.emplace(window.study());
+  return QApplication::exec();
+}
+
+}  // namespace mixel::view

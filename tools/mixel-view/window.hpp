@@ -1,0 +1,68 @@
+#pragma once
+
+#include <QLabel>
+#include <QMainWindow>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QTimer>
+#include <array>
+
+#include "display_panel.hpp"
+#include "model_panel.hpp"
+#include "result_panel.hpp"
+#include "slice_view.hpp"
+#include "study.hpp"
+
+namespace mixel::view {
+
+class Window : public QMainWindow {
+ public:
+  /// `device` is as EngineOptions::device.
+  explicit Window(const std::string& device = {});
+
+  /// Shows the image once it is read, and segments it.
+  void open(const std::filesystem::path& path, std::optional<std::size_t> series = {});
+
+  const Study& study() const { return study_; }
+  const Scene& scene() const { return scene_; }
+
+ protected:
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  Study::Events study_events();
+  void arrange();
+  void add_file_menu();
+  void add_run_menu();
+  void add_view_menu();
+
+  void segment(bool warm);
+  void save(const std::filesystem::path& prefix, bool overwrite);
+  void user_changed_scene();
+  void show_scan();
+  void show_scene();
+  void show_progress(const Progress& progress);
+  void show_activity();
+
+  Scene scene_;
+  Study study_;
+  /// Fires when the user has stopped dragging.
+  QTimer idle_;
+  /// Fires when the user has stopped changing options.
+  QTimer settled_;
+
+  std::array<SliceView, 3> views_;
+  ModelPanel model_;
+  DisplayPanel display_;
+  ResultPanel results_;
+  QLabel error_;
+  QLabel readout_;
+  QProgressBar progress_;
+  QLabel stage_;
+  QPushButton segment_{"Segment"};
+  QPushButton cancel_{"Cancel"};
+  QPushButton save_{"Save…"};
+};
+
+}  // namespace mixel::view
