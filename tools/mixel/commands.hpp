@@ -15,16 +15,14 @@ struct Command {
 
 // A subcommand is a file that defines one of these, and an entry in all_commands().
 Command segment_command();
+Command batch_command();
 Command devices_command();
 Command score_command();
 Command roofline_command();
 
 inline std::vector<Command> all_commands() {
   return {
-      segment_command(),
-      devices_command(),
-      score_command(),
-      roofline_command(),
+      segment_command(), batch_command(), devices_command(), score_command(), roofline_command(),
   };
 }
 

@@ -1,0 +1,127 @@
+#include "workers.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+
+#include "common/console.hpp"
+#include "common/process.hpp"
+#include "scan_job.hpp"
+#include "support/parallel.hpp"
+#include "support/platform.hpp"
+
+namespace mixel::cli::batch {
+namespace {
+
+/// One unwritable place is that scan's trouble; more look like a full disk.
+constexpr int most_unwritten_in_a_row = 3;
+
+/// Hears from the workers how each scan went, and tells the user.
+class Tracker {
+ public:
+  Tracker(std::size_t scans, bool quiet) : scans_(scans), quiet_(quiet) {}
+
+  Tally tally() const { return tally_; }
+
+  void finished(const Scan& scan, const io::CohortScan& outcome) {
+    const std::scoped_lock lock(mutex_);
+    const bool done = outcome.status == io::CohortScan::Status::done;
+    ++(done ? tally_.done : tally_.failed);
+    if (done) unwritten_in_a_row_ = 0;
+    if (!done) print_message("mixel: error: " + scan.name + ": " + outcome.error);
+    for (const std::string& warning : outcome.warnings) print_warning(scan.name + ": " + warning);
+    if (quiet_) return;
+    const std::size_t count = tally_.done + tally_.failed;
+    const std::string progress = std::to_string(count) + " of " + std::to_string(scans_);
+    // A job's log shows how far it came.
+    if (done && !support::stderr_is_terminal()) print_notice(progress + ": " + scan.name);
+    show_progress(progress + " scans", static_cast<double>(count) / static_cast<double>(scans_));
+  }
+
+  /// Call these while handling the error.
+  void left_pending(const Scan& scan, const Error& error, bool unwritten) {
+    const std::scoped_lock lock(mutex_);
+    print_warning(scan.name + " is left for the next run: " + error.what());
+    tally_.trouble = std::current_exception();
+    if (unwritten && ++unwritten_in_a_row_ >= most_unwritten_in_a_row) give_up_ = true;
+  }
+  void lost_devices() {
+    const std::scoped_lock lock(mutex_);
+    tally_.trouble = std::current_exception();
+    give_up_ = true;
+  }
+  /// The scans in hand may still finish.
+  bool has_given_up() const { return give_up_; }
+
+ private:
+  std::size_t scans_;
+  bool quiet_;
+  std::mutex mutex_;
+  Tally tally_;
+  int unwritten_in_a_row_ = 0;
+  std::atomic<bool> give_up_ = false;
+};
+
+}  // namespace
+
+std::vector<Scan> scans_to_do(const std::vector<Scan>& scans, const Recipe& recipe, const Ledger& ledger,
+                              const WorkOptions& options) {
+  enum State : std::uint8_t { untried, tried, current };
+  const std::vector<std::string> endings = recipe.endings();
+  std::vector<State> states(scans.size(), untried);
+  support::parallel_for(scans.size(), options.pool.engine.threads, [&](std::size_t i) {
+    options.cancel.throw_if_cancelled();
+    const auto record = ledger.read(scans[i]);
+    if (!record || recipe.save.output.overwrite) return;
+    if (!record->outcome.error.empty()) states[i] = tried;
+    if (ledger.is_current(scans[i], *record, recipe.stamp(scans[i]), endings)) states[i] = current;
+  });
+  std::vector<Scan> to_do;
+  for (const State state : {untried, tried}) {
+    for (std::size_t i = 0; i < scans.size(); ++i) {
+      if (states[i] == state) to_do.push_back(scans[i]);
+    }
+  }
+  return to_do;
+}
+
+Tally work_through(const std::vector<Scan>& scans, Recipe recipe, const Ledger& ledger, WorkOptions options) {
+  if (scans.empty()) return {};
+  EngineOptions& engine = options.pool.engine;
+  const unsigned threads = engine.threads > 0 ? engine.threads : support::usable_cores();
+  // Even one core can read while a GPU solves, and every device needs a worker.
+  const auto least_jobs = static_cast<unsigned>(engine.threads > 0 ? 1 : options.pool.devices.size() + 1);
+  const unsigned jobs =
+      std::min<std::size_t>(options.jobs > 0 ? options.jobs : std::max(threads, least_jobs), scans.size());
+  engine.threads = recipe.save.output.threads = std::max(1U, threads / jobs);
+  options.pool.callers = jobs;
+
+  if (!options.quiet) show_progress("opening the device", 0);
+  auto engines = EnginePool::open(options.pool, options.cancel);
+  const auto started = std::chrono::steady_clock::now();
+  if (!options.quiet) show_progress("0 of " + std::to_string(scans.size()) + " scans", 0);
+  Tracker tracker(scans.size(), options.quiet);
+  support::parallel_for(scans.size(), jobs, [&](std::size_t i) {
+    options.cancel.throw_if_cancelled();
+    if (tracker.has_given_up()) return;
+    try {
+      tracker.finished(scans[i], run_scan(scans[i], recipe, ledger, *engines, engine, options.cancel));
+    } catch (const DevicesLost&) {
+      tracker.lost_devices();
+    } catch (const DeviceError& error) {
+      tracker.left_pending(scans[i], error, false);
+    } catch (const OutputError& error) {
+      tracker.left_pending(scans[i], error, true);
+    }
+  });
+  clear_progress();
+  Tally tally = tracker.tally();
+  tally.devices = engines->description();
+  tally.seconds = stage_since(started, "").duration_ms / 1000;
+  // Drivers are slow to close, and the process ends soon.
+  in_background([closing = std::move(engines)]() mutable { closing.reset(); });
+  return tally;
+}
+
+}  // namespace mixel::cli::batch
