@@ -21,6 +21,7 @@ Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std
                bool in_host_pages)
     : account_(std::move(account)), bytes_(bytes) {
   auto pages = std::make_unique<Pages>(in_host_pages ? support::allocate_pages(bytes) : nullptr);
+  if (in_host_pages) host_pages_ = {static_cast<std::byte*>(pages->get()), bytes};
   account_->take(bytes);
   cl_int status = CL_SUCCESS;
   handle_ = clCreateBuffer(context, CL_MEM_READ_WRITE | (in_host_pages ? CL_MEM_USE_HOST_PTR : 0), bytes,
@@ -40,13 +41,15 @@ Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std
 Buffer::Buffer(Buffer&& other) noexcept
     : account_(std::move(other.account_)),
       handle_(std::exchange(other.handle_, nullptr)),
-      bytes_(std::exchange(other.bytes_, 0)) {}
+      bytes_(std::exchange(other.bytes_, 0)),
+      host_pages_(std::exchange(other.host_pages_, {})) {}
 
 Buffer& Buffer::operator=(Buffer&& other) noexcept {
   Buffer taken(std::move(other));
   std::swap(account_, taken.account_);
   std::swap(handle_, taken.handle_);
   std::swap(bytes_, taken.bytes_);
+  std::swap(host_pages_, taken.host_pages_);
   return *this;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "device/handles.hpp"
 
@@ -31,12 +32,15 @@ class Buffer {
   ~Buffer();
 
   std::size_t bytes() const { return bytes_; }
+  /// The host memory behind it, if it was made in host pages.
+  std::span<std::byte> host_pages() const { return host_pages_; }
   _cl_mem* handle() const { return handle_; }
 
  private:
   std::shared_ptr<MemoryAccount> account_;
   _cl_mem* handle_ = nullptr;
   std::size_t bytes_ = 0;
+  std::span<std::byte> host_pages_;
 };
 
 }  // namespace mixel::device

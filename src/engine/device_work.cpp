@@ -19,20 +19,10 @@ std::uint32_t dense_width(const model::Layout& layout) {
   return (used / model::strip_voxels + 1) * model::strip_voxels;
 }
 
-void touch_pages(const model::Maps& maps) {
-  constexpr std::size_t page_bytes = 4096;
-  const auto touch = []<class T>(const model::Packed<T>& packed) {
-    for (std::size_t i = 0; i < packed.size(); i += page_bytes / sizeof(T)) packed.data()[i] = 0;
-  };
-  touch(maps.labels);
-  touch(maps.fractions);
-  touch(maps.posteriors);
-}
-
 }  // namespace
 
 DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& kernels,
-                       const model::Brain& brain, bool keep_posteriors, const CancelToken& cancel)
+                       const model::Brain& brain, bool keep_posteriors, const support::Workers& workers)
     : workspace_(workspace),
       kernels_(kernels),
       brain_(brain),
@@ -42,7 +32,7 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
       maps_{{layout_.strips.size(), 1},
             {layout_.strips.size(), kernels.shape.classes},
             {layout_.strips.size(), keep_posteriors ? kernels.shape.classes : 0}},
-      scheduler_(session, cancel) {
+      scheduler_(session, workers.cancel) {
   const auto packed = []<class T>(const model::Packed<T>& maps) {
     return Field{false, maps.maps() * model::strip_voxels * sizeof(T), maps.data()};
   };
@@ -57,7 +47,8 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
   fields_[Slot::dense_a] = fields_[Slot::dense_b] = {true, plane_floats * sizeof(float)};
 
   plan_ = plan_slabs(layout_, [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
-  workspace.reserve(buffer_sizes(plan_));
+  workspace.reserve(buffer_sizes(plan_), workers);
+  workers.touch({maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes()});
   scheduler_.write(workspace[Slot::blocks], 0, layout_.blocks.data(),
                    layout_.blocks.size() * sizeof(model::Block));
   scheduler_.write(workspace[Slot::strips], 0, layout_.strips.data(),
@@ -71,8 +62,6 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
       field.host = streamed_.emplace_back(units * field.unit_bytes).data();
     }
   } else {
-    if (session.info().type != DeviceInfo::Type::cpu)
-      maps_touched_ = std::async(std::launch::async, touch_pages, maps_);
     for (const Slot slot : {Slot::dense_a, Slot::dense_b}) clear(slot, plan_.slabs[0]);
     for (const Slot slot : {Slot::raw, Slot::priors}) upload(slot, plan_.slabs[0]);
   }
@@ -201,7 +190,6 @@ model::Sums DeviceWork::classify(const model::Round& round) {
 }
 
 void DeviceWork::fetch(std::initializer_list<Slot> slots) {
-  if (maps_touched_.valid()) maps_touched_.get();
   if (!streaming()) {
     for (const Slot slot : slots) download(slot, plan_.slabs[0]);
   }

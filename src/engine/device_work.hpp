@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <future>
 #include <initializer_list>
 #include <vector>
 
@@ -23,7 +22,7 @@ class DeviceWork final : public model::VoxelWork {
  public:
   /// All that it is given must outlive it.
   DeviceWork(device::Session& session, Workspace& workspace, Kernels& kernels, const model::Brain& brain,
-             bool keep_posteriors, const CancelToken& cancel);
+             bool keep_posteriors, const support::Workers& workers);
 
   model::Sums probe_noise(const model::NoiseProbe& probe) override;
   void filter_noise(const model::NoiseFilter& filter) override;
@@ -73,8 +72,6 @@ class DeviceWork final : public model::VoxelWork {
   Slot next_state_ = Slot::dense_b;
   std::vector<std::vector<std::byte>> streamed_;
   std::vector<std::vector<float>> parameters_in_flight_;
-  /// Takes the page faults of maps_ while a GPU is at work.
-  std::future<void> maps_touched_;
   /// Last, since its destructor waits for the transfers from and to the members above.
   device::Scheduler scheduler_;
 };

@@ -26,7 +26,7 @@ DeviceInfo reference_device() {
 }
 
 unsigned host_threads(unsigned cap) {
-  // The host's passes take a millisecond, so further threads cost more to start than they save.
+  // The host's passes take a millisecond, so further threads cost more to wake than they save.
   constexpr unsigned most_useful = 8;
   return std::min(cap > 0 ? cap : support::usable_cores(), most_useful);
 }
@@ -59,7 +59,7 @@ Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions
                    std::optional<engine::KernelVariant> variant)
     : session_(std::move(session)),
       device_(session_ ? session_->info() : reference_device()),
-      threads_(host_threads(options.threads)),
+      pool_(host_threads(options.threads)),
       variant_(variant.value_or(engine::default_variant(device_))) {
   if (session_) workspace_.emplace(*session_);
 }
@@ -86,14 +86,15 @@ Result Engine::Impl::segment(const Input& input, const Options& options, const C
                                  !input.priors.empty()};
   engine::Kernels* kernels = session_ ? &kernels_for(shape) : nullptr;
 
+  const support::Workers workers{pool_, control.cancel};
   engine::StageClock clock;
-  const model::Brain brain = model::gather_brain(input, options, threads_, control.cancel);
+  const model::Brain brain = model::gather_brain(input, options, workers);
   clock.end_stage("gather");
   Result result;
   if (kernels != nullptr) {
-    engine::DeviceWork work(*session_, *workspace_, *kernels, brain, options.keep_posteriors, control.cancel);
+    engine::DeviceWork work(*session_, *workspace_, *kernels, brain, options.keep_posteriors, workers);
     clock.end_stage("set up");
-    result = engine::run_model(brain, work, options, control, threads_, clock);
+    result = engine::run_model(brain, work, options, control, workers, clock);
     result.profile.spans = work.take_spans();
     result.profile.slabs = work.slabs();
     result.profile.chunks = device::chunk_statistics(result.profile.spans);
@@ -101,7 +102,7 @@ Result Engine::Impl::segment(const Input& input, const Options& options, const C
     result.profile.device_memory_mb = static_cast<double>(session_->memory().current) / (1 << 20);
   } else {
     const auto work = model::reference_work(brain, options, control.cancel);
-    result = engine::run_model(brain, *work, options, control, threads_, clock);
+    result = engine::run_model(brain, *work, options, control, workers, clock);
   }
   result.device = device_;
   result.profile.solve_ms = clock.total_ms();

@@ -11,6 +11,7 @@
 #include "engine/kernels.hpp"
 #include "engine/workspace.hpp"
 #include "mixel/engine.hpp"
+#include "support/thread_pool.hpp"
 
 namespace mixel {
 
@@ -37,7 +38,7 @@ class Engine::Impl {
 
   std::unique_ptr<device::Session> session_;
   DeviceInfo device_;
-  unsigned threads_;
+  support::ThreadPool pool_;
   engine::KernelVariant variant_;
   std::map<engine::ModelShape, engine::Kernels> kernels_;
   std::optional<engine::Workspace> workspace_;

@@ -10,6 +10,7 @@
 #include "model/unpack.hpp"
 #include "model/warnings.hpp"
 #include "support/platform.hpp"
+#include "support/thread_pool.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -67,7 +68,7 @@ void report_progress(const Control& control, const Progress& progress) {
 }
 
 Result run_model(const model::Brain& brain, model::VoxelWork& work, const Options& options,
-                 const Control& control, unsigned threads, StageClock& clock) {
+                 const Control& control, const support::Workers& workers, StageClock& clock) {
   const model::Layout& layout = *brain.layout;
   const auto blank_labels = [&] {
     std::vector<std::uint8_t> labels;
@@ -77,14 +78,15 @@ Result run_model(const model::Brain& brain, model::VoxelWork& work, const Option
     return labels;
   };
   // Its page faults take as long as several rounds on a GPU.
-  auto labels = std::async(threads == 1 ? std::launch::deferred : std::launch::async, blank_labels);
+  auto labels =
+      std::async(workers.pool.size() == 1 ? std::launch::deferred : std::launch::async, blank_labels);
 
   report_progress(control, {"filtering noise", 0, 0.1});
   const auto on_round = [&](const std::vector<double>& changes, const model::Round& next) {
     if (control.on_preview) {
       work.classify(next);
       std::vector<std::uint8_t> preview = blank_labels();
-      model::unpack_labels(layout, work.labels(), preview, threads);
+      model::unpack_labels(layout, work.labels(), preview, workers);
       control.on_preview(std::move(preview));
     }
     report_progress(control,
@@ -97,7 +99,7 @@ Result run_model(const model::Brain& brain, model::VoxelWork& work, const Option
   Result result;
   result.grid = layout.grid;
   result.labels = labels.get();
-  model::unpack_labels(layout, maps.labels, result.labels, threads);
+  model::unpack_labels(layout, maps.labels, result.labels, workers);
   result.fractions = model::share_maps(brain, maps.fractions);
   result.posteriors = model::share_maps(brain, maps.posteriors);
   for (int c = 0; c < brain.channels(); ++c) {
@@ -105,7 +107,7 @@ Result run_model(const model::Brain& brain, model::VoxelWork& work, const Option
     if (options.keep_corrected)
       result.corrected.push_back(model::corrected_map(brain, c, outcome.fit.fields[c]));
   }
-  describe_fit(brain, outcome, model::total_shares(maps.fractions, threads), result);
+  describe_fit(brain, outcome, model::total_shares(maps.fractions, workers), result);
   result.warnings = model::warnings_about(result, layout);
   clock.end_stage("collect");
   if (control.on_progress) control.on_progress({"done", result.iterations, 1});

@@ -7,6 +7,7 @@
 #include "mixel/engine.hpp"
 #include "model/brain.hpp"
 #include "model/voxel_work.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::engine {
 
@@ -25,7 +26,7 @@ class StageClock {
 
 /// Fits the model to a brain through `work`, and gives all of the Result but its device and profile.
 Result run_model(const model::Brain& brain, model::VoxelWork& work, const Options& options,
-                 const Control& control, unsigned threads, StageClock& clock);
+                 const Control& control, const support::Workers& workers, StageClock& clock);
 
 void report_progress(const Control& control, const Progress& progress);
 

@@ -25,7 +25,7 @@ bool Workspace::fits(const PerSlot<std::size_t>& bytes) const {
          std::ranges::max(bytes) <= std::min(memory.buffer_limit, addressable);
 }
 
-void Workspace::reserve(const PerSlot<std::size_t>& bytes) {
+void Workspace::reserve(const PerSlot<std::size_t>& bytes, const support::Workers& workers) {
   if (!fits(bytes)) {
     throw DeviceError("this volume needs " + whole_mb(total_bytes(bytes)) +
                       " MB of device memory even in the thinnest slabs, but may use " +
@@ -38,9 +38,14 @@ void Workspace::reserve(const PerSlot<std::size_t>& bytes) {
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (!worth_keeping || buffers_.at(i).bytes() < bytes.at(i)) buffers_.at(i) = {};
   }
+  std::vector<std::span<std::byte>> host_pages;
   for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (buffers_.at(i).bytes() < bytes.at(i)) buffers_.at(i) = session_.allocate(bytes.at(i));
+    if (buffers_.at(i).bytes() >= bytes.at(i)) continue;
+    buffers_.at(i) = session_.allocate(bytes.at(i));
+    host_pages.push_back(buffers_.at(i).host_pages());
   }
+  // Page faults inside a kernel would overrun its time budget.
+  workers.touch(host_pages);
 }
 
 }  // namespace mixel::engine

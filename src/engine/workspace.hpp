@@ -5,6 +5,7 @@
 
 #include "device/buffer.hpp"
 #include "device/session.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::engine {
 
@@ -49,7 +50,7 @@ class Workspace {
 
   bool fits(const PerSlot<std::size_t>& bytes) const;
   /// Makes each buffer at least that large, with undefined content. Throws DeviceError if they do not fit.
-  void reserve(const PerSlot<std::size_t>& bytes);
+  void reserve(const PerSlot<std::size_t>& bytes, const support::Workers& workers);
 
   const device::Buffer& operator[](Slot slot) const { return buffers_[slot]; }
 

@@ -35,17 +35,15 @@ void check_priors(const Packed<float>& priors) {
 
 }  // namespace
 
-Brain gather_brain(const Input& input, const Options& options, unsigned threads, const CancelToken& cancel) {
+Brain gather_brain(const Input& input, const Options& options, const support::Workers& workers) {
   Brain brain;
-  brain.layout = std::make_shared<Layout>(lay_out(input, threads));
-  cancel.throw_if_cancelled();
-  brain.intensities = pack(input.channels, *brain.layout, threads);
-  brain.priors = pack(input.priors, *brain.layout, threads);
+  brain.layout = std::make_shared<Layout>(lay_out(input, workers));
+  brain.intensities = pack(input.channels, *brain.layout, workers);
+  brain.priors = pack(input.priors, *brain.layout, workers);
   check_priors(brain.priors);
   for (int c = 0; c < brain.channels(); ++c) {
-    cancel.throw_if_cancelled();
     brain.histograms.push_back(
-        histogram_of(brain.intensities, c, options.classes, brain.layout->mask_voxels, threads));
+        histogram_of(brain.intensities, c, options.classes, brain.layout->mask_voxels, workers));
     brain.scales.push_back(scale_of(brain.histograms.back()));
   }
   return brain;

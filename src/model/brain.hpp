@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "mixel/cancel.hpp"
 #include "mixel/image.hpp"
 #include "mixel/options.hpp"
 #include "model/histogram.hpp"
 #include "model/layout.hpp"
 #include "model/packed.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::model {
 
@@ -42,6 +42,6 @@ struct Brain {
 };
 
 /// For input that has passed check_input(). Throws InputError if its content cannot be segmented.
-Brain gather_brain(const Input& input, const Options& options, unsigned threads, const CancelToken& cancel);
+Brain gather_brain(const Input& input, const Options& options, const support::Workers& workers);
 
 }  // namespace mixel::model

@@ -9,7 +9,6 @@
 #include <string>
 
 #include "mixel/error.hpp"
-#include "support/parallel.hpp"
 
 namespace mixel::model {
 namespace {
@@ -27,57 +26,52 @@ std::vector<float> first_distinct_values(const Packed<float>& intensities, int c
   return seen;
 }
 
-std::pair<float, float> value_range(const Packed<float>& intensities, int channel, unsigned threads) {
+std::pair<float, float> value_range(const Packed<float>& intensities, int channel,
+                                    const support::Workers& workers) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   std::pair range{infinity, -infinity};
   std::mutex merging;
-  support::parallel_ranges(intensities.strips(), strips_per_task, threads,
-                           [&](std::size_t first, std::size_t end) {
-                             std::array<float, strip_voxels> low{};
-                             std::array<float, strip_voxels> high{};
-                             low.fill(infinity);
-                             high.fill(-infinity);
-                             for (std::size_t s = first; s < end; ++s) {
-                               const float* values = intensities.strip(s, channel);
-                               // Comparisons with NaN are false, which skips the voxels outside the mask.
-                               for (int i = 0; i < strip_voxels; ++i)
-                                 low[i] = values[i] < low[i] ? values[i] : low[i];
-                               for (int i = 0; i < strip_voxels; ++i)
-                                 high[i] = values[i] > high[i] ? values[i] : high[i];
-                             }
-                             const std::scoped_lock lock(merging);
-                             range = {std::min(range.first, std::ranges::min(low)),
-                                      std::max(range.second, std::ranges::max(high))};
-                           });
+  workers.for_ranges(intensities.strips(), strips_per_task, [&](std::size_t first, std::size_t end) {
+    std::array<float, strip_voxels> low{};
+    std::array<float, strip_voxels> high{};
+    low.fill(infinity);
+    high.fill(-infinity);
+    for (std::size_t s = first; s < end; ++s) {
+      const float* values = intensities.strip(s, channel);
+      // Comparisons with NaN are false, which skips the voxels outside the mask.
+      for (int i = 0; i < strip_voxels; ++i) low[i] = values[i] < low[i] ? values[i] : low[i];
+      for (int i = 0; i < strip_voxels; ++i) high[i] = values[i] > high[i] ? values[i] : high[i];
+    }
+    const std::scoped_lock lock(merging);
+    range = {std::min(range.first, std::ranges::min(low)), std::max(range.second, std::ranges::max(high))};
+  });
   return range;
 }
 
 Histogram count_values(const Packed<float>& intensities, int channel, double low, double high,
-                       bool skip_zeros, unsigned threads) {
+                       bool skip_zeros, const support::Workers& workers) {
   Histogram histogram{low, (high - low) / (histogram_bins - 1), std::vector<std::uint64_t>(histogram_bins)};
   const auto scale = static_cast<float>(1 / histogram.bin_width);
   const auto origin = static_cast<float>(low);
   const float skipped = skip_zeros ? 0 : std::numeric_limits<float>::quiet_NaN();
   std::mutex merging;
-  support::parallel_ranges(
-      intensities.strips(), strips_per_task, threads, [&](std::size_t first, std::size_t end) {
-        // Skipped voxels go to spare bins, one a lane, which keeps the loop free of branches and stalls.
-        std::vector<std::uint32_t> counts(histogram_bins + strip_voxels);
-        for (std::size_t s = first; s < end; ++s) {
-          const float* values = intensities.strip(s, channel);
-          std::array<int, strip_voxels> bins;
-          for (int i = 0; i < strip_voxels; ++i) {
-            const float position =
-                std::min(histogram_bins - 1.F, std::max(0.F, (values[i] - origin) * scale + 0.5F));
-            const int counted =
-                static_cast<int>(!std::isnan(values[i])) & static_cast<int>(values[i] != skipped);
-            bins[i] = counted * static_cast<int>(position) + (1 - counted) * (histogram_bins + i);
-          }
-          for (const int bin : bins) ++counts[bin];
-        }
-        const std::scoped_lock lock(merging);
-        for (int bin = 0; bin < histogram_bins; ++bin) histogram.counts[bin] += counts[bin];
-      });
+  workers.for_ranges(intensities.strips(), strips_per_task, [&](std::size_t first, std::size_t end) {
+    // Skipped voxels go to spare bins, one a lane, which keeps the loop free of branches and stalls.
+    std::vector<std::uint32_t> counts(histogram_bins + strip_voxels);
+    for (std::size_t s = first; s < end; ++s) {
+      const float* values = intensities.strip(s, channel);
+      std::array<int, strip_voxels> bins;
+      for (int i = 0; i < strip_voxels; ++i) {
+        const float position =
+            std::min(histogram_bins - 1.F, std::max(0.F, (values[i] - origin) * scale + 0.5F));
+        const int counted = static_cast<int>(!std::isnan(values[i])) & static_cast<int>(values[i] != skipped);
+        bins[i] = counted * static_cast<int>(position) + (1 - counted) * (histogram_bins + i);
+      }
+      for (const int bin : bins) ++counts[bin];
+    }
+    const std::scoped_lock lock(merging);
+    for (int bin = 0; bin < histogram_bins; ++bin) histogram.counts[bin] += counts[bin];
+  });
   return histogram;
 }
 
@@ -91,7 +85,7 @@ double Histogram::quantile(double share) const {
 }
 
 Histogram histogram_of(const Packed<float>& intensities, int channel, int classes, std::size_t mask_voxels,
-                       unsigned threads) {
+                       const support::Workers& workers) {
   const std::size_t needed = std::max(3, classes);
   const std::size_t distinct = first_distinct_values(intensities, channel, needed + 1).size();
   if (distinct < needed) {
@@ -103,8 +97,8 @@ Histogram histogram_of(const Packed<float>& intensities, int channel, int classe
   }
 
   const bool skip_zeros = distinct > needed;
-  const auto [lowest, highest] = value_range(intensities, channel, threads);
-  Histogram histogram = count_values(intensities, channel, lowest, highest, skip_zeros, threads);
+  const auto [lowest, highest] = value_range(intensities, channel, workers);
+  Histogram histogram = count_values(intensities, channel, lowest, highest, skip_zeros, workers);
   // Each zoom gains a factor of up to 1000, so these cover the range of a float.
   constexpr int most_zooms = 13;
   for (int zoom = 0; zoom < most_zooms; ++zoom) {
@@ -114,7 +108,7 @@ Histogram histogram_of(const Packed<float>& intensities, int channel, int classe
     const bool resolved = high - low > histogram.bin_width * histogram_bins / 16;
     const bool below_float_precision = margin < 1e-5 * std::abs(high);
     if (resolved || below_float_precision) break;
-    histogram = count_values(intensities, channel, low - margin, high + margin, skip_zeros, threads);
+    histogram = count_values(intensities, channel, low - margin, high + margin, skip_zeros, workers);
   }
   return histogram;
 }

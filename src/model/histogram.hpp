@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/packed.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::model {
 
@@ -21,6 +22,6 @@ struct Histogram {
 /// they mark missing data, unless fewer than `classes` values remain without them.
 /// Throws InputError if the channel has too few distinct values to hold `classes` tissues.
 Histogram histogram_of(const Packed<float>& intensities, int channel, int classes, std::size_t mask_voxels,
-                       unsigned threads);
+                       const support::Workers& workers);
 
 }  // namespace mixel::model

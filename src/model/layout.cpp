@@ -8,7 +8,6 @@
 #include <string>
 
 #include "mixel/error.hpp"
-#include "support/parallel.hpp"
 
 namespace mixel::model {
 namespace {
@@ -119,6 +118,8 @@ std::vector<std::vector<Block>> fill_layer(const std::vector<MaskPlane>& planes,
                                            std::uint32_t next, Layout& layout) {
   const std::vector<int> y_edges = layout.axes[1].cell_edges();
   const std::size_t grid_columns = planes[0].bits.size() / layout.grid.size[1];
+  for (int z = low; z < high; ++z)
+    layout.strip_at[z].assign(layout.axes[1].size * layout.columns, Layout::no_strip);
   std::vector<std::vector<Block>> cells(y_edges.size() - 1);
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     for (int column = 0; column < layout.columns; ++column) {
@@ -131,7 +132,7 @@ std::vector<std::vector<Block>> fill_layer(const std::vector<MaskPlane>& planes,
           if (inside == 0) continue;
           layout.strips[next] = {std::uint16_t(y), std::uint16_t(z)};
           layout.inside[next] = inside;
-          layout.strip_at[(std::size_t(z) * layout.axes[1].size + y) * layout.columns + column] = next++;
+          layout.strip_at[z][y * layout.columns + column] = next++;
         }
       }
       if (next == first_strip) continue;
@@ -155,13 +156,12 @@ std::vector<std::vector<Block>> fill_layer(const std::vector<MaskPlane>& planes,
 
 }  // namespace
 
-Layout lay_out(const Input& input, unsigned threads) {
+Layout lay_out(const Input& input, const support::Workers& workers) {
   Layout layout;
   layout.grid = input.channels[0].grid;
   const int grid_columns = static_cast<int>((layout.grid.size[0] + strip_voxels - 1) / strip_voxels);
   std::vector<MaskPlane> planes(layout.grid.size[2]);
-  support::parallel_for(planes.size(), threads,
-                        [&](std::size_t z) { planes[z] = scan_plane(input, z, grid_columns); });
+  workers.for_each(planes.size(), [&](std::size_t z) { planes[z] = scan_plane(input, z, grid_columns); });
   measure_extents(planes, layout);
   if (layout.mask_voxels == 0) refuse_empty(input, layout);
 
@@ -171,12 +171,15 @@ Layout lay_out(const Input& input, unsigned threads) {
     strips_before[z + 1] = strips_before[z] + planes[depth.first + z].strips;
   layout.strips.resize(strips_before.back());
   layout.inside.resize(strips_before.back());
-  layout.strip_at.assign(std::size_t(depth.size) * layout.axes[1].size * layout.columns, Layout::no_strip);
+  layout.strip_at.resize(depth.size);
 
   const std::vector<int> z_edges = depth.cell_edges();
-  for (std::size_t layer = 0; layer + 1 < z_edges.size(); ++layer) {
-    const int low = z_edges[layer];
-    for (const auto& cell : fill_layer(planes, low, z_edges[layer + 1], strips_before[low], layout)) {
+  std::vector<std::vector<std::vector<Block>>> layers(z_edges.size() - 1);
+  workers.for_each(layers.size(), [&](std::size_t i) {
+    layers[i] = fill_layer(planes, z_edges[i], z_edges[i + 1], strips_before[z_edges[i]], layout);
+  });
+  for (const auto& layer : layers) {
+    for (const auto& cell : layer) {
       layout.cell_blocks.push_back(layout.blocks.size());
       layout.blocks.insert(layout.blocks.end(), cell.begin(), cell.end());
     }

@@ -7,6 +7,7 @@
 
 #include "mixel/image.hpp"
 #include "model/axis.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::model {
 
@@ -45,8 +46,8 @@ struct Layout {
   std::vector<Block> blocks;
   /// The first block of each cell, and then the number of blocks.
   std::vector<std::uint32_t> cell_blocks;
-  /// The strip at each [z][y][column].
-  std::vector<std::int32_t> strip_at;
+  /// For each plane, the strip at each [y][column].
+  std::vector<std::vector<std::int32_t>> strip_at;
 
   std::size_t mask_voxels = 0;
   /// Voxels that left the mask because they are NaN or infinite.
@@ -62,6 +63,6 @@ struct Layout {
 };
 
 /// Finds the voxels to segment. Throws InputError if there are none.
-Layout lay_out(const Input& input, unsigned threads);
+Layout lay_out(const Input& input, const support::Workers& workers);
 
 }  // namespace mixel::model

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "support/parallel.hpp"
-
 namespace mixel::model {
 namespace {
 
@@ -28,19 +26,18 @@ void pack_block(const T* voxels, const Layout& layout, const Block& block, const
 
 }  // namespace
 
-Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout, unsigned threads) {
+Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout,
+                   const support::Workers& workers) {
   if (images.empty()) return {};
   const Packed<float> packed(layout.strips.size(), static_cast<int>(images.size()));
   constexpr std::size_t blocks_per_task = 128;
-  support::parallel_ranges(layout.blocks.size(), blocks_per_task, threads,
-                           [&](std::size_t first, std::size_t end) {
-                             for (int map = 0; map < packed.maps(); ++map) {
-                               images[map].visit([&](const auto* voxels) {
-                                 for (std::size_t b = first; b < end; ++b)
-                                   pack_block(voxels, layout, layout.blocks[b], packed, map);
-                               });
-                             }
-                           });
+  workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
+    for (int map = 0; map < packed.maps(); ++map) {
+      images[map].visit([&](const auto* voxels) {
+        for (std::size_t b = first; b < end; ++b) pack_block(voxels, layout, layout.blocks[b], packed, map);
+      });
+    }
+  });
   return packed;
 }
 

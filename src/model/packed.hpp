@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "mixel/image.hpp"
 #include "model/layout.hpp"
 #include "support/platform.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::model {
 
@@ -23,6 +25,7 @@ class Packed {
   std::size_t strips() const { return strips_; }
   std::size_t size() const { return strips_ * maps_ * strip_voxels; }
   T* data() const { return static_cast<T*>(values_.get()); }
+  std::span<std::byte> bytes() const { return std::as_writable_bytes(std::span(data(), size())); }
   T* strip(std::size_t index, int map = 0) const { return data() + (index * maps_ + map) * strip_voxels; }
 
  private:
@@ -32,6 +35,7 @@ class Packed {
 };
 
 /// The images' voxels as floats, with NaN outside the mask.
-Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout, unsigned threads);
+Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout,
+                   const support::Workers& workers);
 
 }  // namespace mixel::model

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "model/voxel_work.hpp"
-#include "support/parallel.hpp"
 
 namespace mixel::model {
 namespace {
@@ -26,8 +25,7 @@ VoxelMap map_of(const std::shared_ptr<const Layout>& layout, float outside, Open
               const int y = static_cast<int>(row % layout->grid.size[1]) - layout->axes[1].first;
               const int z = static_cast<int>(row / layout->grid.size[1]) - layout->axes[2].first;
               if (y < 0 || y >= layout->axes[1].size || z < 0 || z >= layout->axes[2].size) continue;
-              const auto* strips =
-                  &layout->strip_at[(std::size_t(z) * layout->axes[1].size + y) * layout->columns];
+              const auto* strips = &layout->strip_at[z][y * layout->columns];
               const auto values_of = open_row(y, z);
               for (int column = 0; column < layout->columns; ++column) {
                 const std::size_t begin = row * width + layout->left + column * strip_voxels;
@@ -62,37 +60,35 @@ VoxelMap map_of_field(const std::shared_ptr<const Layout>& layout, float outside
 }  // namespace
 
 void unpack_labels(const Layout& layout, const Packed<std::uint8_t>& labels,
-                   std::vector<std::uint8_t>& grid_labels, unsigned threads) {
+                   std::vector<std::uint8_t>& grid_labels, const support::Workers& workers) {
   constexpr std::size_t blocks_per_task = 512;
-  support::parallel_ranges(
-      layout.blocks.size(), blocks_per_task, threads, [&](std::size_t first, std::size_t end) {
-        for (std::size_t b = first; b < end; ++b) {
-          const Block& block = layout.blocks[b];
-          const std::size_t count =
-              std::min<std::size_t>(strip_voxels, layout.grid.size[0] - layout.left - block.x);
-          for (std::size_t s = block.first_strip; s < block.end_strip; ++s) {
-            std::copy_n(labels.strip(s), count, &grid_labels[layout.grid_index(block, layout.strips[s])]);
-          }
-        }
-      });
+  workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
+    for (std::size_t b = first; b < end; ++b) {
+      const Block& block = layout.blocks[b];
+      const std::size_t count =
+          std::min<std::size_t>(strip_voxels, layout.grid.size[0] - layout.left - block.x);
+      for (std::size_t s = block.first_strip; s < block.end_strip; ++s) {
+        std::copy_n(labels.strip(s), count, &grid_labels[layout.grid_index(block, layout.strips[s])]);
+      }
+    }
+  });
 }
 
-std::vector<double> total_shares(const Packed<std::uint16_t>& shares, unsigned threads) {
+std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const support::Workers& workers) {
   // Few enough that a lane's sum fits 32 bits. The totals are exact, so their order does not matter.
   constexpr std::size_t strips_per_total = 16384;
   std::vector<double> totals(shares.maps());
   std::mutex merging;
-  support::parallel_ranges(shares.strips(), strips_per_total, threads,
-                           [&](std::size_t first, std::size_t end) {
-                             std::array<std::uint32_t, max_classes * strip_voxels> lanes{};
-                             for (std::size_t s = first; s < end; ++s) {
-                               const std::uint16_t* values = shares.strip(s);
-                               for (int i = 0; i < shares.maps() * strip_voxels; ++i) lanes[i] += values[i];
-                             }
-                             const std::scoped_lock lock(merging);
-                             for (int i = 0; i < shares.maps() * strip_voxels; ++i)
-                               totals[i / strip_voxels] += double(lanes[i]) / whole_share;
-                           });
+  workers.for_ranges(shares.strips(), strips_per_total, [&](std::size_t first, std::size_t end) {
+    std::array<std::uint32_t, max_classes * strip_voxels> lanes{};
+    for (std::size_t s = first; s < end; ++s) {
+      const std::uint16_t* values = shares.strip(s);
+      for (int i = 0; i < shares.maps() * strip_voxels; ++i) lanes[i] += values[i];
+    }
+    const std::scoped_lock lock(merging);
+    for (int i = 0; i < shares.maps() * strip_voxels; ++i)
+      totals[i / strip_voxels] += double(lanes[i]) / whole_share;
+  });
   return totals;
 }
 

@@ -9,8 +9,4 @@ namespace mixel::support {
 /// among them. An exception stops the items not yet begun and is rethrown here.
 void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work);
 
-/// As parallel_for, with `work(first, end)` for each run of `length` items.
-void parallel_ranges(std::size_t count, std::size_t length, unsigned threads,
-                     const std::function<void(std::size_t first, std::size_t end)>& work);
-
 }  // namespace mixel::support

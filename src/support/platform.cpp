@@ -35,9 +35,6 @@
 namespace mixel::support {
 namespace {
 
-constexpr std::size_t page_bytes = 4 << 10;
-constexpr std::size_t large_page_bytes = 2 << 20;
-
 std::filesystem::path environment_path(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";

@@ -51,6 +51,9 @@ std::FILE* channel_to_parent();
 /// A number that changes when a signal handler is replaced.
 std::uintptr_t signal_handlers_digest();
 
+inline constexpr std::size_t page_bytes = 4 << 10;
+inline constexpr std::size_t large_page_bytes = 2 << 20;
+
 /// Asks for large pages in memory that is yet to be touched: they cost a quarter as much to fault in.
 void prefer_large_pages(void* memory, std::size_t bytes);
 

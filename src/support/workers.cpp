@@ -1,0 +1,41 @@
+#include "support/workers.hpp"
+
+#include <algorithm>
+
+#include "support/platform.hpp"
+#include "support/thread_pool.hpp"
+
+namespace mixel::support {
+
+void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
+  pool.for_each(count, [&](std::size_t i) {
+    cancel.throw_if_cancelled();
+    work(i);
+  });
+}
+
+void Workers::for_ranges(std::size_t count, std::size_t length,
+                         const std::function<void(std::size_t first, std::size_t end)>& work) const {
+  const std::size_t runs = (count + length - 1) / length;
+  const std::size_t threads = std::min(runs, pool.size());
+  if (threads == 0) return;
+  const std::size_t runs_per_thread = (runs + threads - 1) / threads;
+  for_each(runs_per_thread * threads, [&](std::size_t i) {
+    const std::size_t run = i % threads * runs_per_thread + i / threads;
+    if (run < runs) work(run * length, std::min(count, (run + 1) * length));
+  });
+}
+
+void Workers::touch(const std::vector<std::span<std::byte>>& regions) const {
+  std::vector<std::span<std::byte>> pieces;
+  for (const auto region : regions) {
+    for (std::size_t first = 0; first < region.size(); first += large_page_bytes) {
+      pieces.push_back(region.subspan(first, std::min(large_page_bytes, region.size() - first)));
+    }
+  }
+  for_each(pieces.size(), [&](std::size_t i) {
+    for (std::size_t at = 0; at < pieces[i].size(); at += page_bytes) pieces[i][at] = {};
+  });
+}
+
+}  // namespace mixel::support

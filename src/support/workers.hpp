@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "mixel/cancel.hpp"
+
+namespace mixel::support {
+
+class ThreadPool;
+
+/// One job's use of a pool. Its calls throw Cancelled between items.
+struct Workers {
+  ThreadPool& pool;
+  CancelToken cancel;
+
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
+
+  /// Calls `work(first, end)` for each run of `length` items. Runs that are begun together lie far apart, so
+  /// the threads do not wait on the same page fault.
+  void for_ranges(std::size_t count, std::size_t length,
+                  const std::function<void(std::size_t first, std::size_t end)>& work) const;
+
+  /// Takes the page faults of memory whose content does not matter yet.
+  void touch(const std::vector<std::span<std::byte>>& regions) const;
+};
+
+}  // namespace mixel::support
