@@ -21,13 +21,13 @@ bool adopt(const Fit& earlier, const Options& options, Fit& fit) {
 }
 
 Round round_of(const Fit& fit, const Grid& grid, const Options& options, double smoothing) {
-  constexpr double interior_within_half_a_tissue = 4;
+  constexpr double interior_sharpness = 2;
   return {.mixture = mixture_of(fit.tissues, static_cast<int>(fit.fields.size())),
           .fields = fit.fields,
           .neighbour_weights = mrf_weights(grid, options.neighbours),
           .smoothing = smoothing,
           .damping = smoothing > 2 ? 0.5 - 1 / smoothing : 0,
-          .interior = smoothing > 0 ? interior_within_half_a_tissue : 0,
+          .interior = smoothing > 0 ? interior_sharpness : 0,
           .prior_weight = options.prior_weight};
 }
 
