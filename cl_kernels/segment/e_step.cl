@@ -7,8 +7,8 @@ typedef struct {
   floatv along[CLASSES];
 } Posterior;
 
-INLINE void place(const floatv* intensity, __constant ClassDensity* density, bool mixed, floatv* distance_squared,
-                  floatv* along) {
+INLINE void place(const floatv* intensity, __constant ClassDensity* density, bool mixed,
+                  floatv* distance_squared, floatv* along) {
   floatv whitened[CHANNELS];
   UNROLLED for (int i = 0; i < CHANNELS; ++i) {
     whitened[i] = density->whiten[TRIANGLE(i, 0)] * (intensity[0] - density->centre[0]);
@@ -17,13 +17,13 @@ INLINE void place(const floatv* intensity, __constant ClassDensity* density, boo
     }
   }
   *along = whitened[0] * density->direction[0];
-  UNROLLED for (int i = 1; i < CHANNELS; ++i) *along += whitened[i] * density->direction[i];
+  UNROLLED for (int i = 1; i < CHANNELS; ++i)* along += whitened[i] * density->direction[i];
   if (mixed) {
     const floatv nearest = bounded(*along, -density->half_length, density->half_length);
     UNROLLED for (int i = 0; i < CHANNELS; ++i) whitened[i] -= nearest * density->direction[i];
   }
   *distance_squared = squared(whitened[0]);
-  UNROLLED for (int i = 1; i < CHANNELS; ++i) *distance_squared += squared(whitened[i]);
+  UNROLLED for (int i = 1; i < CHANNELS; ++i)* distance_squared += squared(whitened[i]);
 }
 
 INLINE void add_log_priors(__global const float* priors, Site site, __constant Round* model, floatv* logs) {
@@ -43,7 +43,8 @@ INLINE void add_log_priors(__global const float* priors, Site site, __constant R
 INLINE void e_step(const floatv* intensity, floatv marker, MeanField neighbours, __global const float* priors,
                    Site site, __constant Round* model, Posterior* posterior) {
   floatv within[CHANNELS];
-  UNROLLED for (int c = 0; c < CHANNELS; ++c) within[c] = bounded(intensity[c], model->low[c], model->high[c]);
+  UNROLLED for (int c = 0; c < CHANNELS; ++c) within[c] =
+      bounded(intensity[c], model->low[c], model->high[c]);
 
   const floatv pull = model->smoothing * neighbours.weight;
   floatv logs[CLASSES];

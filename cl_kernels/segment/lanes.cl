@@ -44,7 +44,9 @@ INLINE floatv squared(floatv value) { return value * value; }
 INLINE floatv where_inside(floatv marker, floatv value) { return marker > 0.0f ? value : (floatv)0.0f; }
 
 // Tukey's biweight, of a squared distance that is 1 at the cutoff.
-INLINE floatv biweight(floatv distance_squared) { return squared(larger(1.0f - distance_squared, (floatv)0.0f)); }
+INLINE floatv biweight(floatv distance_squared) {
+  return squared(larger(1.0f - distance_squared, (floatv)0.0f));
+}
 
 // For exponents from -126 to 126, to 3e-7. Half the cost of a CPU library's, which must handle any input.
 INLINE floatv power_of_two(floatv exponent) {

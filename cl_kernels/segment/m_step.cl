@@ -13,7 +13,8 @@ INLINE void add_moments(const floatv* intensity, const Posterior* posterior, Mea
       residual[i] = intensity[i] - model->classes[2 * k].centre[i];
       const floatv weighted = weight * residual[i];
       of_tissue[1 + i] += weighted;
-      UNROLLED for (int j = 0; j <= i; ++j) of_tissue[1 + CHANNELS + TRIANGLE(i, j)] += weighted * residual[j];
+      UNROLLED for (int j = 0; j <= i; ++j) of_tissue[1 + CHANNELS + TRIANGLE(i, j)] +=
+          weighted * residual[j];
     }
   }
 }

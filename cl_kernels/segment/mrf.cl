@@ -1,6 +1,7 @@
 // The mean field of the MRF. A voxel's state is 1 + the mean index of its tissues, and 0 outside the mask.
 //
 // TILED_NEIGHBOURS   whether a group first copies the states around its block into local memory
+// TEXTURE_NEIGHBOURS whether the states are read from an image, to which the host copies them; needs LANES 1
 
 #define TILE_ROW (STRIP + 2)
 #define TILE_SIDE (8 + 2)
@@ -12,19 +13,28 @@
 #define STATE_SPACE __global
 #endif
 
+#if TEXTURE_NEIGHBOURS
+#define TEXTURE __read_only image3d_t
+#else
+#define TEXTURE __global const float*
+#endif
+
 typedef struct {
   STATE_SPACE const float* here;
   int row, plane;
+  int4 texel;
 } States;
 
-INLINE void load_tile(__global const float* state, __global const uint* strips, uint4 slab, Block block, __local float* tile) {
+INLINE void load_tile(__global const float* state, __global const uint* strips, uint4 slab, Block block,
+                      __local float* tile) {
 #if TILED_NEIGHBOURS
   const uint left = block.x - block.lane, top = block.corner & 0xFFFF, front = block.corner >> 16;
   const uint back = strips[block.end_strip - 1] >> 16;
   for (uint i = get_local_id(0); i < TILE_FLOATS; i += GROUP) {
     const uint y = top + i / TILE_ROW % TILE_SIDE, z = front + i / (TILE_ROW * TILE_SIDE);
     const bool in_buffer = y < slab.w + 2 && z <= back + 2;
-    tile[i] = in_buffer ? state[dense_index(slab, left + i % TILE_ROW, y, z) - offset_of(slab, 1, 1, 1)] : 0.0f;
+    tile[i] =
+        in_buffer ? state[dense_index(slab, left + i % TILE_ROW, y, z) - offset_of(slab, 1, 1, 1)] : 0.0f;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -43,7 +53,18 @@ INLINE States states_around(__global const float* state, __local const float* ti
   states.plane = plane_stride(slab);
   states.here = state + site.dense;
 #endif
+  states.texel = (int4)((int)block.x, (int)site.y + BORDER_ROWS, (int)(site.z - slab.y) + 1, 0);
   return states;
+}
+
+INLINE floatv neighbour_state(States states, TEXTURE texture, int dx, int dy, int dz) {
+#if TEXTURE_NEIGHBOURS
+  const sampler_t zero_border = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+  // A volume that fits no image is given a placeholder, one texel wide.
+  if (get_image_width(texture) > 1)
+    return read_imagef(texture, zero_border, states.texel + (int4)(dx, dy, dz, 0)).x;
+#endif
+  return LOAD(states.here + (dz * states.plane + dy * states.row + dx));
 }
 
 typedef struct {
@@ -51,11 +72,11 @@ typedef struct {
   floatv tissue;
 } MeanField;
 
-INLINE MeanField mean_field(States states, __constant Round* model) {
+INLINE MeanField mean_field(States states, TEXTURE texture, __constant Round* model) {
   floatv weight = 0.0f, sum = 0.0f;
   FOR_EACH_OFFSET(dx, dy, dz) {
     if (AXES_CROSSED(dx, dy, dz) == 0 || AXES_CROSSED(dx, dy, dz) > NEIGHBOUR_AXES) continue;
-    const floatv state = LOAD(states.here + (dz * states.plane + dy * states.row + dx));
+    const floatv state = neighbour_state(states, texture, dx, dy, dz);
     const float closeness = model->neighbour_weights[NEIGHBOUR_KIND(dx, dy, dz)];
     weight += closeness * smaller(state, (floatv)1.0f);
     sum += closeness * state;

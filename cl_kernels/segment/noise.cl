@@ -56,8 +56,9 @@ KERNEL void probe_noise(BLOCK_ARGUMENTS, __constant NoiseProbe* probe, __global 
   store_block_sums(sums, block, scratch, block_sums);
 }
 
-KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter, __global const float* restrict image,
-                         __global const float* restrict curvature, __global float* restrict filtered) {
+KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
+                         __global const float* restrict image, __global const float* restrict curvature,
+                         __global float* restrict filtered) {
   OPEN_BLOCK(block);
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);

@@ -18,7 +18,8 @@ KERNEL void spread(BLOCK_ARGUMENTS, __constant NoiseProbe* probe, __global const
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
     UNROLLED for (int c = 0; c < CHANNELS; ++c) {
-      ALIGNED(float, image + site.dense + c * channel_stride(slab)) = model_intensity(raw, site, c, &probe->units);
+      ALIGNED(float, image + site.dense + c * channel_stride(slab)) =
+          model_intensity(raw, site, c, &probe->units);
     }
   }
 }

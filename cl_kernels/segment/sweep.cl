@@ -5,7 +5,7 @@
 #define ROUND_ARGUMENTS                                                               \
   BLOCK_ARGUMENTS, __constant Round *model, __global const float8 *restrict rows,     \
       __global const float *restrict filtered, __global const float *restrict priors, \
-      __global const float *restrict state, __global float *restrict block_sums
+      __global const float *restrict state, TEXTURE texture, __global float *restrict block_sums
 
 // Returns a value that is positive in the mask and 0 outside.
 INLINE floatv load_corrected(__global const float* filtered, __global const float8* rows, uint4 slab,
@@ -34,7 +34,7 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
     floatv correction[CHANNELS], intensity[CHANNELS], fractions[TISSUES];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
     const States states = states_around(state, tile, slab, block, site);
-    const MeanField neighbours = mean_field(states, model);
+    const MeanField neighbours = mean_field(states, texture, model);
     Posterior posterior;
     e_step(intensity, marker, neighbours, priors, site, model, &posterior);
     expected_fractions(&posterior, model, fractions);
@@ -75,7 +75,7 @@ KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __glob
     const Site site = site_at(strips, slab, block, strip);
     floatv correction[CHANNELS], intensity[CHANNELS], shares[TISSUES];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
-    const MeanField neighbours = mean_field(states_around(state, tile, slab, block, site), model);
+    const MeanField neighbours = mean_field(states_around(state, tile, slab, block, site), texture, model);
     Posterior posterior;
     e_step(intensity, marker, neighbours, priors, site, model, &posterior);
 

@@ -38,6 +38,15 @@ Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std
   }
 }
 
+Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, const ImageSize& size)
+    : account_(std::move(account)), bytes_(size.plane_bytes() * size.depth) {
+  account_->take(bytes_);
+  const cl_image_format format{CL_R, CL_FLOAT};
+  handle_ = clCreateImage3D(context, CL_MEM_READ_ONLY, &format, size.width, size.height, size.depth, 0, 0,
+                            nullptr, nullptr);
+  if (handle_ == nullptr) account_->give_back(std::exchange(bytes_, 0));
+}
+
 Buffer::Buffer(Buffer&& other) noexcept
     : account_(std::move(other.account_)),
       handle_(std::exchange(other.handle_, nullptr)),

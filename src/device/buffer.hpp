@@ -18,6 +18,15 @@ struct MemoryUse {
   std::size_t peak = 0;
 };
 
+/// Of a three-dimensional image with one float a texel.
+struct ImageSize {
+  std::size_t width = 0;
+  std::size_t height = 0;
+  std::size_t depth = 0;
+
+  std::size_t plane_bytes() const { return width * height * sizeof(float); }
+};
+
 class MemoryAccount;
 
 /// Uninitialised device memory from Session::allocate. An empty one is a null pointer to a kernel.
@@ -27,6 +36,8 @@ class Buffer {
   /// `in_host_pages` is for a CPU device, whose own allocations come in small pages that are slow to touch.
   Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes,
          bool in_host_pages = false);
+  /// An image for kernels to read; empty if the driver refuses it.
+  Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, const ImageSize& size);
   Buffer(Buffer&& other) noexcept;
   Buffer& operator=(Buffer&& other) noexcept;
   ~Buffer();

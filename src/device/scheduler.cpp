@@ -124,6 +124,26 @@ class Scheduler::Impl {
     }
   }
 
+  void copy_to_image(const Buffer& from, const Buffer& image, const ImageSize& size) {
+    const auto plane_bytes = static_cast<double>(size.plane_bytes());
+    CostModel& cost = cost_of({nullptr, std::string(image_copy_name), plane_bytes},
+                              {.ms_per_unit = plane_bytes * transfer_prior(device()).ms_per_unit});
+    for (std::size_t done = 0; done < size.depth;) {
+      Operation chunk = next_chunk(cost, size.depth - done);
+      const std::size_t origin[] = {0, 0, done};
+      const std::size_t region[] = {size.width, size.height, chunk.units};
+      chunk.span = span_of(image_copy_name, Span::Kind::transfer, plane_bytes * double(chunk.units), 0);
+      in_flight_.submit(std::move(chunk), [&] {
+        cl::Event event;
+        check(clEnqueueCopyBufferToImage(queue_(), from.handle(), image.handle(), done * size.plane_bytes(),
+                                         origin, region, 0, nullptr, &event()),
+              "copy to an image");
+        return event;
+      });
+      done += region[2];
+    }
+  }
+
   void gemm(const Gemm& product, std::string_view name) {
     const auto [m, n, k] = std::tuple(product.m, product.n, product.k);
     if (m == 0 || n == 0) return;
@@ -208,6 +228,10 @@ void Scheduler::read(const Buffer& from, std::size_t offset, void* to, std::size
                                static_cast<char*>(to) + start, 0, nullptr, event);
   };
   impl_->safely([&] { impl_->transfer("read from the device", bytes, name, copy); });
+}
+
+void Scheduler::copy_to_image(const Buffer& from, const Buffer& image, const ImageSize& size) {
+  impl_->safely([&] { impl_->copy_to_image(from, image, size); });
 }
 
 void Scheduler::gemm(const Gemm& product, std::string_view name) {

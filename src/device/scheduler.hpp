@@ -32,6 +32,9 @@ struct Launch {
   double flops_per_block = 0;
 };
 
+/// The name of the spans of Scheduler::copy_to_image.
+inline constexpr std::string_view image_copy_name = "copy to texture";
+
 /// Submits one job's operations to a session's queue, in order, cut to its time budget, and times each.
 ///
 /// A call returns when its last chunk is queued. Kernel arguments may then be changed, but host memory given
@@ -54,6 +57,9 @@ class Scheduler {
              std::string_view name = "upload");
   void read(const Buffer& from, std::size_t offset, void* to, std::size_t bytes,
             std::string_view name = "download");
+
+  /// Fills the first `size.depth` planes of an image of that width and height.
+  void copy_to_image(const Buffer& from, const Buffer& image, const ImageSize& size);
 
   /// CLBlast's SGEMM. It cannot be cut, so keep it small. A large product is several kernels, of which the
   /// span covers only the last.

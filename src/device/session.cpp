@@ -122,6 +122,16 @@ Buffer Session::allocate(std::size_t bytes) {
                     : Buffer(state_->memory, state_->context(), bytes, info().type == DeviceInfo::Type::cpu);
 }
 
+Buffer Session::try_allocate_image(const ImageSize& size) {
+  const cl::Device& device = state_->device;
+  const MemoryUse use = memory();
+  const bool fits = info().has_images && size.width <= device.getInfo<CL_DEVICE_IMAGE3D_MAX_WIDTH>() &&
+                    size.height <= device.getInfo<CL_DEVICE_IMAGE3D_MAX_HEIGHT>() &&
+                    size.depth <= device.getInfo<CL_DEVICE_IMAGE3D_MAX_DEPTH>() &&
+                    size.plane_bytes() * size.depth <= std::min(use.buffer_limit, use.limit - use.current);
+  return fits ? Buffer(state_->memory, state_->context(), size) : Buffer();
+}
+
 MemoryUse Session::memory() const { return state_->memory->use(); }
 
 void Session::reset_peak_memory() { state_->memory->reset_peak(); }

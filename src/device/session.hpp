@@ -40,6 +40,8 @@ class Session {
 
   /// Throws DeviceError past the limits of memory(). 0 bytes give an empty buffer.
   Buffer allocate(std::size_t bytes);
+  /// Empty if the device has no such image, or no room for it.
+  Buffer try_allocate_image(const ImageSize& size);
   MemoryUse memory() const;
   /// Lowers the recorded peak to what is held now.
   void reset_peak_memory();

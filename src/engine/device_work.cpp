@@ -49,6 +49,7 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
   plan_ = plan_slabs(layout_, [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
   workspace.reserve(buffer_sizes(plan_), workers);
   workers.touch({maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes()});
+  if (kernels.no_texture.bytes() > 0) texture_ = session.try_allocate_image(texture_size(plan_.planes));
   scheduler_.write(workspace[Slot::blocks], 0, layout_.blocks.data(),
                    layout_.blocks.size() * sizeof(model::Block));
   scheduler_.write(workspace[Slot::strips], 0, layout_.strips.data(),
@@ -108,6 +109,10 @@ void DeviceWork::clear(Slot slot, const Slab& slab) {
                   .bytes_per_block = floats_cleared_per_block * sizeof(float)});
 }
 
+device::ImageSize DeviceWork::texture_size(std::size_t planes) const {
+  return {width_, fields_[state_].unit_bytes / sizeof(float) / width_, planes + 2 * border_planes};
+}
+
 void DeviceWork::send_parameters(std::vector<float> parameters) {
   const auto& kept = parameters_in_flight_.emplace_back(std::move(parameters));
   scheduler_.write(workspace_[Slot::parameters], 0, kept.data(), kept.size() * sizeof(float));
@@ -123,6 +128,9 @@ void DeviceWork::pass(device::Kernel& kernel, const VoxelCost& cost, std::initia
       for (const Slot slot : writes) {
         if (fields_[slot].dense) clear(slot, slab);
       }
+    }
+    if (texture_.bytes() > 0 && (&kernel == &kernels_.sweep || &kernel == &kernels_.classify)) {
+      scheduler_.copy_to_image(workspace_[state_], texture_, texture_size(slab.end_plane - slab.first_plane));
     }
     const std::array<std::uint32_t, 4> origin{slab.first_strip, slab.first_plane, width_,
                                               std::uint32_t(layout_.axes[1].size)};
@@ -171,7 +179,7 @@ model::Sums DeviceWork::sweep(const model::Round& round) {
   const Workspace& on = workspace_;
   begin_round(round);
   pass(kernels_.sweep, sweep_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_}, {next_state_},
-       on[Slot::bias_rows], on[Slot::filtered], on[Slot::priors], on[state_], on[Slot::block_sums],
+       on[Slot::bias_rows], on[Slot::filtered], on[Slot::priors], on[state_], texture(), on[Slot::block_sums],
        on[next_state_]);
   std::swap(state_, next_state_);
   model::Sums sums = summation_.total(scheduler_, on, kernels_);
@@ -184,7 +192,7 @@ model::Sums DeviceWork::classify(const model::Round& round) {
   begin_round(round);
   pass(kernels_.classify, classify_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_, Slot::raw},
        {Slot::labels, Slot::fractions, Slot::posteriors}, on[Slot::bias_rows], on[Slot::filtered],
-       on[Slot::priors], on[state_], on[Slot::block_sums], on[Slot::raw], on[Slot::labels],
+       on[Slot::priors], on[state_], texture(), on[Slot::block_sums], on[Slot::raw], on[Slot::labels],
        on[Slot::fractions], std::uint32_t(maps_.posteriors.maps()), on[Slot::posteriors]);
   return summation_.total(scheduler_, on, kernels_);
 }

@@ -49,6 +49,8 @@ class DeviceWork final : public model::VoxelWork {
   void download(Slot slot, const Slab& slab);
   void fetch(std::initializer_list<Slot> slots);
   void clear(Slot slot, const Slab& slab);
+  device::ImageSize texture_size(std::size_t planes) const;
+  const device::Buffer& texture() const { return texture_.bytes() > 0 ? texture_ : kernels_.no_texture; }
   void send_parameters(std::vector<float> parameters);
   void begin_round(const model::Round& round);
 
@@ -70,6 +72,8 @@ class DeviceWork final : public model::VoxelWork {
   /// The dense buffers hold the image and its curvature, and then the states of this round and the next.
   Slot state_ = Slot::dense_a;
   Slot next_state_ = Slot::dense_b;
+  /// A copy of the state, if the kernels read one and it fits.
+  device::Buffer texture_;
   std::vector<std::vector<std::byte>> streamed_;
   std::vector<std::vector<float>> parameters_in_flight_;
   /// Last, since its destructor waits for the transfers from and to the members above.

@@ -6,6 +6,7 @@
 
 #include "engine/device_work.hpp"
 #include "engine/run.hpp"
+#include "engine/tuning_store.hpp"
 #include "mixel/version.hpp"
 #include "model/reference.hpp"
 #include "model/validation.hpp"
@@ -62,20 +63,31 @@ Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions
       pool_(host_threads(options.threads)),
       variant_(variant.value_or(engine::default_variant(device_))) {
   if (session_) workspace_.emplace(*session_);
+  if (session_ && !variant) tuned_ = engine::TuningStore(support::cache_folder(), device_).load();
+}
+
+engine::Kernels Engine::Impl::build_kernels(const engine::ModelShape& shape) {
+  // Tuning tried one model; a larger one may need more registers than the tuned groups leave it.
+  try {
+    return {*session_, shape, tuned_.value_or(variant_)};
+  } catch (const DeviceError&) {
+    if (!tuned_ || tuned_ == variant_) throw;
+    return {*session_, shape, variant_};
+  }
 }
 
 engine::Kernels& Engine::Impl::kernels_for(const engine::ModelShape& shape) {
   if (const auto built = kernels_.find(shape); built != kernels_.end()) return built->second;
   auto gemm = std::async(std::launch::async, [this] { session_->warm_up_gemm(/*a_transposed=*/true); });
-  engine::Kernels kernels(*session_, shape, variant_);
+  engine::Kernels kernels = build_kernels(shape);
   gemm.get();
   return kernels_.emplace(shape, std::move(kernels)).first->second;
 }
 
-void Engine::Impl::prepare(const engine::ModelShape& shape) {
-  if (!session_) return;
+engine::KernelVariant Engine::Impl::prepare(const engine::ModelShape& shape) {
+  if (!session_) return variant_;
   const Turn turn(*this, {});
-  kernels_for(shape);
+  return kernels_for(shape).variant;
 }
 
 Result Engine::Impl::segment(const Input& input, const Options& options, const Control& control) {

@@ -22,7 +22,8 @@ class Engine::Impl {
        std::optional<engine::KernelVariant> variant = {});
 
   const DeviceInfo& device() const { return device_; }
-  void prepare(const engine::ModelShape& shape);
+  /// Returns the variant that was built.
+  engine::KernelVariant prepare(const engine::ModelShape& shape);
   Result segment(const Input& input, const Options& options, const Control& control);
   void set_chunk_ms(double chunk_ms);
 
@@ -34,12 +35,14 @@ class Engine::Impl {
 
  private:
   class Turn;
+  engine::Kernels build_kernels(const engine::ModelShape& shape);
   engine::Kernels& kernels_for(const engine::ModelShape& shape);
 
   std::unique_ptr<device::Session> session_;
   DeviceInfo device_;
   support::ThreadPool pool_;
   engine::KernelVariant variant_;
+  std::optional<engine::KernelVariant> tuned_;
   std::map<engine::ModelShape, engine::Kernels> kernels_;
   std::optional<engine::Workspace> workspace_;
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "mixel/devices.hpp"
 #include "model/layout.hpp"
@@ -9,7 +11,8 @@ namespace mixel::engine {
 
 /// The launch shape of the kernels. It changes their speed and their rounding, not their mathematics.
 struct KernelVariant {
-  enum class NeighbourReads { plain, tile };
+  /// A texture needs images, and one lane.
+  enum class NeighbourReads { plain, tile, texture };
 
   /// Voxels along a row that a work-item holds as one vector: 1, 2, 4, 8 or 16.
   int lanes = 1;
@@ -23,5 +26,14 @@ struct KernelVariant {
 };
 
 KernelVariant default_variant(const DeviceInfo& device);
+
+/// Those that stay within the device's limits, whatever the model.
+std::vector<KernelVariant> possible_variants(const DeviceInfo& device);
+
+/// "plain", "tile" or "texture".
+const char* reads_name(KernelVariant::NeighbourReads reads);
+
+/// Such as "lanes 1, rows 8, plain".
+std::string variant_name(const KernelVariant& variant);
 
 }  // namespace mixel::engine

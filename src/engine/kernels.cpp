@@ -6,6 +6,7 @@
 
 #include "device/scheduler.hpp"
 #include "engine/parameters.hpp"
+#include "mixel/error.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -24,8 +25,9 @@ void warm_up(device::Session& session, Kernels& kernels) {
   launch(kernels.probe_noise, any, any, slab, any, any, any, any);
   launch(kernels.filter_noise, any, any, slab, any, any, any, any);
   launch(kernels.bias_rows, any, zero, any);
-  launch(kernels.sweep, any, any, slab, any, any, any, any, any, any, any);
-  launch(kernels.classify, any, any, slab, any, any, any, any, any, any, any, any, any, zero, any);
+  launch(kernels.sweep, any, any, slab, any, any, any, any, any, kernels.no_texture, any, any);
+  launch(kernels.classify, any, any, slab, any, any, any, any, any, kernels.no_texture, any, any, any, any,
+         zero, any);
   launch(kernels.sum_cells, any, any, any, zero, any, zero, any, any);
   scheduler.finish();
 }
@@ -61,11 +63,17 @@ device::ProgramSource program_source(const ModelShape& shape, const KernelVarian
   define("ROWS", variant.rows);
   define("TILED_NEIGHBOURS",
          static_cast<int>(variant.neighbour_reads == KernelVariant::NeighbourReads::tile));
+  define("TEXTURE_NEIGHBOURS",
+         static_cast<int>(variant.neighbour_reads == KernelVariant::NeighbourReads::texture));
   return source;
 }
 
-Kernels::Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& variant)
-    : shape(model_shape), group_size(variant.group_size()) {
+Kernels::Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& kernel_variant)
+    : shape(model_shape), variant(kernel_variant), group_size(variant.group_size()) {
+  if (variant.neighbour_reads == KernelVariant::NeighbourReads::texture) {
+    no_texture = session.try_allocate_image({1, 1, 2});
+    if (no_texture.bytes() == 0) throw DeviceError("The device has no images of single floats.");
+  }
   const device::Program program = session.build(program_source(shape, variant));
   clear = program.kernel("clear");
   spread = program.kernel("spread");

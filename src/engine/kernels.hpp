@@ -24,12 +24,15 @@ device::ProgramSource program_source(const ModelShape& shape, const KernelVarian
 
 /// The kernels of cl_kernels/segment/, built and warmed up.
 struct Kernels {
-  Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& variant);
+  Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& kernel_variant);
 
   std::vector<KernelResources> resources() const;
 
   ModelShape shape;
+  KernelVariant variant;
   std::size_t group_size;
+  /// Stands in for the texture where a volume has none. Empty unless the variant reads textures.
+  device::Buffer no_texture;
   device::Kernel clear;
   device::Kernel spread;
   device::Kernel probe_noise;
