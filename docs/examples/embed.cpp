@@ -1,8 +1,48 @@
-// Segments a volume that the program holds in memory: here, a noisy ball of three shells.
+// Live segmentation in an application's frame loop. The console stands in for its window, and a noisy ball of
+// three shells for its scan.
+#include <atomic>
+#include <chrono>
 #include <cmath>
+#include <cstdint>
 #include <iostream>
 #include <mixel/engine.hpp>
+#include <mutex>
+#include <thread>
+#include <utility>
 #include <vector>
+
+using Labels = std::vector<std::uint8_t>;
+
+struct Window {
+  Labels overlay;
+  bool dragging = false;
+  bool cancel_pressed = false;
+
+  void draw_frame(double progress) const {
+    std::clog << '\r' << std::lround(100 * progress) << " %, " << overlay.size() << " voxels of overlay";
+    std::this_thread::sleep_for(std::chrono::milliseconds(16));
+  }
+};
+
+mixel::Result segment_live(mixel::Engine& engine, const mixel::ImageView& image, Window& window) {
+  std::atomic<double> done{0};
+  std::mutex mutex;
+  Labels latest;
+  mixel::Control control;  // Its callbacks run on the job's thread.
+  control.on_progress = [&](const mixel::Progress& progress) { done = progress.done; };
+  control.on_preview = [&](Labels labels) {
+    const std::lock_guard lock(mutex);
+    latest.swap(labels);
+  };
+  mixel::Job job = engine.start(image, {}, control);
+  while (!job.ready()) {
+    engine.set_chunk_ms(window.dragging ? 1 : 10);
+    if (window.cancel_pressed) job.cancel();
+    if (const std::lock_guard lock(mutex); !latest.empty()) window.overlay = std::exchange(latest, {});
+    window.draw_frame(done);
+  }
+  return job.get();  // Or it throws mixel::Cancelled or another mixel::Error.
+}
 
 int main() try {
   const mixel::Grid grid{{48, 48, 48}, {2, 2, 2}};
@@ -14,7 +54,11 @@ int main() try {
   }
 
   mixel::Engine engine;  // Open it once and reuse it.
-  const mixel::Result result = engine.segment(mixel::ImageView(voxels.data(), grid));
+  Window window;
+  const mixel::Result result = segment_live(engine, mixel::ImageView(voxels.data(), grid), window);
+  window.overlay = result.labels;
+  window.draw_frame(1);
+  std::clog << '\n';
   for (const mixel::TissueClass& tissue : result.classes) {
     std::cout << tissue.name << ": " << tissue.volume_ml << " ml\n";
   }

@@ -1,9 +1,6 @@
 # Each public header compiles alone, as C++17.
 set(include_folder ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_folder} ${include_folder}/*.hpp)
-if(NOT MIXEL_BUILD_IO)
-  list(REMOVE_ITEM headers mixel/itk.hpp)
-endif()
 add_library(public_headers OBJECT)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
@@ -13,10 +10,6 @@ mixel_target(public_headers)
 set_target_properties(public_headers PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_compile_options(public_headers PRIVATE -O0)
 target_compile_definitions(public_headers PRIVATE CL_TARGET_OPENCL_VERSION=110)
-if(MIXEL_BUILD_IO)
-  find_package(ITK 5 REQUIRED COMPONENTS ITKCommon)
-  target_include_directories(public_headers SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-endif()
 
 # Built here for the warnings and clang-tidy; check-install runs them against an installed copy.
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
