@@ -5,13 +5,13 @@ import json
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import nibabel
 import numpy as np
 from numpy.typing import NDArray
 
-Voxels = NDArray[Any]
+Voxels: TypeAlias = NDArray[Any]
 TISSUES = ("CSF", "GM", "WM")
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "volumes/ch2bet.nii.gz"
