@@ -48,25 +48,35 @@ class Deflater {
  private:
   Deflated compress(Bytes input) {
     auto* in = const_cast<std::uint8_t*>(reinterpret_cast<const std::uint8_t*>(input.data()));
-    isal_deflate_stateless_init(&stream_);
+    isal_deflate_init(&stream_);
     stream_.level = 1;
     stream_.level_buf = tables_.data();
     stream_.level_buf_size = tables_.size();
-    stream_.flush = FULL_FLUSH;
+    stream_.flush = SYNC_FLUSH;
     stream_.next_in = in;
-    stream_.avail_in = input.size();
     stream_.next_out = reinterpret_cast<std::uint8_t*>(output_.data());
     stream_.avail_out = output_.size();
-    if (isal_deflate_stateless(&stream_) != COMP_OK) throw OutputError("compression failed");
+    // When ISA-L 2.30's main loop starts a stream, it hashes the stream's address, and equal content then
+    // gives unequal files. A few bytes by themselves start it elsewhere.
+    const std::size_t lead = std::min<std::size_t>(input.size(), 8);
+    feed(lead);
+    feed(input.size() - lead);
     const std::uint32_t crc = crc32_gzip_refl(0, in, input.size());
     support::release_wide_registers();
     return {{output_.begin(), output_.begin() + stream_.total_out}, crc, input.size()};
   }
 
+  void feed(std::size_t bytes) {
+    stream_.avail_in = bytes;
+    if (isal_deflate(&stream_) != COMP_OK || stream_.avail_in > 0 || stream_.avail_out == 0) {
+      throw OutputError("compression failed");
+    }
+  }
+
   isal_zstream stream_;
   alignas(64) std::array<std::uint8_t, ISAL_DEF_LVL1_DEFAULT> tables_;
   alignas(64) std::array<std::byte, part_bytes> scratch_;
-  std::array<std::byte, part_bytes + 1024> output_;
+  std::array<std::byte, part_bytes + part_bytes / 4> output_;
   Deflated zeros_;
 };
 
