@@ -1,0 +1,1 @@
+mixel_tests(model_tests mixel_model)

@@ -1,0 +1,1 @@
+mixel_tests(support_tests mixel_support)

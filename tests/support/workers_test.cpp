@@ -1,0 +1,51 @@
+#include "support/workers.hpp"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <stdexcept>
+#include <vector>
+
+#include "support/thread_pool.hpp"
+
+namespace mixel::support {
+namespace {
+
+TEST(Workers, VisitEveryItemOnceOnAPoolThatIsReused) {
+  for (const unsigned threads : {1U, 3U, 8U}) {
+    ThreadPool pool(threads);
+    for (std::size_t count = 0; count < 200; ++count) {
+      std::vector<int> visits(count);
+      Workers{pool}.for_ranges(count, 1 + count % 7, [&](std::size_t first, std::size_t end) {
+        for (std::size_t i = first; i < end; ++i) ++visits[i];
+      });
+      ASSERT_THAT(visits, ::testing::Each(1)) << count << " items on " << threads << " threads";
+    }
+  }
+}
+
+TEST(Workers, PassOnAnExceptionAndStayUsable) {
+  ThreadPool pool(4);
+  const auto fail_at_ten = [](std::size_t i) {
+    if (i == 10) throw std::range_error("ten");
+  };
+  EXPECT_THROW(pool.for_each(100, fail_at_ten), std::range_error);
+  std::atomic<int> visits = 0;
+  pool.for_each(100, [&](std::size_t) { ++visits; });
+  EXPECT_EQ(visits, 100);
+}
+
+TEST(Workers, StopBetweenItemsWhenCancelled) {
+  ThreadPool pool(1);
+  const CancelToken parent;
+  const Workers workers{pool, parent.child()};
+  int visits = 0;
+  const auto cancel_at_five = [&](std::size_t) {
+    if (++visits == 5) parent.cancel();
+  };
+  EXPECT_THROW(workers.for_each(100, cancel_at_five), Cancelled);
+  EXPECT_EQ(visits, 5);
+}
+
+}  // namespace
+}  // namespace mixel::support
