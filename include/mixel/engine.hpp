@@ -28,7 +28,7 @@ struct EngineOptions {
   std::size_t memory_mb = 0;
   /// Cap on host threads; 0 is one a core.
   unsigned threads = 0;
-  /// Hears of what is worth telling a user: kernels being compiled, a device that was passed over.
+  /// Hears of kernels being compiled and, in a text that starts with "warning: ", of a device passed over.
   std::function<void(const std::string&)> on_notice;
 };
 

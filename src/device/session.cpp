@@ -1,6 +1,5 @@
 #include "device/session.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -61,7 +60,9 @@ void open_best_device(Session::State& state, const EngineOptions& options) {
                          ": " + error.what());
       continue;
     }
-    if (options.on_notice) std::ranges::for_each(failures, std::cref(options.on_notice));
+    for (const std::string& failure : failures) {
+      if (options.on_notice) options.on_notice("warning: " + failure);
+    }
     return;
   }
   throw DeviceError(with_failures(options.device.empty()

@@ -62,13 +62,13 @@ TEST_F(OnDevice, AFailingDeviceGivesStatus3AndNoFiles) {
   }
 }
 
-TEST_F(OnDevice, BrokenPlatformsAndDevicesArePassedOverWithAWarning) {
+TEST_F(OnDevice, BrokenPlatformsAndDevicesArePassedOverWithAWarningEvenWhenQuiet) {
   for (const auto& [fault, name] :
        {std::pair{"broken_platform", "Broken Platform"}, {"broken_gpu", "Broken GPU"}}) {
     const Outcome outcome =
-        run(std::string("with_faults ") + fault + " mixel segment t1.nii.gz -o out/s --force");
+        run(std::string("with_faults ") + fault + " mixel segment t1.nii.gz -o out/s --force --quiet");
     EXPECT_THAT(outcome, Succeeds());
-    EXPECT_THAT(outcome.err, HasSubstr(name));
+    EXPECT_THAT(outcome.err, testing::ContainsRegex(std::string("^mixel: warning: .*") + name));
   }
 }
 

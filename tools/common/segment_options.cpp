@@ -125,7 +125,9 @@ EngineOptions read_engine_options(const Arguments& arguments) {
   }
   options.memory_mb = arguments.number("memory-mb", options.memory_mb);
   options.threads = arguments.number("threads", options.threads);
-  if (!arguments.has("quiet")) options.on_notice = print_notice;
+  options.on_notice = [quiet = arguments.has("quiet")](const std::string& notice) {
+    if (!quiet || notice.starts_with("warning: ")) print_notice(notice);
+  };
   return options;
 }
 
