@@ -37,4 +37,8 @@ run_mixel() {
   write_nrrd "$scratch/ball.nrrd"
   "$1" segment "$scratch/ball.nrrd" --mask nonzero -o "$scratch/segmented/ball"
   [[ -s $scratch/segmented/ball_dseg.nii.gz ]] || fail "mixel wrote no labels"
+  # Through a link, mixel-fast must still find its libraries and the reader.
+  ln -s "$(realpath "$1-fast")" "$scratch/fast"
+  "$scratch/fast" -o "$scratch/segmented/fast" "$scratch/ball.nrrd"
+  [[ -s $scratch/segmented/fast_pve_2.nii.gz ]] || fail "mixel-fast wrote no fractions"
 }

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(mixel-fast ${sources})
+mixel_target(mixel-fast)
+target_link_libraries(mixel-fast PRIVATE mixel_common mixel_layers)
+mixel_install_program(mixel-fast MANUAL)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "common/arguments.hpp"
+#include "common/subject.hpp"
+#include "inputs.hpp"
+#include "mixel/io/output.hpp"
+
+namespace mixel::fast {
+
+/// One file, and how to make it from a result whose classes are in FAST's order.
+struct Output {
+  std::filesystem::path file;
+  std::function<void(io::OutputSet&, const std::filesystem::path&, const cli::Subject&, const Result&)> write;
+};
+
+/// Writes all of FAST's files that the command line asks for, or none.
+class Writer {
+ public:
+  /// Make it before the work: it throws if FSLOUTPUTTYPE is unknown or a file cannot be written.
+  Writer(const cli::Arguments& arguments, const Inputs& inputs, int classes, unsigned threads,
+         const CancelToken& cancel);
+
+  void write(const cli::Subject& subject, const Result& result);
+
+ private:
+  std::vector<Output> outputs_;
+  io::OutputSet files_;
+};
+
+}  // namespace mixel::fast
