@@ -34,8 +34,9 @@ void describe_fit(const model::Brain& brain, const model::EmOutcome& outcome,
   for (int k = 0; k < classes; ++k) {
     TissueClass tissue{class_name(k, classes), {}, {}, voxels[k] * result.grid.voxel_ml()};
     for (int c = 0; c < brain.channels(); ++c) {
-      tissue.mean.push_back(brain.scales[c].to_raw(outcome.fit.tissues[k].mean[c]));
-      tissue.sd.push_back(brain.scales[c].unit * outcome.sds[k][c]);
+      tissue.mean.push_back(brain.scales[c].to_raw(outcome.observed[k].mean[c]));
+      tissue.sd.push_back(brain.scales[c].unit *
+                          std::sqrt(std::max(outcome.observed[k].covariance[c][c], 0.0)));
     }
     result.classes.push_back(std::move(tissue));
   }

@@ -31,13 +31,14 @@ Round round_of(const Fit& fit, const Grid& grid, const Options& options, double 
           .prior_weight = options.prior_weight};
 }
 
-std::vector<PerChannel> standard_deviations(const Sums& sums, int classes, int channels) {
-  std::vector<PerChannel> sds(classes);
-  for (int k = 0; k < classes; ++k) {
-    const Tissue moments = residual_moments(sums, k, channels);
-    for (int c = 0; c < channels; ++c) sds[k][c] = std::sqrt(std::max(moments.covariance[c][c], 0.0));
+std::vector<Tissue> observed_tissues(const Sums& sums, const Fit& fit) {
+  const int channels = static_cast<int>(fit.fields.size());
+  std::vector<Tissue> observed;
+  for (int k = 0; k < std::ssize(fit.tissues); ++k) {
+    observed.push_back(residual_moments(sums, k, channels));
+    for (int c = 0; c < channels; ++c) observed[k].mean[c] += fit.tissues[k].mean[c];
   }
-  return sds;
+  return observed;
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ EmOutcome run_em(const Brain& brain, const Options& options, const Fit* warm_sta
     on_round(outcome.changes, round);
   }
   outcome.fit = estimator.fit();
-  outcome.sds = standard_deviations(work.classify(round), options.classes, brain.channels());
+  outcome.observed = observed_tissues(work.classify(round), outcome.fit);
   return outcome;
 }
 

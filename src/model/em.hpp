@@ -17,8 +17,8 @@ struct EmOutcome {
   /// One a round.
   std::vector<double> changes;
   bool converged = false;
-  /// Of each tissue's unfiltered intensities.
-  std::vector<PerChannel> sds;
+  /// The moments of each tissue's unfiltered intensities.
+  std::vector<Tissue> observed;
 };
 
 /// Hears of each round's changes so far, and of the E-step that would follow.
