@@ -55,7 +55,7 @@ std::vector<std::string> doubts_about(const FlatHead& head, const Region& tissue
   std::vector<std::string> doubts;
   if (cut_off)
     doubts.push_back("The field of view cuts through the brain over " + rounded(cut_cm2) +
-                     " cm2, so the volumes are those of a part of it.");
+                     " cm², so the volumes are those of only a part of it.");
   if (ml > most_ml || (ml < least_ml && !cut_off))
     doubts.push_back("The extracted brain measures " + rounded(ml) + " ml, which is implausible for a human" +
                      remedy);

@@ -79,8 +79,10 @@ void Chart::dot(Point point, std::string_view colour) {
 void Chart::label(Point point, std::string_view text, Anchor anchor) {
   const Point pixel = to_pixels(point);
   marks_ += fmt::format(
-      R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="#1c2530">{}</text>)", pixel.x, pixel.y - 7,
-      std::array{"start", "middle", "end"}.at(static_cast<std::size_t>(anchor)), escape(text));
+      R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="#1c2530" stroke="#fff" stroke-width="4" )"
+      R"(stroke-linejoin="round" paint-order="stroke">{}</text>)",
+      pixel.x, pixel.y - 7, std::array{"start", "middle", "end"}.at(static_cast<std::size_t>(anchor)),
+      escape(text));
 }
 
 std::string Chart::axes() const {

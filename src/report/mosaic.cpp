@@ -124,8 +124,7 @@ std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensityS
   return fmt::format(R"({}<div class="mosaic">{}</div>)", overlay_controls(run.result), rows) +
          html_caption(
              "The mask should hold the whole brain, cerebellum too, and no scalp, eyes or neck. The "
-             "subject's "
-             "left is on the left. Click a slice to enlarge it, and beside it to close it.");
+             "subject's left is on the left. Click a slice to enlarge it, and beside it to close it.");
 }
 
 std::string bias_mosaic(const Result& result, std::size_t channel, const Slicer& slicer,
@@ -159,8 +158,8 @@ std::string mosaic_css() {
 @media(max-width:900px){.slices{grid-template-columns:repeat(3,1fr)}}
 figure{position:relative;margin:0;min-width:0;color:#c9d1d9;font-size:12px;cursor:zoom-in;outline:0}
 figure svg{margin:auto;aspect-ratio:var(--aspect);width:min(100%,var(--aspect)*340px);background:#000}
-figure b{position:absolute;top:2px;left:5px;text-shadow:0 0 3px #000}
-figure b+b{left:auto;right:5px}
+figure b{position:absolute;top:0;left:0;padding:1px 5px;border-radius:3px;background:#000c}
+figure b+b{left:auto;right:0}
 figcaption{text-align:center;color:#97a1ac}
 figure:focus{cursor:default}
 figure:focus svg{position:fixed;inset:0;z-index:2;width:min(92vw,var(--aspect)*92vh);box-shadow:0 0 0 100vmax #000e}

@@ -137,7 +137,7 @@ std::string classes_table(const Result& result) {
                     intensities(tissue.sd, "<br>"), k == 0 ? "" : fmt::format("{:.1f}", ratios[k - 1])});
   }
   return html_table({"Class", "Mean", "SD", "Contrast-to-noise"}, rows, "lrrr") +
-         html_caption(fmt::format("Noise SD: {}. Contrast-to-noise is the gap to the mean of the class "
+         html_caption(fmt::format("Noise SD: {}. Contrast-to-noise is the gap to the mean in the row "
                                   "above, over the noise SD, in the first image.",
                                   intensities(result.noise_sd, ", ")));
 }
