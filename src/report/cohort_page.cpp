@@ -125,8 +125,7 @@ std::string scans_section(const io::CohortSummary& cohort, const std::vector<Mea
   }
   const std::string rule = fmt::format(
       "An outlier (orange in the charts) lies more than 3.5 robust standard deviations from the median "
-      "(dashed), "
-      "among at least {} scans. It may be a fault or true anatomy: open its report.",
+      "(dashed), among at least {} scans. It may be a fault or true anatomy: open its report.",
       least_scans_for_outliers);
   return html_section("All scans", html_table(headings, rows, "ll" + std::string(headings.size() - 2, 'r')) +
                                        html_caption(rule));

@@ -33,7 +33,9 @@ Usage batch_usage() {
   const OptionGroup work{
       "Work",
       {{"jobs", "N", "Scans in hand at once; each takes host memory. Default: one a thread.", 'j'},
-       {"queues", "N", "Scans on one device at once. Default: up to 4 on a GPU, 1 on a CPU."},
+       {"queues", "N",
+        "Scans on one device at once. Default: up to 4 on a GPU; 1 on a CPU, and on a GPU that may drive a "
+        "display unless --chunk-ms is 0."},
        {"shard", "I/N", "Do only every Nth scan, starting with scan I; I counts from 0."},
        {"merge", "", "Segment nothing, and write the table and the index. Give the shards' options too."}}};
   return {
@@ -42,10 +44,9 @@ Usage batch_usage() {
       .summary = "Segment a cohort",
       .description =
           "INPUT is a BIDS data set, a folder of volume files or DICOM folders, or a text file with a path "
-          "on "
-          "each line. Each scan gets the outputs of 'mixel segment', and the cohort gets DIR/volumes.tsv and "
-          "DIR/index.html. The same command again does only what is missing or out of date. A bad scan is "
-          "recorded, the rest go on, and the exit status is 1.",
+          "on each line. Each scan gets the outputs of 'mixel segment', and the cohort gets DIR/volumes.tsv "
+          "and DIR/index.html. The same command again does only what is missing or out of date. A bad scan "
+          "is recorded, the rest go on, and the exit status is 1.",
       .min_operands = 1,
       .max_operands = 1,
       .groups = {output, work, input, model_option_group(), device},
@@ -118,7 +119,7 @@ std::pair<std::size_t, std::size_t> publish(const Cohort& cohort, const Recipe& 
                                             bool quiet) {
   using enum io::CohortScan::Status;
   const io::CohortSummary summary = summarise(cohort, recipe, ledger);
-  write_summary(summary, ledger);
+  write_summary(summary, recipe, ledger);
   if (!quiet) {
     std::cout << count_of(summary.scans.size(), "scan") << ": " << count_with(summary, done) << " done, "
               << count_with(summary, failed) << " failed, " << count_with(summary, pending) << " pending\n"

@@ -105,11 +105,16 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
   return summary;
 }
 
-void write_summary(const io::CohortSummary& summary, const Ledger& ledger) {
+void write_summary(const io::CohortSummary& summary, const Recipe& recipe, const Ledger& ledger) {
   const Path& output = ledger.output();
   const WorkFolder work(output, "");
   work.deliver_text(updated_description(output), output / description_name);
   work.deliver_text(updated_bidsignore(output), output / ".bidsignore");
+  // BIDS requires this of the corrected images and the fields, which all inherit it from here.
+  const Path sidecar = output / (bids_suffix(recipe.options.contrast) + std::string(".json"));
+  if ((recipe.save.corrected || recipe.save.bias) && !is_present(sidecar)) {
+    work.deliver_text(Description{{"SkullStripped", true}}.dump(2) + '\n', sidecar);
+  }
   const io::CohortFiles files = io::cohort_files(summary);
   work.deliver_text(files.columns_json, output / "volumes.json");
   work.deliver_text(files.table_tsv, output / "volumes.tsv");

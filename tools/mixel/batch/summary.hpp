@@ -15,6 +15,6 @@ bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger
 
 io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger);
 
-void write_summary(const io::CohortSummary& summary, const Ledger& ledger);
+void write_summary(const io::CohortSummary& summary, const Recipe& recipe, const Ledger& ledger);
 
 }  // namespace mixel::cli::batch
