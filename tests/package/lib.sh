@@ -33,6 +33,17 @@ write_nrrd() {
   }' >>"$1"
 }
 
+has_viewer() {
+  grep -qiE '^MIXEL_BUILD_VIEWER:BOOL=(on|1|true|yes)$' build/CMakeCache.txt
+}
+
+# check_viewer PREFIX
+check_viewer() {
+  "$1/bin/mixel-view" --version
+  [[ $(ldd "$1/bin/mixel-view" | grep -cF "=> $1/") == 2 ]] || fail "mixel-view does not use the installed libraries"
+  ls "$1"/share/{man/man1/mixel-view.1*,bash-completion/completions/mixel-view}
+}
+
 run_mixel() {
   write_nrrd "$scratch/ball.nrrd"
   "$1" segment "$scratch/ball.nrrd" --mask nonzero -o "$scratch/segmented/ball"

@@ -18,8 +18,7 @@ cli::Usage usage() {
       .description =
           "IMAGE is a volume file or a DICOM folder. In a slice, the left button moves the cursor, the right "
           "button sets window and level, the middle button pans, the wheel steps through the slices, and "
-          "with "
-          "Ctrl it zooms.",
+          "with Ctrl it zooms.",
       .max_operands = 1,
       .groups =
           {{"Options",

@@ -1,11 +1,13 @@
 #include "scene.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace mixel::view {
 namespace {
 
 constexpr std::uint32_t opaque = 0xff000000;
+constexpr int most_labels = 8;
 
 /// `weight` is the colour's share, out of 256.
 std::uint32_t tinted(std::uint32_t grey, std::uint32_t colour, std::uint32_t weight) {
@@ -16,6 +18,20 @@ std::uint32_t tinted(std::uint32_t grey, std::uint32_t colour, std::uint32_t wei
   return mixed;
 }
 
+/// A pixel for each label and shade of grey, which is quicker than blending each voxel.
+using Palette = std::array<std::array<std::uint32_t, 256>, most_labels + 1>;
+
+Palette palette_at(double opacity) {
+  Palette palette{};
+  for (int label = 0; label <= most_labels; ++label) {
+    for (std::uint32_t shade = 0; shade < 256; ++shade) {
+      palette[label][shade] = label > 0 ? tinted(shade, label_colour(label), std::lround(256 * opacity))
+                                        : opaque | shade * 0x010101;
+    }
+  }
+  return palette;
+}
+
 }  // namespace
 
 PlaneAxes axes_of(Plane plane) {
@@ -23,8 +39,8 @@ PlaneAxes axes_of(Plane plane) {
 }
 
 std::uint32_t label_colour(int label) {
-  static constexpr std::array<std::uint32_t, 8> colours{0x56b4e9, 0xd55e00, 0xf0e442, 0x009e73,
-                                                        0xcc79a7, 0x0072b2, 0xe69f00, 0x999999};
+  static constexpr std::array<std::uint32_t, most_labels> colours{0x56b4e9, 0xd55e00, 0xf0e442, 0x009e73,
+                                                                  0xcc79a7, 0x0072b2, 0xe69f00, 0x999999};
   return opaque | colours[(label - 1) % colours.size()];
 }
 
@@ -43,7 +59,7 @@ std::vector<std::uint32_t> Scene::slice(Plane plane) const {
   const int width = anatomy.size(axes.across);
   const std::ptrdiff_t step = anatomy.stride(axes.across);
   const std::uint8_t* overlay = labels && show_labels ? labels->data() : nullptr;
-  const auto weight = static_cast<std::uint32_t>(256 * opacity);
+  const Palette palette = palette_at(opacity);
   const double black = grey.level - grey.width / 2;
   const double gain = 255 / grey.width;
 
@@ -57,8 +73,7 @@ std::vector<std::uint32_t> Scene::slice(Plane plane) const {
         const double scaled = (voxels[at] - black) * gain;
         // Written so that NaN is black.
         const auto shade = static_cast<std::uint32_t>(scaled > 0 ? std::min(scaled, 255.0) : 0);
-        const int label = overlay != nullptr ? overlay[at] : 0;
-        *out++ = label > 0 ? tinted(shade, label_colour(label), weight) : opaque | shade * 0x010101;
+        *out++ = palette[overlay != nullptr ? overlay[at] : 0][shade];
       }
     }
   });

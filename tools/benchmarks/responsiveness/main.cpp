@@ -26,9 +26,8 @@ cli::Usage usage() {
       .description =
           "IMAGE is a skull-stripped T1 scan, volumes/ch2bet.nii.gz by default; it is resampled to 1 mm and "
           "to 0.5 mm. Three tables follow: the memory over many runs, the delay of a 60 Hz client that "
-          "shares the "
-          "engine's queue, and the time that cancelling takes. To run it on a machine that has only "
-          "a bundle, copy it into the bundle's bin/ folder and run it from the bundle's top.",
+          "shares the engine's queue, and the time that cancelling takes. To run it on a machine that has "
+          "only a bundle, copy it into the bundle's bin/ folder and run it from the bundle's top.",
       .max_operands = 1,
       .groups = {{"Options",
                   {{"device", "SPEC", "As for mixel segment."},

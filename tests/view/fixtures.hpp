@@ -1,0 +1,76 @@
+#pragma once
+
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+#include <gtest/gtest.h>
+
+#include <QTemporaryDir>
+#include <algorithm>
+
+#include "mixel-view/dialogs.hpp"
+#include "mixel-view/window.hpp"
+#include "support/phantom.hpp"
+
+namespace mixel::view {
+
+/// A shown window, with a folder of its own.
+class Viewer : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    window.show();
+    ASSERT_TRUE(QTest::qWaitForWindowExposed(&window));
+  }
+
+  std::filesystem::path write(const char* name, const ImageView& image, const io::Geometry& geometry) const {
+    io::OutputSet files({folder / name});
+    files.write_volume(folder / name, image, geometry);
+    files.commit();
+    return folder / name;
+  }
+
+  /// Long enough for a first build of the kernels.
+  static bool eventually(const std::function<bool()>& holds) { return QTest::qWaitFor(holds, 240000); }
+  bool becomes_idle() const {
+    return eventually([this] { return !window.study().busy(); });
+  }
+
+  void open_phantom() {
+    window.open(write("t1.nii", phantom.view(), io::Geometry(phantom.grid)));
+    ASSERT_TRUE(becomes_idle());
+    ASSERT_TRUE(done()) << error();
+  }
+
+  /// Whether the action leads to a new segmentation.
+  bool segments_after(const std::function<void()>& action) const {
+    const auto before = done();
+    action();
+    eventually([&] { return done() != before || !error().empty(); });
+    return done() != before;
+  }
+
+  template <class Widget>
+  Widget& widget(const char* name) const {
+    return dynamic_cast<Widget&>(*window.findChild<QWidget*>(name));
+  }
+
+  template <class Dialog>
+  Dialog* dialog() const {
+    const auto all = window.findChildren<Dialog*>();
+    const auto shown = std::ranges::find_if(all, &QWidget::isVisible);
+    return shown == all.end() ? nullptr : *shown;
+  }
+
+  void click(const char* button) const { QTest::mouseClick(&widget<QPushButton>(button), Qt::LeftButton); }
+  std::shared_ptr<const Segmentation> done() const { return window.study().segmentation(); }
+  std::string error() const {
+    const auto& banner = widget<QLabel>("error");
+    return banner.isVisible() ? banner.text().toStdString() : "";
+  }
+
+  QTemporaryDir scratch;
+  std::filesystem::path folder = to_path(scratch.path());
+  testing::Phantom phantom = testing::make_phantom({.spacing_mm = {3, 3, 3}});
+  Window window;
+};
+
+}  // namespace mixel::view
