@@ -116,6 +116,8 @@ Session::~Session() = default;
 
 const DeviceInfo& Session::info() const { return state_->facts.info; }
 
+HostQueue Session::queue() const { return {state_->context(), state_->device(), state_->queue()}; }
+
 std::size_t Session::vector_width() const { return state_->facts.vector_width; }
 
 Buffer Session::allocate(std::size_t bytes) {

@@ -32,6 +32,8 @@ class Session {
   ~Session();
 
   const DeviceInfo& info() const;
+  /// For opening another session in the same context.
+  HostQueue queue() const;
   /// The floats in one of the device's own vector registers.
   std::size_t vector_width() const;
 
