@@ -19,10 +19,13 @@ Command batch_command();
 Command devices_command();
 Command score_command();
 Command roofline_command();
+Command compare_command();
+Command tune_command();
 
 inline std::vector<Command> all_commands() {
   return {
-      segment_command(), batch_command(), devices_command(), score_command(), roofline_command(),
+      segment_command(),  batch_command(),   devices_command(), score_command(),
+      roofline_command(), compare_command(), tune_command(),
   };
 }
 

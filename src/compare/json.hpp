@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compare/comparison.hpp"
+
+namespace mixel::compare {
+
+inline constexpr const char* json_file_name = "compare.json";
+
+/// The content of compare.json.
+std::string comparison_json(const Comparison& comparison);
+
+/// Reads compare.json files, or the folders that hold them, and joins their runs; one that comes twice counts
+/// once. Throws InputError if one cannot be read, or if they differ in input or options.
+Comparison merge_comparisons(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace mixel::compare

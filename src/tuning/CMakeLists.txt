@@ -1,0 +1,7 @@
+if(NOT MIXEL_BUILD_IO)
+  return()
+endif()
+
+mixel_layer(mixel_tuning)
+target_compile_options(mixel_tuning PRIVATE -O1)
+target_link_libraries(mixel_tuning PUBLIC mixel_compare)

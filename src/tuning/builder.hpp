@@ -1,0 +1,13 @@
+#pragma once
+
+#include "mixel/engine.hpp"
+#include "tuning/search.hpp"
+
+namespace mixel::tuning {
+
+/// Builds variants on the device that `engine_options` names, rejects those whose result on `input` is not
+/// close to `reference`, and times their kernels by the device's clock. `input` must outlive what it builds.
+Builder device_builder(const EngineOptions& engine_options, const Input& input, const Options& options,
+                       const Result& reference, const CancelToken& cancel = {});
+
+}  // namespace mixel::tuning
