@@ -62,12 +62,6 @@ double third_derivative_product(const Powers& p, const Powers& q,
 
 }  // namespace
 
-/// Normal equations for a change of the field, with a free constant for each tissue eliminated.
-struct BiasFit::Equations {
-  std::vector<double> matrix;
-  std::vector<double> right;
-};
-
 BiasFit::BiasFit(const std::array<Axis, 3>& axes) {
   constexpr int voxels_per_degree = 4;
   constexpr double thinnest = 0.1;
@@ -88,41 +82,47 @@ BiasFit::BiasFit(const std::array<Axis, 3>& axes) {
       }
     }
   }
-  for (const Powers& p : terms_) {
-    for (const Powers& q : terms_) roughness_.push_back(third_derivative_product(p, q, along));
+  const std::size_t size = terms_.size();
+  roughness_.resize(size * size);
+  for (std::size_t i = 0; i < size; ++i) {
+    places_.push_back(Sums::place(terms_[i]));
+    for (std::size_t j = i; j < size; ++j)
+      roughness_[i * size + j] = third_derivative_product(terms_[i], terms_[j], along);
   }
 }
 
-BiasFit::Equations BiasFit::equations_of(const Sums& sums, const std::vector<Tissue>& tissues, int channel,
-                                         int first_tissue) const {
+void BiasFit::set_up(const Sums& sums, const std::vector<Tissue>& tissues, int channel, int first_tissue,
+                     Equations& equations) const {
   constexpr double dimmest_mean = 0.05;
   const std::size_t size = terms_.size();
-  Equations equations{std::vector<double>(size * size), std::vector<double>(size)};
+  equations.matrix.assign(size * size, 0);
+  equations.right.assign(size, 0);
   std::vector<double> means(size);
   for (int k = first_tissue; k < static_cast<int>(tissues.size()); k += 2) {
-    const int weight = sums.weight(k);
-    const int residual = sums.residual(k, channel);
-    const double total = sums.of(weight) + 1;
+    const double* weights = sums.moments(sums.weight(k));
+    const double* residuals = sums.moments(sums.residual(k, channel));
+    const double total = weights[0] + 1;
     const double brightness = std::max(tissues[k].mean[channel], dimmest_mean);
-    for (std::size_t i = 0; i < size; ++i) means[i] = sums.of(weight, terms_[i]) / total;
+    for (std::size_t i = 0; i < size; ++i) means[i] = weights[places_[i]] / total;
     for (std::size_t i = 0; i < size; ++i) {
-      const Powers& p = terms_[i];
-      equations.right[i] += (sums.of(residual, p) - means[i] * sums.of(residual)) / brightness;
-      for (std::size_t j = 0; j <= i; ++j) {
-        const Powers& q = terms_[j];
-        double& element = equations.matrix[i * size + j];
-        element += sums.of(weight, {p[0] + q[0], p[1] + q[1], p[2] + q[2]}) - total * means[i] * means[j];
-        equations.matrix[j * size + i] = element;
-      }
+      equations.right[i] += (residuals[places_[i]] - means[i] * residuals[0]) / brightness;
+      const double* times_term = weights + places_[i];
+      const double term_sum = times_term[0];
+      double* row = &equations.matrix[i * size];
+      for (std::size_t j = i; j < size; ++j) row[j] += times_term[places_[j]] - term_sum * means[j];
     }
   }
-  return equations;
 }
 
-std::vector<double> BiasFit::penalised(std::vector<double> matrix, double weight, double stiffness) const {
-  matrix = combine(std::move(matrix), roughness_, weight * stiffness);
-  for (std::size_t i = 0; i < terms_.size(); ++i) matrix[i * terms_.size() + i] += weight * ridge;
-  return matrix;
+std::vector<double> BiasFit::solve_penalised(const Equations& equations, double weight, double stiffness) {
+  const std::size_t size = terms_.size();
+  factor_.resize(size * size);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t at = i * size + i; at < (i + 1) * size; ++at)
+      factor_[at] = equations.matrix[at] + weight * stiffness * roughness_[at];
+    factor_[i * size + i] += weight * ridge;
+  }
+  return solve_positive_definite(factor_, equations.right);
 }
 
 double BiasFit::mean_over(const Sums& sums, int tissue, const std::vector<double>& coefficients) const {
@@ -133,7 +133,7 @@ double BiasFit::mean_over(const Sums& sums, int tissue, const std::vector<double
 }
 
 BiasStep BiasFit::step(const Sums& sums, const std::vector<Tissue>& tissues, int channel,
-                       const BiasField& field, double relaxation) const {
+                       const BiasField& field, double relaxation) {
   const int classes = static_cast<int>(tissues.size());
   const int first = sums.first_bias_tissue();
   BiasStep step{{}, std::vector<double>(classes), 0};
@@ -141,25 +141,23 @@ BiasStep BiasFit::step(const Sums& sums, const std::vector<Tissue>& tissues, int
   double weight = 0;
   for (int k = first; k < classes; ++k) weight += sums.of(sums.weight(k)) + 1;
 
-  const Equations one = equations_of(sums, tissues, channel, first);
-  const Equations other = equations_of(sums, tissues, channel, first + 1);
-  const std::vector<double> joint = combine(one.matrix, other.matrix, 1);
+  set_up(sums, tissues, channel, first, joint_);
+  set_up(sums, tissues, channel, first + 1, other_);
+  const std::vector<double> difference = combine(solve_penalised(joint_, weight / 2, least_stiffness),
+                                                 solve_penalised(other_, weight / 2, least_stiffness), -1);
+  joint_.matrix = combine(std::move(joint_.matrix), other_.matrix, 1);
   const auto variance_of = [&](const std::vector<double>& coefficients) {
-    return std::max(dot(coefficients, multiply(joint, coefficients)) / weight, 0.0);
+    return std::max(dot(coefficients, multiply(joint_.matrix, coefficients)) / weight, 0.0);
   };
-  const auto own_fit = [&](const Equations& equations) {
-    return solve_positive_definite(penalised(equations.matrix, weight / 2, least_stiffness), equations.right);
-  };
-  const double disagreement = variance_of(combine(own_fit(one), own_fit(other), -1));
+  const double disagreement = variance_of(difference);
   const double stiffness = least_stiffness + stiffness_per_disagreement * disagreement;
 
   std::vector<double> present;
   for (const Powers& term : terms_) present.push_back(field.coefficients[BiasField::index(term)]);
-  const std::vector<double> pull_of_penalty =
-      multiply(penalised(std::vector<double>(joint.size()), weight, stiffness), present);
-  const std::vector<double> right =
-      combine(combine(one.right, other.right, 1), pull_of_penalty, -1 / relaxation);
-  std::vector<double> change = solve_positive_definite(penalised(joint, weight, stiffness), right);
+  joint_.right = combine(joint_.right, other_.right, 1);
+  joint_.right = combine(joint_.right, multiply(roughness_, present), -weight * stiffness / relaxation);
+  joint_.right = combine(joint_.right, present, -weight * ridge / relaxation);
+  std::vector<double> change = solve_penalised(joint_, weight, stiffness);
   for (double& coefficient : change) coefficient *= relaxation;
 
   const std::vector<double> next = combine(present, change, 1);

@@ -29,19 +29,28 @@ class BiasFit {
 
   /// `relaxation` lengthens the step that the residuals ask for.
   BiasStep step(const Sums& sums, const std::vector<Tissue>& tissues, int channel, const BiasField& field,
-                double relaxation) const;
+                double relaxation);
 
  private:
-  struct Equations;
-  Equations equations_of(const Sums& sums, const std::vector<Tissue>& tissues, int channel,
-                         int first_tissue) const;
-  std::vector<double> penalised(std::vector<double> matrix, double weight, double stiffness) const;
+  /// Normal equations for a change of the field, with a free constant for each tissue eliminated.
+  struct Equations {
+    std::vector<double> matrix;
+    std::vector<double> right;
+  };
+  /// For every second tissue from `first_tissue` on.
+  void set_up(const Sums& sums, const std::vector<Tissue>& tissues, int channel, int first_tissue,
+              Equations& equations) const;
+  std::vector<double> solve_penalised(const Equations& equations, double weight, double stiffness);
   double mean_over(const Sums& sums, int tissue, const std::vector<double>& coefficients) const;
 
   /// Every monomial but the constant.
   std::vector<Powers> terms_;
+  std::vector<int> places_;
   /// The quadratic form of the mean squared third derivative, with the longest axis spanning (-1, 1).
   std::vector<double> roughness_;
+  /// Kept between steps, because on a GPU a step takes longer than the rest of its round.
+  Equations joint_, other_;
+  std::vector<double> factor_;
 };
 
 }  // namespace mixel::model

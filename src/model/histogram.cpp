@@ -78,9 +78,10 @@ Histogram count_values(const Packed<float>& intensities, int channel, double low
 }  // namespace
 
 double Histogram::quantile(double share) const {
-  const double wanted = share * std::accumulate(counts.begin(), counts.end(), 0.0);
+  const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
+  const auto wanted = static_cast<std::uint64_t>(std::ceil(share * total));
   std::size_t bin = 0;
-  for (double below = counts[0]; below < wanted && bin + 1 < counts.size();) below += counts[++bin];
+  for (std::uint64_t below = counts[0]; below < wanted && bin + 1 < counts.size();) below += counts[++bin];
   return value(bin);
 }
 

@@ -18,7 +18,7 @@ ChannelMatrix inverse_cholesky_factor(const ChannelMatrix& covariance, int size)
   return inverse;
 }
 
-std::vector<double> solve_positive_definite(std::vector<double> matrix, std::vector<double> right) {
+std::vector<double> solve_positive_definite(std::vector<double>& matrix, std::vector<double> right) {
   const auto size = static_cast<Eigen::Index>(right.size());
   Eigen::Map<Eigen::MatrixXd> in_place(matrix.data(), size, size);
   const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(in_place);
@@ -32,7 +32,7 @@ std::vector<double> multiply(const std::vector<double>& matrix, const std::vecto
   const auto size = static_cast<Eigen::Index>(vector.size());
   std::vector<double> product(vector.size());
   Eigen::Map<Eigen::VectorXd>(product.data(), size).noalias() =
-      Eigen::Map<const Eigen::MatrixXd>(matrix.data(), size, size) *
+      Eigen::Map<const Eigen::MatrixXd>(matrix.data(), size, size).selfadjointView<Eigen::Lower>() *
       Eigen::Map<const Eigen::VectorXd>(vector.data(), size);
   return product;
 }

@@ -42,9 +42,13 @@ class Sums {
   std::vector<double>& values() { return values_; }
   const std::vector<double>& values() const { return values_; }
 
-  double of(int quantity, const Powers& times = {}) const {
-    return values_[((first_column_[quantity] + times[0]) * powers + times[2]) * powers + times[1]];
+  /// Where a monomial's sum lies among those of its quantity. The place of a product is the sum of the
+  /// places.
+  static constexpr int place(const Powers& times) {
+    return (times[0] * powers + times[2]) * powers + times[1];
   }
+  const double* moments(int quantity) const { return &values_[place({first_column_[quantity], 0, 0})]; }
+  double of(int quantity, const Powers& times = {}) const { return moments(quantity)[place(times)]; }
 
  private:
   int classes_;
