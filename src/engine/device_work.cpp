@@ -1,8 +1,10 @@
 #include "engine/device_work.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/parameters.hpp"
+#include "support/thread_pool.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -48,7 +50,7 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
 
   plan_ = plan_slabs(layout_, [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
   workspace.reserve(buffer_sizes(plan_), workers);
-  workers.touch({maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes()});
+  touch_maps(session.info(), workers);
   if (kernels.no_texture.bytes() > 0) texture_ = session.try_allocate_image(texture_size(plan_.planes));
   scheduler_.write(workspace[Slot::blocks], 0, layout_.blocks.data(),
                    layout_.blocks.size() * sizeof(model::Block));
@@ -66,6 +68,17 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
     for (const Slot slot : {Slot::dense_a, Slot::dense_b}) clear(slot, plan_.slabs[0]);
     for (const Slot slot : {Slot::raw, Slot::priors}) upload(slot, plan_.slabs[0]);
   }
+}
+
+void DeviceWork::touch_maps(const DeviceInfo& device, const support::Workers& workers) {
+  const std::vector regions{maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes()};
+  if (device.type == DeviceInfo::Type::cpu || workers.pool.size() == 1) {
+    workers.touch(regions);
+    return;
+  }
+  // The host's cores are idle while a GPU fits the model.
+  maps_touched_ =
+      std::async(std::launch::async, [regions] { std::ranges::for_each(regions, support::touch); });
 }
 
 PerSlot<std::size_t> DeviceWork::buffer_sizes(const SlabPlan& plan) const {
@@ -189,6 +202,7 @@ model::Sums DeviceWork::sweep(const model::Round& round) {
 
 model::Sums DeviceWork::classify(const model::Round& round) {
   const Workspace& on = workspace_;
+  if (maps_touched_.valid()) maps_touched_.get();
   begin_round(round);
   pass(kernels_.classify, classify_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_, Slot::raw},
        {Slot::labels, Slot::fractions, Slot::posteriors}, on[Slot::bias_rows], on[Slot::filtered],

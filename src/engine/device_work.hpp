@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <initializer_list>
 #include <vector>
 
@@ -44,6 +45,8 @@ class DeviceWork final : public model::VoxelWork {
   };
 
   bool streaming() const { return slabs() > 1; }
+  /// Page faults inside a download would overrun its time budget.
+  void touch_maps(const DeviceInfo& device, const support::Workers& workers);
   PerSlot<std::size_t> buffer_sizes(const SlabPlan& plan) const;
   void upload(Slot slot, const Slab& slab);
   void download(Slot slot, const Slab& slab);
@@ -67,6 +70,7 @@ class DeviceWork final : public model::VoxelWork {
   std::uint32_t width_;
   Summation summation_;
   model::Maps maps_;
+  std::future<void> maps_touched_;
   PerSlot<Field> fields_{};
   SlabPlan plan_;
   /// The dense buffers hold the image and its curvature, and then the states of this round and the next.

@@ -33,9 +33,11 @@ void Workers::touch(const std::vector<std::span<std::byte>>& regions) const {
       pieces.push_back(region.subspan(first, std::min(large_page_bytes, region.size() - first)));
     }
   }
-  for_each(pieces.size(), [&](std::size_t i) {
-    for (std::size_t at = 0; at < pieces[i].size(); at += page_bytes) pieces[i][at] = {};
-  });
+  for_each(pieces.size(), [&](std::size_t i) { support::touch(pieces[i]); });
+}
+
+void touch(std::span<std::byte> region) {
+  for (std::size_t at = 0; at < region.size(); at += page_bytes) region[at] = {};
 }
 
 }  // namespace mixel::support

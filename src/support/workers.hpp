@@ -23,8 +23,11 @@ struct Workers {
   void for_ranges(std::size_t count, std::size_t length,
                   const std::function<void(std::size_t first, std::size_t end)>& work) const;
 
-  /// Takes the page faults of memory whose content does not matter yet.
+  /// support::touch, shared among the threads.
   void touch(const std::vector<std::span<std::byte>>& regions) const;
 };
+
+/// Takes the page faults of memory whose content does not matter yet.
+void touch(std::span<std::byte> region);
 
 }  // namespace mixel::support
