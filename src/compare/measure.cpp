@@ -107,7 +107,10 @@ Profile measure_job(Entry& entry, const Input& input, const Plan& plan, const Re
 
 roofline::Roofline measure_roofline(const DeviceInfo& device, const Plan& plan, const Profile& profile,
                                     const Control& control) {
-  device::Session session(options_for(plan, std::to_string(device.index)));
+  EngineOptions options = options_for(plan, std::to_string(device.index));
+  // The job has already given this device's notices.
+  options.on_notice = nullptr;
+  device::Session session(options);
   roofline::Roofline measured;
   measured.roofs = roofline::measure_roofs(session, step_control(control, "roofline of " + device.name));
   measured.kernels = roofline::place_kernels(measured.roofs, profile);
@@ -124,6 +127,7 @@ Run measure_run(const Input& input, const Plan& plan, const Control& control) {
   const Result reference =
       Engine(options_for(plan, "reference")).segment(input, plan.options, step_control(control, "reference"));
   run.reference.device = reference.device;
+  run.warnings.insert(run.warnings.end(), reference.warnings.begin(), reference.warnings.end());
   run.reference_labels_hash = labels_hash(reference.labels);
   record_result(run.reference, reference, reference);
   record_profile(run.reference, reference.profile);

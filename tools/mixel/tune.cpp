@@ -38,11 +38,12 @@ void print_trial(const tuning::Trial& trial) {
   const tuning::KernelVariant& variant = trial.variant;
   // A group works through one block, of up to 64 strips.
   constexpr std::size_t block_voxels = std::size_t{64} * model::strip_voxels;
+  const char* loss = trial.ratio > 1 ? "slower" : "not clearly faster";
   const std::string outcome =
       trial.verdict == Verdict::rejected
           ? "rejected: " + trial.reason
           : fmt::format("{:>9}  {:7.2f}  {}", roofline::figure_text(trial.time_ms), trial.ratio,
-                        trial.verdict == Verdict::best ? "best so far" : "not clearly faster");
+                        trial.verdict == Verdict::best ? "best so far" : loss);
   clear_progress();
   std::cout << fmt::format("{:5}  {:4}  {:5}  {:11}  {:10}  {}\n", variant.lanes, variant.rows,
                            variant.group_size(), block_voxels / variant.group_size(),

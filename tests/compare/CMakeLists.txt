@@ -1,0 +1,3 @@
+if(TARGET mixel_compare)
+  mixel_tests(compare_tests mixel_compare)
+endif()
