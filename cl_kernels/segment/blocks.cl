@@ -80,9 +80,9 @@ INLINE void fetch_next_column(__global const float* strip) {
 #define FOR_EACH_STRIP(strip, block) \
   for (uint strip = block.first_strip; strip < block.end_strip; strip += ROWS)
 
-#define FOR_EACH_OFFSET(dx, dy, dz)                                                   \
-  UNROLLED for (int dz = -1; dz <= 1; ++dz) UNROLLED for (int dy = -1; dy <= 1; ++dy) \
-      UNROLLED for (int dx = -1; dx <= 1; ++dx)
+#define FOR_EACH_OFFSET_IN_PLANE(dx, dy) \
+  UNROLLED for (int dy = -1; dy <= 1; ++dy) UNROLLED for (int dx = -1; dx <= 1; ++dx)
+#define FOR_EACH_OFFSET(dx, dy, dz) UNROLLED for (int dz = -1; dz <= 1; ++dz) FOR_EACH_OFFSET_IN_PLANE(dx, dy)
 
 #define NEIGHBOUR_KIND(dx, dy, dz) ((dx != 0) + 2 * (dy != 0) + 4 * (dz != 0))
 #define AXES_CROSSED(dx, dy, dz) ((dx != 0) + (dy != 0) + (dz != 0))

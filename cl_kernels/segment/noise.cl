@@ -56,6 +56,13 @@ KERNEL void probe_noise(BLOCK_ARGUMENTS, __constant NoiseProbe* probe, __global 
   store_block_sums(sums, block, scratch, block_sums);
 }
 
+// Unrolled over all three planes, four channels need more registers than Cayman has.
+#if CHANNELS < 4
+#define FOR_EACH_FILTER_PLANE(dz) UNROLLED for (int dz = -1; dz <= 1; ++dz)
+#else
+#define FOR_EACH_FILTER_PLANE(dz) _Pragma("unroll 1") for (int dz = -1; dz <= 1; ++dz)
+#endif
+
 KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
                          __global const float* restrict image, __global const float* restrict curvature,
                          __global float* restrict filtered) {
@@ -71,7 +78,7 @@ KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
     }
     const floatv marker = sum[0];
 
-    FOR_EACH_OFFSET(dx, dy, dz) {
+    FOR_EACH_FILTER_PLANE(dz) FOR_EACH_OFFSET_IN_PLANE(dx, dy) {
       if (AXES_CROSSED(dx, dy, dz) == 0) continue;
       const uint there = site.dense + offset_of(slab, dx, dy, dz);
       floatv sharpened[CHANNELS];
