@@ -78,7 +78,9 @@ engine::Kernels Engine::Impl::build_kernels(const engine::ModelShape& shape) {
 
 engine::Kernels& Engine::Impl::kernels_for(const engine::ModelShape& shape) {
   if (const auto built = kernels_.find(shape); built != kernels_.end()) return built->second;
-  auto gemm = std::async(std::launch::async, [this] { session_->warm_up_gemm(/*a_transposed=*/true); });
+  // The simulator crashes if two threads call it.
+  const auto when = device_.platform == "Oclgrind" ? std::launch::deferred : std::launch::async;
+  auto gemm = std::async(when, [this] { session_->warm_up_gemm(/*a_transposed=*/true); });
   engine::Kernels kernels = build_kernels(shape);
   gemm.get();
   return kernels_.emplace(shape, std::move(kernels)).first->second;
