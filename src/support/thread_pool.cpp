@@ -1,19 +1,8 @@
 #include "support/thread_pool.hpp"
 
-#include <chrono>
 #include <utility>
 
 namespace mixel::support {
-namespace {
-
-/// Waking a thread can take as long as its share of a pass, and passes come in quick succession.
-template <class Condition>
-void poll_briefly(const Condition& done) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(150);
-  while (!done() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
-}
-
-}  // namespace
 
 ThreadPool::ThreadPool(unsigned threads) {
   try {
@@ -44,7 +33,6 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
   }
   if (count > 1) posted_.notify_all();
   drain();
-  poll_briefly([this] { return busy_ == 0; });
   std::unique_lock lock(mutex_);
   drained_.wait(lock, [this] { return busy_ == 0; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -60,9 +48,6 @@ void ThreadPool::help() {
     drain();
     lock.lock();
     if (--busy_ == 0) drained_.notify_one();
-    lock.unlock();
-    poll_briefly([this] { return next_ < count_; });
-    lock.lock();
   }
 }
 
@@ -71,7 +56,7 @@ void ThreadPool::drain() {
     for (std::size_t i = next_++; i < count_; i = next_++) (*work_)(i);
   } catch (...) {
     const std::scoped_lock lock(mutex_);
-    next_ = count_.load();
+    next_ = count_;
     if (!failure_) failure_ = std::current_exception();
   }
 }

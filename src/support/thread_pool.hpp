@@ -35,9 +35,9 @@ class ThreadPool {
   std::condition_variable posted_;
   std::condition_variable drained_;
   const std::function<void(std::size_t)>* work_ = nullptr;
-  std::atomic<std::size_t> count_ = 0;
+  std::size_t count_ = 0;
   std::atomic<std::size_t> next_ = 0;
-  std::atomic<unsigned> busy_ = 0;
+  unsigned busy_ = 0;
   bool stopping_ = false;
   std::exception_ptr failure_;
   std::vector<std::thread> helpers_;
