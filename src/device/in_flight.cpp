@@ -40,13 +40,16 @@ std::chrono::nanoseconds device_time(const cl::Event& event, cl_profiling_info m
 InFlight::InFlight(cl::CommandQueue queue, const DeviceInfo& device)
     : queue_(std::move(queue)),
       has_profiling_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0),
-      driver_may_spin_(device.type == DeviceInfo::Type::gpu),
+      is_gpu_(device.type == DeviceInfo::Type::gpu),
       pauses_(device.may_drive_display) {}
 
 void InFlight::submit(Operation operation, const std::function<cl::Event()>& enqueue) {
   const CostModel* cost = operation.cost;
   const double cautious_ms = std::max(overhead_ms, cost != nullptr ? cost->cautious_ms(operation.units) : 0);
   const double likely_ms = cost != nullptr ? cost->likely_ms(operation.units) : 0;
+  // While transfers overlap, NVIDIA's driver holds back another client's kernel until the last has ended.
+  const bool is_large_transfer = operation.span.kind == Span::Kind::transfer && !operation.rides_along;
+  if (is_gpu_ && is_large_transfer && operation.budget_ms > 0) wait_for_all();
   make_room(cautious_ms, operation.budget_ms);
 
   // The entry comes first, so that nothing can throw between queueing an operation and recording it.
@@ -88,7 +91,8 @@ void InFlight::wait_for_all() { wait_for_oldest(queued_.size()); }
 void InFlight::wait_for_oldest(std::size_t count) {
   if (count == 0) return;
   flush();
-  if (driver_may_spin_) sleep_through(count);
+  // A GPU's driver may spin a core while it waits.
+  if (is_gpu_) sleep_through(count);
   check(queued_[count - 1].event.wait(), "complete an operation");
 
   for (; count > 0; --count) {

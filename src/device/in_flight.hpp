@@ -61,7 +61,7 @@ class InFlight {
 
   cl::CommandQueue queue_;
   bool has_profiling_;
-  bool driver_may_spin_;
+  bool is_gpu_;
   bool pauses_;
 
   std::deque<Queued> queued_;
