@@ -1,6 +1,7 @@
 #include "model/warnings.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -15,6 +16,26 @@ struct ShareRange {
 /// CSF, GM and WM; wide enough for a tight mask, a child or marked atrophy.
 constexpr std::array<ShareRange, 3> plausible_shares{{{2, 45}, {30, 70}, {18, 55}}};
 constexpr double empty_below_percent = 0.1;
+
+/// Cortex and CSF cover a brain. White matter there means that the intensities were read upside down.
+bool white_matter_is_outermost(const Result& result, const Layout& layout) {
+  constexpr std::size_t block_step = 7;
+  constexpr unsigned with_three_more_in_strip = 0x1FFF;
+  std::array<std::size_t, 4> at_surface{};
+  for (std::size_t b = 0; b < layout.blocks.size(); b += block_step) {
+    const Block& block = layout.blocks[b];
+    // Where the field of view ends, the brain does not.
+    if (layout.left + block.x + strip_voxels > layout.grid.size[0]) continue;
+    for (std::uint32_t s = block.first_strip; s < block.end_strip; ++s) {
+      const unsigned inside = layout.inside[s];
+      const unsigned ends = inside & ~(inside >> 1 | inside >> 2 | inside >> 3) & with_three_more_in_strip;
+      if (ends == 0) continue;
+      ++at_surface.at(result.labels[layout.grid_index(block, layout.strips[s]) + std::countr_zero(ends)]);
+    }
+  }
+  const auto [outside, csf, gm, wm] = at_surface;
+  return wm > 20 && wm > 3 * csf && wm > gm / 3;
+}
 
 }  // namespace
 
@@ -38,6 +59,11 @@ std::vector<std::string> warnings_about(const Result& result, const Layout& layo
                          "% of the mask, which is implausible for a brain (" + std::to_string(lowest) +
                          " to " + std::to_string(highest) + "%); check the mask and the contrast");
     }
+  }
+  if (result.classes.size() == plausible_shares.size() && white_matter_is_outermost(result, layout)) {
+    warnings.emplace_back(
+        "WM lies at the brain's surface, where CSF belongs; check the contrast (T1, T2, PD or FLAIR) and the "
+        "mask");
   }
   if (!result.converged) {
     warnings.push_back("the EM did not converge in " + std::to_string(result.iterations) +

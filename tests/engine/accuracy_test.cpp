@@ -116,6 +116,13 @@ TEST(Accuracy, FlippingAnAxisChangesNothing) {
   EXPECT_LE(differing_share(flipped.labels, straight.labels), label_tolerance);
 }
 
+TEST(Warnings, TellOfAT2ThatWasTakenForAT1) {
+  const Phantom t2 = make_phantom({.means = t2_means});
+  const auto of_the_surface = Contains(HasSubstr("surface"));
+  EXPECT_THAT(on_reference(t2.view()).warnings, of_the_surface);
+  EXPECT_THAT(on_reference(t2.view(), {.contrast = Contrast::t2}).warnings, ::testing::Not(of_the_surface));
+}
+
 TEST(Warnings, TellOfNoConvergenceImplausibleSharesAndAnEmptyClass) {
   const Phantom phantom = make_phantom();
   EXPECT_THAT(on_reference(phantom.view(), {.iterations = 1}).warnings,
