@@ -17,7 +17,7 @@ struct ModelShape {
   int neighbours = 6;
   bool has_priors = false;
 
-  auto operator<=>(const ModelShape&) const = default;
+  auto operator<=>(const ModelShape&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant);

@@ -29,7 +29,7 @@ void pack_block(const T* voxels, const Layout& layout, const Block& block, const
 Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout,
                    const support::Workers& workers) {
   if (images.empty()) return {};
-  const Packed<float> packed(layout.strips.size(), static_cast<int>(images.size()));
+  Packed<float> packed(layout.strips.size(), static_cast<int>(images.size()));
   constexpr std::size_t blocks_per_task = 128;
   workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
     for (int map = 0; map < packed.maps(); ++map) {

@@ -39,7 +39,7 @@ void store_shares(const PerTissue& shares, const Site& site, const Packed<std::u
 
 template <class T>
 Packed<T> zeroed_maps(std::size_t strips, int maps) {
-  const Packed<T> packed(strips, maps);
+  Packed<T> packed(strips, maps);
   std::fill_n(packed.data(), packed.size(), 0);
   return packed;
 }

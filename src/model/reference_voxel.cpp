@@ -53,7 +53,9 @@ double curvature(const Window& image, const NoiseProbe& probe) {
 }
 
 NoiseSample sample_noise(const Window& image, const NoiseProbe& probe, int channel) {
-  const auto [rx, ry, rz] = probe.reach;
+  const int rx = probe.reach[0];
+  const int ry = probe.reach[1];
+  const int rz = probe.reach[2];
   // A second difference along every axis at once cancels all but noise and corners.
   const auto tap = [](int offset, int reach) {
     return reach == 0 ? double(offset == 0) : (offset == 0 ? -2 : 1) / std::sqrt(6.0);
