@@ -99,6 +99,8 @@ TEST_F(BatchInput, MistakesAreNamedAndLeaveNothing) {
                                      {"in -o out --jobs 0", "--jobs"}}) {
     EXPECT_THAT(run(std::string("batch ") + words), FailsWith(2, named)) << words;
   }
+  EXPECT_THAT(run(R"(printf 't1.nii.gz\nM\374ller.nii\n' >latin; batch latin -o out)"),
+              FailsWith(2, "UTF-8"));
   EXPECT_THAT(files_in("out"), testing::IsEmpty());
 }
 

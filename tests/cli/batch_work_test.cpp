@@ -46,6 +46,8 @@ TEST_F(BatchWork, DoesAgainOnlyWhatIsMissingOrOutOfDate) {
                                       {"batch in -o out --classes 2", 0}}) {
     EXPECT_THAT(run(script), SucceedsWith(std::to_string(3 - count) + " up to date")) << script;
   }
+  EXPECT_THAT(run("touch in/a.nii.gz; batch in -o out --classes 2"),
+              SucceedsWith("Replacing the results of 1 scan"));
   // Nothing of the earlier options is left.
   ASSERT_THAT(run("batch in -o fresh --classes 2"), Succeeds());
   EXPECT_THAT(compare_folders("out", "fresh"), Succeeds());

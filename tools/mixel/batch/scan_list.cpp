@@ -178,6 +178,10 @@ Cohort read_scan_list(const Path& list) {
     const Path path = resolved(text, base);
     if (!path.has_relative_path())
       throw InputError(in_quotes(list) + " lists '" + text + "', which is no scan.");
+    if (!is_present(path) && !is_utf8(text)) {
+      throw InputError(in_quotes(list) + " is not UTF-8 text, so " + in_quotes(text) +
+                       " cannot be found. Save the list as UTF-8; in Excel, as 'CSV UTF-8'.");
+    }
     if (seen.insert(path).second) {
       cohort.scans.push_back({.path = path, .source = text});
     } else {

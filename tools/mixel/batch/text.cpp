@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/crc.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <fstream>
 #include <sstream>
 
@@ -12,6 +13,8 @@ std::string lower_case(std::string text) {
   for (char& letter : text) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
   return text;
 }
+
+bool is_utf8(const std::string& text) { return boost::locale::conv::utf_to_utf<char>(text) == text; }
 
 std::string digest(std::string_view text) {
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;  // CRC-64/XZ

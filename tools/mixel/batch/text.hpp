@@ -10,6 +10,8 @@ namespace mixel::cli::batch {
 /// Of ASCII letters.
 std::string lower_case(std::string text);
 
+bool is_utf8(const std::string& text);
+
 /// 16 hexadecimal digits, the same on every machine.
 std::string digest(std::string_view text);
 

@@ -70,13 +70,20 @@ std::vector<Scan> scans_to_do(const std::vector<Scan>& scans, const Recipe& reci
   enum State : std::uint8_t { untried, tried, current };
   const std::vector<std::string> endings = recipe.endings();
   std::vector<State> states(scans.size(), untried);
+  std::atomic<std::size_t> replaced = 0;
   support::parallel_for(scans.size(), options.pool.engine.threads, [&](std::size_t i) {
     options.cancel.throw_if_cancelled();
     const auto record = ledger.read(scans[i]);
     if (!record || recipe.save.output.overwrite) return;
     if (!record->outcome.error.empty()) states[i] = tried;
-    if (ledger.is_current(scans[i], *record, recipe.stamp(scans[i]), endings)) states[i] = current;
+    const std::string stamp = recipe.stamp(scans[i]);
+    if (ledger.is_current(scans[i], *record, stamp, endings)) states[i] = current;
+    if (record->outcome.status == io::CohortScan::Status::done && record->stamp != stamp) ++replaced;
   });
+  if (replaced > 0) {
+    print_warning("Replacing the results of " + count_of(replaced, "scan") +
+                  ", made from another input or with other options or another version.");
+  }
   std::vector<Scan> to_do;
   for (const State state : {untried, tried}) {
     for (std::size_t i = 0; i < scans.size(); ++i) {
