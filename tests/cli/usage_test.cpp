@@ -16,26 +16,39 @@ TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST_F(Usage, HelpIsACommandToo) {
+  EXPECT_THAT(run("mixel help").out, HasSubstr("mixel devices"));
+  EXPECT_THAT(run("mixel help segment").out, HasSubstr("--chunk-ms N"));
+}
+
+TEST_F(Usage, AReportOfAnEarlierRunIsPointedOut) {
+  const std::string segment = "mixel segment t1.nii.gz -o out/s --device reference --contrast T1 --quiet";
+  ASSERT_THAT(run(segment), Succeeds());
+  EXPECT_THAT(run(segment + " --force --no-report").err, HasSubstr("earlier run"));
+}
+
 TEST_F(Usage, MistakesAreNamedAndLeaveNothing) {
   EXPECT_THAT(run("mixel"), FailsWith(2, "Usage:"));
   EXPECT_THAT(run("mixel sgment"), FailsWith(2, "'sgment'"));
   EXPECT_THAT(run("mixel segment t1.nii.gz"), FailsWith(2, "--output"));
   EXPECT_THAT(run("mixel segment -o out/s"), FailsWith(2, "IMAGE"));
   EXPECT_THAT(run("mixel segment t1.nii.gz -o out/"), FailsWith(2, "out/sub-01"));
-  for (const auto& [words, named] : {std::pair{"--class 3", "'--class'"},
-                                     {"--classes 9", "classes"},
-                                     {"--classes 3.5", "'3.5'"},
-                                     {"--classes 3 --classes 4", "only once"},
-                                     {"--smoothing -1", "moothing"},
-                                     {"--threads -1", "--threads"},
-                                     {"--chunk-ms nan", "--chunk-ms"},
-                                     {"--contrast ct", "t1, t2, pd, flair"},
-                                     {"--save bias,everything", "'everything'"},
-                                     {"--mask ''", "--mask"},
-                                     {"--mask --force", "--mask"},
-                                     {"--priors t1.nii.gz", "3 classes"},
-                                     {"--series 1", "DICOM folder"},
-                                     {"--trace t1.nii.gz --force", "both an input and an output"}}) {
+  for (const auto& [words, named] :
+       {std::pair{"--class 3", "'--class'"},
+        {"--classes 9", "classes"},
+        {"--classes 3.5", "'3.5'"},
+        {"--classes 3 --classes 4", "only once"},
+        {"--smoothing -1", "moothing"},
+        {"--threads -1", "--threads"},
+        {"--chunk-ms nan", "--chunk-ms"},
+        {"--contrast ct", "t1, t2, pd, flair"},
+        {"--save bias,everything", "'everything'"},
+        {"--mask ''", "--mask"},
+        {"--mask --force", "--mask"},
+        {"--priors t1.nii.gz", "3 classes"},
+        {"--series 1", "DICOM folder"},
+        {"--trace t1.nii.gz --force", "both an input and an output"},
+        {"--mask truth.nii.gz --trace truth.nii.gz --force", "both an input and an output"}}) {
     EXPECT_THAT(run(std::string("mixel segment t1.nii.gz -o out/s --device reference ") + words),
                 FailsWith(2, named))
         << words;

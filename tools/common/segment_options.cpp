@@ -1,5 +1,6 @@
 #include "common/segment_options.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
@@ -15,7 +16,7 @@ Value choose(const std::string& option, const std::string& word,
              std::initializer_list<std::pair<const char*, Value>> choices) {
   std::string names;
   for (const auto& [name, value] : choices) {
-    if (word == name) return value;
+    if (boost::iequals(word, name)) return value;
     names += (names.empty() ? "" : ", ") + std::string(name);
   }
   throw UsageError("--" + option + " does not know '" + word + "'. Choose from " + names + '.');

@@ -70,7 +70,11 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   using namespace mixel::cli;
-  const std::vector<std::string> words(argv + 1, argv + argc);
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   const std::vector<Command> commands = all_commands();
   for (const Command& command : commands) {
     if (words.empty() || command.usage.command != "mixel " + words[0]) continue;

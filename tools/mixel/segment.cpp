@@ -48,12 +48,22 @@ Usage segment_usage() {
 
 /// Not even --force may cost the user a scan, as it would if a corrected image were segmented again.
 void refuse_to_replace_images(const SubjectFiles& files, const std::vector<std::filesystem::path>& outputs) {
+  std::vector<std::filesystem::path> images = files.images;
+  images.insert(images.end(), files.priors.begin(), files.priors.end());
+  images.push_back(files.mask);
   for (const auto& output : outputs) {
-    for (const auto& image : files.images) {
+    for (const auto& image : images) {
       if (std::error_code absent; std::filesystem::equivalent(output, image, absent)) {
         throw InputError("'" + output.string() + "' is both an input and an output. Choose another name.");
       }
     }
+  }
+}
+
+void warn_of_earlier_report(const io::SaveOptions& save) {
+  const std::string report = save.prefix.string() + "_report.html";
+  if (std::error_code absent; !save.report && std::filesystem::exists(report, absent)) {
+    print_warning("'" + report + "' is of an earlier run, and does not show this result.");
   }
 }
 
@@ -111,6 +121,7 @@ int run_segment(const Arguments& arguments) {
   record.stages.push_back(opening.stage());
   writer.write(subject.input(), subject.geometry(), result, record);
   clear_progress();
+  warn_of_earlier_report(save);
 
   if (arguments.has("verbose") && !result.profile.kernels.empty())
     std::cout << kernel_table(result.profile) << '\n';
