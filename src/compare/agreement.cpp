@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "report/run.hpp"
+
 namespace mixel::compare {
 
 bool Agreement::is_close() const {
@@ -22,8 +24,7 @@ Agreement agreement_with(const Result& reference, const Result& result) {
     }
   }
 
-  double brain_ml = 0;
-  for (const TissueClass& tissue : reference.classes) brain_ml += tissue.volume_ml;
+  const double brain_ml = report::brain_volume_ml(reference);
   double total = 0;
   for (std::size_t k = 0; k < reference.classes.size(); ++k) {
     const std::vector<float> expected = reference.fractions[k].to_vector();

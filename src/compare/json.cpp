@@ -59,7 +59,6 @@ DeviceInfo device_from(const Json& json) {
 Json entry_json(const Entry& entry, const Run& run) {
   if (!entry.failure.empty())
     return {{"device", report::device_json(entry.device)}, {"failure", entry.failure}};
-  const ChunkStatistics& chunks = entry.chunks;
   Json json = {{"device", report::device_json(entry.device)},
                {"variant", entry.variant},
                {"timing_ms",
@@ -68,7 +67,7 @@ Json entry_json(const Entry& entry, const Run& run) {
                  {"kernels", entry.kernel_ms},
                  {"transfers", entry.transfer_ms}}},
                {"speed_up", run.reference.solve_ms / entry.solve_ms},
-               {"chunks", {{"count", chunks.count}, {"p99_ms", chunks.p99_ms}, {"max_ms", chunks.max_ms}}},
+               {"chunks", report::chunks_json(entry.chunks)},
                {"device_memory_mb", entry.device_memory_mb},
                {"slabs", entry.slabs},
                {"iterations", entry.iterations},
@@ -86,14 +85,13 @@ Entry entry_from(const Json& json) {
   if (const std::string failure = json.value("failure", ""); !failure.empty())
     return {.device = device_from(json.at("device")), .failure = failure};
   const Json& timing = json.at("timing_ms");
-  const Json& chunks = json.at("chunks");
   Entry entry{.device = device_from(json.at("device")),
               .variant = json.at("variant"),
               .start_ms = timing.at("start"),
               .solve_ms = timing.at("solve"),
               .kernel_ms = timing.at("kernels"),
               .transfer_ms = timing.at("transfers"),
-              .chunks = {chunks.at("count"), chunks.at("p99_ms"), chunks.at("max_ms")},
+              .chunks = report::chunks_from(json.at("chunks")),
               .device_memory_mb = json.at("device_memory_mb"),
               .slabs = json.at("slabs"),
               .iterations = json.at("iterations"),

@@ -27,6 +27,14 @@ Json device_json(const DeviceInfo& device) {
           {"may_drive_display", device.may_drive_display}};
 }
 
+Json chunks_json(const ChunkStatistics& chunks) {
+  return {{"count", chunks.count}, {"p99_ms", chunks.p99_ms}, {"max_ms", chunks.max_ms}};
+}
+
+ChunkStatistics chunks_from(const Json& json) {
+  return {json.at("count"), json.at("p99_ms"), json.at("max_ms")};
+}
+
 const char* type_name(DeviceInfo::Type type) {
   return std::array{"gpu", "cpu", "other", "reference"}.at(static_cast<std::size_t>(type));
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mixel/devices.hpp"
+#include "mixel/profile.hpp"
 
 namespace mixel::report {
 
@@ -15,6 +16,9 @@ using Json = nlohmann::ordered_json;
 std::string json_text(const Json& value, int indent = 2);
 
 Json device_json(const DeviceInfo& device);
+
+Json chunks_json(const ChunkStatistics& chunks);
+ChunkStatistics chunks_from(const Json& json);
 
 /// "gpu", "cpu", "other" or "reference".
 const char* type_name(DeviceInfo::Type type);

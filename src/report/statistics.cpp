@@ -66,29 +66,27 @@ std::string statistics_json(const Run& run, const Span& write) {
                        {"channel_means", tissue.mean},
                        {"channel_sds", tissue.sd}});
   }
-  const ChunkStatistics& chunks = result.profile.chunks;
-  return json_text(
-      {{"format", 1},
-       {"version", version()},
-       {"volumes_ml", volumes},
-       {"brain_volume_ml", brain_volume_ml(result)},
-       {"warnings", all_warnings(run)},
-       {"notes", run.record.notes},
-       {"classes", classes},
-       {"noise_sd", result.noise_sd},
-       {"contrast_to_noise", contrast_to_noise(result)},
-       {"smoothing", result.smoothing},
-       {"iterations", result.iterations},
-       {"converged", result.converged},
-       {"changes", result.changes},
-       {"images", run.record.images},
-       {"grid", {{"size", result.grid.size}, {"spacing_mm", result.grid.spacing_mm}}},
-       {"options", options_json(run)},
-       {"device", device_json(result.device)},
-       {"timing_ms", timing_json(run, write)},
-       {"chunks", {{"count", chunks.count}, {"p99_ms", chunks.p99_ms}, {"max_ms", chunks.max_ms}}},
-       {"device_memory_mb", result.profile.device_memory_mb},
-       {"slabs", result.profile.slabs}});
+  return json_text({{"format", 1},
+                    {"version", version()},
+                    {"volumes_ml", volumes},
+                    {"brain_volume_ml", brain_volume_ml(result)},
+                    {"warnings", all_warnings(run)},
+                    {"notes", run.record.notes},
+                    {"classes", classes},
+                    {"noise_sd", result.noise_sd},
+                    {"contrast_to_noise", contrast_to_noise(result)},
+                    {"smoothing", result.smoothing},
+                    {"iterations", result.iterations},
+                    {"converged", result.converged},
+                    {"changes", result.changes},
+                    {"images", run.record.images},
+                    {"grid", {{"size", result.grid.size}, {"spacing_mm", result.grid.spacing_mm}}},
+                    {"options", options_json(run)},
+                    {"device", device_json(result.device)},
+                    {"timing_ms", timing_json(run, write)},
+                    {"chunks", chunks_json(result.profile.chunks)},
+                    {"device_memory_mb", result.profile.device_memory_mb},
+                    {"slabs", result.profile.slabs}});
 }
 
 std::string label_table(const Result& result) {

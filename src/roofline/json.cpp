@@ -33,8 +33,6 @@ Json roofline_json(const Roofline& roofline) {
                        {"roof", kernel.roof},
                        {"share_of_roof", kernel.share_of_roof}});
   }
-  const Json chunks = {
-      {"count", roofs.chunks.count}, {"p99_ms", roofs.chunks.p99_ms}, {"max_ms", roofs.chunks.max_ms}};
   return {{"roofs",
            {{"memory", memory},
             {"local_gb_per_s", roofs.local_gb_per_s},
@@ -44,13 +42,12 @@ Json roofline_json(const Roofline& roofline) {
             {"sgemm_size", roofs.sgemm_size},
             {"launch_latency_us", roofs.launch_latency_us},
             {"bandwidths", bandwidths},
-            {"chunks", chunks}}},
+            {"chunks", report::chunks_json(roofs.chunks)}}},
           {"kernels", kernels}};
 }
 
 Roofline roofline_from_json(const Json& json) try {
   const Json& from = json.at("roofs");
-  const Json& chunks = from.at("chunks");
   Roofline roofline{.roofs = {.memory = {},
                               .local_gb_per_s = from.at("local_gb_per_s"),
                               .single_gflops = from.at("single_gflops"),
@@ -59,7 +56,7 @@ Roofline roofline_from_json(const Json& json) try {
                               .sgemm_size = from.at("sgemm_size"),
                               .launch_latency_us = from.at("launch_latency_us"),
                               .bandwidths = {},
-                              .chunks = {chunks.at("count"), chunks.at("p99_ms"), chunks.at("max_ms")}},
+                              .chunks = report::chunks_from(from.at("chunks"))},
                     .kernels = {}};
   for (const Json& level : from.at("memory")) {
     roofline.roofs.memory.push_back({level.at("name"), level.at("working_set_bytes"), level.at("gb_per_s")});
