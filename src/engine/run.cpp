@@ -1,7 +1,6 @@
 #include "engine/run.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <future>
 #include <numeric>
@@ -9,6 +8,7 @@
 #include "model/em.hpp"
 #include "model/unpack.hpp"
 #include "model/warnings.hpp"
+#include "support/class_name.hpp"
 #include "support/platform.hpp"
 #include "support/thread_pool.hpp"
 
@@ -23,16 +23,11 @@ double share_of_rounds_done(const std::vector<double>& changes, const Options& o
   return std::isfinite(by_change) ? std::clamp(by_change, by_count, 1.0) : by_count;
 }
 
-std::string class_name(int index, int classes) {
-  constexpr std::array<const char*, 3> tissues{"CSF", "GM", "WM"};
-  return classes == std::ssize(tissues) ? tissues[index] : std::to_string(index + 1);
-}
-
 void describe_fit(const model::Brain& brain, const model::EmOutcome& outcome,
                   const std::vector<double>& voxels, Result& result) {
   const int classes = static_cast<int>(voxels.size());
   for (int k = 0; k < classes; ++k) {
-    TissueClass tissue{class_name(k, classes), {}, {}, voxels[k] * result.grid.voxel_ml()};
+    TissueClass tissue{support::class_name(k, classes), {}, {}, voxels[k] * result.grid.voxel_ml()};
     for (int c = 0; c < brain.channels(); ++c) {
       tissue.mean.push_back(brain.scales[c].to_raw(outcome.observed[k].mean[c]));
       tissue.sd.push_back(brain.scales[c].unit *

@@ -7,6 +7,7 @@
 #include "report/segmentation_page.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
+#include "support/class_name.hpp"
 #include "support/parallel.hpp"
 #include "support/platform.hpp"
 
@@ -28,7 +29,7 @@ Path statistics_path(const SaveOptions& save) { return with_prefix(save, "stats.
 Path label_table_path(const SaveOptions& save) { return with_prefix(save, "dseg.tsv"); }
 
 std::string label_entity(int k, const Options& options) {
-  return "label-" + (options.classes == 3 ? std::array{"CSF", "GM", "WM"}.at(k) : std::to_string(k + 1));
+  return "label-" + support::class_name(k, options.classes);
 }
 
 std::string channel_suffix(std::size_t channel, const Options& options) {
