@@ -2,8 +2,9 @@
 
 #include <fstream>
 #include <functional>
-#include <random>
 #include <sstream>
+
+#include "support/replace_file.hpp"
 
 // An entry is a line with the format and a checksum, then the log, a NUL, and the binary.
 namespace mixel::device {
@@ -37,18 +38,8 @@ std::optional<CachedProgram> ProgramCache::load(const std::string& key) const {
 
 void ProgramCache::store(const std::string& key, const CachedProgram& program) const {
   if (folder_.empty()) return;
-  const std::filesystem::path path = file_of(key);
-  std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-
-  std::filesystem::path temporary = path;
-  temporary.replace_extension(std::to_string(std::random_device()()) + ".part");
   const std::string body = program.log.substr(0, program.log.find('\0')) + '\0' + program.binary;
-  std::ofstream file(temporary, std::ios::binary);
-  file << first_line(key, body) << '\n' << body;
-  file.close();
-  if (file) std::filesystem::rename(temporary, path, error);
-  std::filesystem::remove(temporary, error);
+  support::replace_file(file_of(key), first_line(key, body) + '\n' + body);
 }
 
 }  // namespace mixel::device

@@ -3,9 +3,10 @@
 #include <fstream>
 #include <functional>
 #include <iomanip>
-#include <random>
 #include <sstream>
 #include <utility>
+
+#include "support/replace_file.hpp"
 
 namespace mixel::engine {
 
@@ -40,18 +41,7 @@ std::optional<KernelVariant> TuningStore::load() const {
 }
 
 bool TuningStore::store(const KernelVariant& variant) const {
-  if (file_.empty()) return false;
-  std::error_code error;
-  std::filesystem::create_directories(file_.parent_path(), error);
-  std::filesystem::path temporary = file_;
-  temporary.replace_extension(std::to_string(std::random_device()()) + ".part");
-  std::ofstream file(temporary);
-  file << text_for(variant) << '\n';
-  file.close();
-  if (file) std::filesystem::rename(temporary, file_, error);
-  const bool stored = file && !error;
-  std::filesystem::remove(temporary, error);
-  return stored;
+  return !file_.empty() && support::replace_file(file_, text_for(variant) + '\n');
 }
 
 }  // namespace mixel::engine
