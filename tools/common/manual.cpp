@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
+#include <iostream>
 #include <sstream>
 
 #include "mixel/version.hpp"
@@ -59,8 +60,6 @@ void write_completion_case(std::ostream& script, const std::string& pattern, con
   script << "        *) [[ $current == -* ]] && words='" << names << "' ;;\n      esac ;;\n";
 }
 
-}  // namespace
-
 std::string manual_page(const Usage& program, const std::vector<Usage>& subcommands) {
   std::ostringstream page;
   page << ".TH " << program.command << " 1 \"\" \"mixel " << version() << "\"\n.nh\n.ad l\n"
@@ -101,6 +100,28 @@ std::string bash_completion(const Usage& program, const std::vector<Usage>& subc
 complete -o filenames -F )"
          << function << ' ' << program.command << '\n';
   return script.str();
+}
+
+}  // namespace
+
+OptionGroup with_about_options(OptionGroup group) {
+  group.options.insert(group.options.end(), {{"version", "", "Print the version."},
+                                             {"manual", "", "Print the manual page, in roff."},
+                                             {"completion", "", "Print the completion script for bash."}});
+  return group;
+}
+
+bool print_about(const Arguments& arguments, const Usage& program, const std::vector<Usage>& subcommands) {
+  if (arguments.has("version")) {
+    std::cout << program.command << ' ' << version() << '\n';
+  } else if (arguments.has("manual")) {
+    std::cout << manual_page(program, subcommands);
+  } else if (arguments.has("completion")) {
+    std::cout << bash_completion(program, subcommands);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace mixel::cli

@@ -3,14 +3,17 @@
 #include <string>
 #include <vector>
 
+#include "common/arguments.hpp"
 #include "common/usage.hpp"
 
 namespace mixel::cli {
 
-/// The manual page, in roff, of a program and its subcommands, if it has any.
-std::string manual_page(const Usage& program, const std::vector<Usage>& subcommands);
+/// The group, followed by --version, --manual and --completion.
+OptionGroup with_about_options(OptionGroup group);
 
-/// A script that makes bash complete the subcommands, their options and the options' values.
-std::string bash_completion(const Usage& program, const std::vector<Usage>& subcommands);
+/// Prints the version, the manual page in roff, or the script that makes bash complete the subcommands and
+/// options. Tells whether the arguments asked for any of them.
+bool print_about(const Arguments& arguments, const Usage& program,
+                 const std::vector<Usage>& subcommands = {});
 
 }  // namespace mixel::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/manual.hpp"
 #include "common/segment_options.hpp"
 
 namespace mixel::fast {
@@ -39,18 +40,15 @@ cli::OptionGroup model_group() {
 }
 
 cli::OptionGroup output_group() {
-  return {
-      "Output",
-      {{"out", "PREFIX", "The start of every output's name. Default: the last image, less its suffix.", 'o'},
-       {"nopve", "", "Do not write _pve_N, _pveseg and _mixeltype."},
-       {"segments", "", "Write a binary map of each class, _seg_N.", 'g'},
-       {"posteriors", "", "Write the probability of each class, _prob_N.", 'p'},
-       {"bias", "", "Write the bias field, _bias.", 'b'},
-       {"restore", "", "Write the image divided by the bias field, _restore.", 'B'},
-       {"verbose", "", "Print the fitted classes, the device and the time.", 'v'},
-       {"version", "", "Print the version."},
-       {"manual", "", "Print the manual page, in roff."},
-       {"completion", "", "Print the completion script for bash."}}};
+  return cli::with_about_options(
+      {"Output",
+       {{"out", "PREFIX", "The start of every output's name. Default: the last image, less its suffix.", 'o'},
+        {"nopve", "", "Do not write _pve_N, _pveseg and _mixeltype."},
+        {"segments", "", "Write a binary map of each class, _seg_N.", 'g'},
+        {"posteriors", "", "Write the probability of each class, _prob_N.", 'p'},
+        {"bias", "", "Write the bias field, _bias.", 'b'},
+        {"restore", "", "Write the image divided by the bias field, _restore.", 'B'},
+        {"verbose", "", "Print the fitted classes, the device and the time.", 'v'}}});
 }
 
 /// Whether it is -A, alone or at the end of a bundle of flags.

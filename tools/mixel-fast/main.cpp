@@ -66,13 +66,7 @@ int run(const std::vector<std::string>& words) {
   const cli::Arguments arguments = parse(words);
   if (arguments.has("help")) {
     std::cout << cli::help_text(usage());
-  } else if (arguments.has("version")) {
-    std::cout << "mixel-fast " << version() << '\n';
-  } else if (arguments.has("manual")) {
-    std::cout << cli::manual_page(usage(), {});
-  } else if (arguments.has("completion")) {
-    std::cout << cli::bash_completion(usage(), {});
-  } else {
+  } else if (!cli::print_about(arguments, usage())) {
     segment_and_write(arguments);
   }
   return cli::exit_done;

@@ -5,7 +5,6 @@
 #include "common/arguments.hpp"
 #include "common/manual.hpp"
 #include "common/process.hpp"
-#include "mixel/version.hpp"
 
 namespace mixel::view {
 namespace {
@@ -20,14 +19,11 @@ cli::Usage usage() {
           "button sets window and level, the middle button pans, the wheel steps through the slices, and "
           "with Ctrl it zooms.",
       .max_operands = 1,
-      .groups =
-          {{"Options",
-            {{"series", "N", "Which series of a DICOM folder. Without it, the window asks."},
-             {"device", "SPEC", "The device to start with, as for mixel segment. Default: MIXEL_DEVICE."},
-             {"report-stalls", "", "After each run, print the longest time that the window was held up."},
-             {"version", "", "Print the version."},
-             {"manual", "", "Print the manual page, in roff."},
-             {"completion", "", "Print the completion script for bash."}}}},
+      .groups = {cli::with_about_options(
+          {"Options",
+           {{"series", "N", "Which series of a DICOM folder. Without it, the window asks."},
+            {"device", "SPEC", "The device to start with, as for mixel segment. Default: MIXEL_DEVICE."},
+            {"report-stalls", "", "After each run, print the longest time that the window was held up."}}})},
       .examples = {{"The sample brain", "mixel-view volumes/ch2bet.nii.gz"}},
   };
 }
@@ -44,13 +40,7 @@ Launch read_launch(const cli::Arguments& arguments) {
 int run(const cli::Arguments& arguments) {
   if (arguments.has("help")) {
     std::cout << cli::help_text(usage());
-  } else if (arguments.has("version")) {
-    std::cout << "mixel-view " << version() << '\n';
-  } else if (arguments.has("manual")) {
-    std::cout << cli::manual_page(usage(), {});
-  } else if (arguments.has("completion")) {
-    std::cout << cli::bash_completion(usage(), {});
-  } else {
+  } else if (!cli::print_about(arguments, usage())) {
     return run_application(read_launch(arguments));
   }
   return cli::exit_done;

@@ -5,7 +5,6 @@
 #include "common/console.hpp"
 #include "common/manual.hpp"
 #include "common/process.hpp"
-#include "mixel/version.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -20,10 +19,7 @@ Usage program_usage() {
           "for "
           "bad usage or input, 3 for a device failure, 4 if an output was not written, 130 when interrupted, "
           "and 1 for any other failure.",
-      .groups = {{"Options",
-                  {{"version", "", "Print the version."},
-                   {"manual", "", "Print the manual page, in roff."},
-                   {"completion", "", "Print the completion script for bash."}}}},
+      .groups = {with_about_options({"Options", {}})},
       .examples = {{"Tissue maps, volumes and a report from a T1 scan",
                     "mixel segment t1.nii.gz -o out/sub-01"},
                    {"The options of one command", "mixel segment --help"}},
@@ -46,15 +42,7 @@ int run_without_command(const std::vector<Command>& commands, const std::vector<
   }
   if (!words[0].starts_with('-')) throw UsageError("There is no command '" + words[0] + "'.");
   const Arguments arguments(program_usage(), words);
-  if (arguments.has("version")) {
-    std::cout << "mixel " << version() << '\n';
-  } else if (arguments.has("manual")) {
-    std::cout << manual_page(program_usage(), usages);
-  } else if (arguments.has("completion")) {
-    std::cout << bash_completion(program_usage(), usages);
-  } else {
-    std::cout << overview(usages);
-  }
+  if (!print_about(arguments, program_usage(), usages)) std::cout << overview(usages);
   return exit_done;
 }
 
