@@ -121,8 +121,6 @@ void Kernel::set(unsigned index, const Buffer& buffer) {
   set_bytes(index, sizeof(cl_mem), &handle);
 }
 
-void Kernel::set(unsigned index, LocalMemory local) { set_bytes(index, local.bytes, nullptr); }
-
 void Kernel::set_bytes(unsigned index, std::size_t size, const void* value) {
   const cl_int status = state_->kernel.setArg(index, size, value);
   if (status != CL_SUCCESS) check(status, "set argument " + std::to_string(index) + " of " + name());

@@ -27,11 +27,6 @@ struct ProgramSource {
   std::string text = {};
 };
 
-/// A `__local` kernel argument.
-struct LocalMemory {
-  std::size_t bytes = 0;
-};
-
 /// A kernel whose arguments 0 and 1 are `uint first_block, uint end_block`. For one thread at a time.
 class Kernel {
  public:
@@ -39,7 +34,7 @@ class Kernel {
   Kernel() = default;
   explicit Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
-  /// Sets the arguments that follow the block range: Buffers, LocalMemory, and scalars or structs by value.
+  /// Sets the arguments that follow the block range: Buffers, and scalars or structs by value.
   template <class... Arguments>
   Kernel& bind(const Arguments&... arguments) {
     [[maybe_unused]] unsigned index = 2;
@@ -48,7 +43,6 @@ class Kernel {
   }
 
   void set(unsigned index, const Buffer& buffer);
-  void set(unsigned index, LocalMemory local);
   template <class Value>
   requires std::is_trivially_copyable_v<Value>
   void set(unsigned index, const Value& value) { set_bytes(index, sizeof value, &value); }
