@@ -67,16 +67,19 @@ void put_in_label_order(std::vector<double>& rising, Contrast contrast) {
   if (contrast == Contrast::flair) std::reverse(rising.begin() + 1, rising.end());
 }
 
-/// The mean of each channel for each class, under `weight(strip, voxel, class)`.
+using ClassWeights = std::array<double, max_classes>;
+
+/// The mean of each channel for each class, under `weights_at(strip, voxel)`.
 std::vector<Tissue> weighted_means(const Brain& brain, int classes,
-                                   const std::function<double(std::size_t, int, int)>& weight) {
+                                   const std::function<ClassWeights(std::size_t, int)>& weights_at) {
   std::vector<Tissue> tissues(classes);
   std::vector<double> totals(classes, std::numeric_limits<double>::min());
   for (std::size_t s = 0; s < brain.intensities.strips(); ++s) {
     for (int i = 0; i < strip_voxels; ++i) {
       if (std::isnan(brain.intensities.strip(s)[i])) continue;
+      const ClassWeights weights = weights_at(s, i);
       for (int k = 0; k < classes; ++k) {
-        const double share = weight(s, i, k);
+        const double share = weights[k];
         if (share == 0) continue;
         totals[k] += share;
         for (int c = 0; c < brain.channels(); ++c) {
@@ -95,9 +98,13 @@ std::vector<Tissue> weighted_means(const Brain& brain, int classes,
 
 std::vector<Tissue> means_from_priors(const Brain& brain, int classes) {
   // A high power leans on where an atlas is sure.
-  return weighted_means(brain, classes, [&](std::size_t s, int i, int k) {
-    const double prior = brain.priors.strip(s, k)[i];
-    return prior > 0 && std::isfinite(prior) ? square(square(prior)) : 0;
+  return weighted_means(brain, classes, [&](std::size_t s, int i) {
+    ClassWeights weights{};
+    for (int k = 0; k < classes; ++k) {
+      const double prior = brain.priors.strip(s, k)[i];
+      weights[k] = prior > 0 && std::isfinite(prior) ? square(square(prior)) : 0;
+    }
+    return weights;
   });
 }
 
@@ -106,8 +113,10 @@ std::vector<Tissue> means_from_histogram(const Brain& brain, const Options& opti
   put_in_label_order(means, options.contrast);
   std::vector<Tissue> tissues(options.classes);
   if (brain.channels() > 1) {
-    tissues = weighted_means(brain, options.classes, [&](std::size_t s, int i, int k) {
-      return nearest_mean(means, brain.intensities.strip(s)[i]) == k ? 1.0 : 0.0;
+    tissues = weighted_means(brain, options.classes, [&](std::size_t s, int i) {
+      ClassWeights weights{};
+      weights[nearest_mean(means, brain.intensities.strip(s)[i])] = 1;
+      return weights;
     });
   }
   for (int k = 0; k < options.classes; ++k) tissues[k].mean[0] = brain.scales[0].to_model(means[k]);
