@@ -26,6 +26,7 @@ run_embed() {
 write_nrrd() {
   printf 'NRRD0004\ntype: float\ndimension: 3\nsizes: 24 24 24\nspacings: 4 4 4\nencoding: ascii\n\n' >"$1"
   awk 'BEGIN {
+    srand(1)
     for (z = -12; z < 12; z++) for (y = -12; y < 12; y++) for (x = -12; x < 12; x++) {
       r = sqrt(x * x + y * y + z * z)
       print (r < 11 ? (r < 7 ? 110 : r < 9.5 ? 80 : 30) + 6 * rand() : 0)
