@@ -10,6 +10,11 @@ namespace mixel {
 /// Asks running work to stop. Copies share one flag; cancel() is safe from any thread or a signal handler.
 class CancelToken {
  public:
+  CancelToken() = default;
+  /// There is no moving, which would leave a token without its flag.
+  CancelToken(const CancelToken&) = default;
+  CancelToken& operator=(const CancelToken&) = default;
+
   /// A new token that is cancelled along with this one, but can also be cancelled alone.
   CancelToken child() const {
     CancelToken token;

@@ -14,6 +14,7 @@
 #include "mixel/export.hpp"
 #include "mixel/image.hpp"
 #include "mixel/options.hpp"
+#include "mixel/pipeline.hpp"
 #include "mixel/result.hpp"
 
 namespace mixel {
@@ -87,8 +88,18 @@ class MIXEL_API Engine {
   /// Builds the kernels for such runs now, so that the first of them need not.
   void prepare(const Options& options = {}, std::size_t channels = 1, bool with_priors = false);
 
+  /// Tissues from intensities alone, in the mask that it is given.
   Result segment(const Input& input, const Options& options = {}, const Control& control = {});
   Job start(Input input, Options options = {}, Control control = {});
+
+  /// As prepare(), for analyse().
+  void prepare_analysis(const PipelineOptions& options = {}, std::size_t channels = 1,
+                        bool with_priors = false);
+
+  /// The whole pipeline, on images as the scanner gave them: it aligns the channels, finds the brain, places
+  /// the atlas, fits the model and judges the result.
+  Result analyse(const Input& input, const PipelineOptions& options = {}, const Control& control = {});
+  Job start_analysis(Input input, PipelineOptions options = {}, Control control = {});
 
   /// Takes effect at the next chunk, in mid-run too.
   void set_chunk_ms(double chunk_ms);

@@ -9,10 +9,16 @@
 
 namespace mixel {
 
+/// The top three rows of a 4x4 matrix: world = orientation x (i, j, k, 1). The world is in mm, and its axes
+/// point to the subject's right, anterior and superior (RAS).
+using Orientation = std::array<std::array<double, 4>, 3>;
+
 /// The voxel lattice of a volume. The first axis runs fastest in memory.
 struct Grid {
   std::array<std::size_t, 3> size{};
   std::array<double, 3> spacing_mm{1, 1, 1};
+  /// Where the voxels lie in the head, if that is known. Engine::segment ignores it.
+  std::optional<Orientation> orientation = {};
 
   std::size_t voxels() const { return size[0] * size[1] * size[2]; }
   double voxel_ml() const { return spacing_mm[0] * spacing_mm[1] * spacing_mm[2] / 1000; }
@@ -67,7 +73,8 @@ struct ImageView {
   }
 };
 
-/// One subject. Every image lies on the grid of the first channel.
+/// One subject. For Engine::segment, every image lies on the grid of the first channel. For Engine::analyse,
+/// one that has an orientation may lie on another.
 struct Input {
   /// One to four co-registered images. Voxels that are NaN or infinite in any of them leave the mask.
   std::vector<ImageView> channels;
@@ -75,6 +82,8 @@ struct Input {
   std::optional<ImageView> mask;
   /// None, or one probability map a class, in label order and on any common scale.
   std::vector<ImageView> priors;
+  /// For Engine::analyse: voxels above 0.5 are lesions, or anything else to keep out of the fit.
+  std::optional<ImageView> lesions;
 
   Input() = default;
   Input(const ImageView& image) : channels{image} {}

@@ -4,40 +4,21 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "mixel/anatomy.hpp"
 #include "mixel/devices.hpp"
 #include "mixel/image.hpp"
+#include "mixel/notice.hpp"
+#include "mixel/options.hpp"
 #include "mixel/profile.hpp"
+#include "mixel/quality.hpp"
+#include "mixel/voxel_map.hpp"
 
 namespace mixel {
-
-/// One float a voxel of the input's grid. It stores the brain alone, and fills in the rest as it is read.
-/// Copies share the storage, outlive the engine and the input, and may be read from several threads.
-class VoxelMap {
- public:
-  using Reader = std::function<void(std::size_t first, std::size_t count, float* out)>;
-
-  VoxelMap() = default;
-  VoxelMap(std::size_t voxels, Reader reader) : voxels_(voxels), reader_(std::move(reader)) {}
-
-  std::size_t size() const { return voxels_; }
-
-  /// Writes voxels [first, first + count), which must lie within size(), to `out`.
-  void read(std::size_t first, std::size_t count, float* out) const { reader_(first, count, out); }
-
-  std::vector<float> to_vector() const {
-    std::vector<float> values(voxels_);
-    if (voxels_ > 0) read(0, voxels_, values.data());
-    return values;
-  }
-
- private:
-  std::size_t voxels_ = 0;
-  Reader reader_;
-};
 
 struct TissueClass {
   /// "CSF", "GM" and "WM" for three classes, else "1" to "K".
@@ -47,6 +28,19 @@ struct TissueClass {
   std::vector<double> sd;
   /// The sum of the tissue's fractions.
   double volume_ml = 0;
+};
+
+/// How a further channel was brought onto the first one's grid.
+struct Alignment {
+  /// From a point of the head in the first channel's world to the same point in this channel's.
+  Orientation motion{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+  /// The size of that motion, at the brain's centre.
+  double translation_mm = 0;
+  double rotation_degrees = 0;
+  /// The share of the mask that the channel sees.
+  double coverage = 1;
+  /// The channel on Result::grid; NaN where it sees nothing.
+  VoxelMap image;
 };
 
 /// The fitted parameters, in a form that only serves Control::warm_start.
@@ -79,6 +73,23 @@ struct Result {
   DeviceInfo device;
   Profile profile;
   std::shared_ptr<const Fit> fit;
+
+  /// Each of `warnings` with its code, and the decisions that were taken for the user.
+  std::vector<Notice> notices;
+
+  // The rest is set by Engine::analyse alone.
+
+  /// One a channel.
+  std::vector<Contrast> contrasts;
+  /// Whether the brain was cut out of a whole head.
+  bool extracted = false;
+  /// One for each channel after the first.
+  std::vector<Alignment> alignments;
+  /// Unset without an atlas, and where it could not fit.
+  std::optional<Anatomy> anatomy;
+  /// Unset if none were looked for or given.
+  std::optional<Lesions> lesions;
+  std::optional<Quality> quality;
 };
 
 }  // namespace mixel

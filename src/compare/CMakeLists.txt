@@ -4,6 +4,14 @@ endif()
 
 find_package(Boost 1.71 REQUIRED)
 
-mixel_layer(mixel_compare)
+mixel_layer(mixel_compare
+  agreement.cpp agreement.hpp
+  comparison.cpp comparison.hpp
+  json.cpp json.hpp
+  measure.cpp measure.hpp
+  page.cpp page.hpp
+  tables.cpp tables.hpp
+  task.cpp task.hpp
+)
 target_compile_options(mixel_compare PRIVATE -O1)
-target_link_libraries(mixel_compare PUBLIC mixel_roofline mixel_engine PRIVATE Boost::headers)
+target_link_libraries(mixel_compare PUBLIC mixel_roofline mixel_pipeline PRIVATE Boost::headers)

@@ -4,8 +4,8 @@
 #include <chrono>
 
 #include "compare/task.hpp"
-#include "engine/engine_impl.hpp"
 #include "mixel/version.hpp"
+#include "pipeline/engine_impl.hpp"
 #include "roofline/benchmarks.hpp"
 
 namespace mixel::compare {

@@ -1,2 +1,15 @@
-mixel_layer(mixel_extraction)
+mixel_layer(mixel_extraction
+  bias.cpp bias.hpp
+  brain_mask.cpp
+  envelope.cpp envelope.hpp
+  flat_head.cpp flat_head.hpp
+  min_cut.cpp min_cut.hpp
+  morphology.cpp morphology.hpp
+  plausibility.cpp plausibility.hpp
+  resample.cpp resample.hpp
+  survey.cpp survey.hpp
+  tissue.cpp tissue.hpp
+  volume.hpp
+  white_matter.cpp white_matter.hpp
+)
 target_link_libraries(mixel_extraction PUBLIC mixel_support)

@@ -9,7 +9,28 @@ find_path(MIXEL_ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
 find_library(MIXEL_ISAL_LIBRARY isal REQUIRED)
 find_package(ZLIB REQUIRED)
 
-mixel_layer(mixel_io)
+mixel_layer(mixel_io
+  affine.hpp
+  conform.cpp
+  dicom_geometry.cpp dicom_geometry.hpp
+  dicom_read.cpp dicom_read.hpp
+  dicom_scan.cpp dicom_scan.hpp
+  file_names.cpp file_names.hpp
+  geometry.cpp
+  input_stream.cpp input_stream.hpp
+  itk_client.cpp itk_client.hpp
+  itk_read.cpp itk_read.hpp
+  itk_reader/protocol.hpp
+  nifti_header.cpp nifti_header.hpp
+  nifti_read.cpp nifti_read.hpp
+  nifti_space.cpp nifti_space.hpp
+  output_set.cpp
+  output_stream.cpp output_stream.hpp
+  read.cpp
+  staged_files.cpp staged_files.hpp
+  text.hpp
+  voxels.cpp voxels.hpp
+)
 target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${MIXEL_ISAL_INCLUDE_DIR})
 target_link_libraries(mixel_io PRIVATE mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB)
 
@@ -18,6 +39,3 @@ target_link_libraries(mixel_io PRIVATE mixel_support ${MIXEL_NIFTI_LIBRARY} ${MI
 # shared library that holds mixel_io. An install or a bundle must have it there, with the libraries that it needs.
 add_subdirectory(itk_reader)
 add_dependencies(mixel_io mixel-itk-reader)
-get_target_property(sources mixel_io SOURCES)
-list(FILTER sources EXCLUDE REGEX "/itk_reader/[^/]+$")
-set_target_properties(mixel_io PROPERTIES SOURCES "${sources}")

@@ -8,7 +8,25 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_path(TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
 find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 
-mixel_layer(mixel_report)
+mixel_layer(mixel_report
+  chart.cpp chart.hpp
+  cohort.cpp cohort.hpp
+  cohort_page.cpp
+  cohort_table.cpp
+  colours.hpp
+  html.cpp html.hpp
+  intensities.cpp intensities.hpp
+  json.cpp json.hpp
+  mosaic.cpp mosaic.hpp
+  outline.cpp outline.hpp
+  picture.cpp picture.hpp
+  run.cpp run.hpp
+  save.cpp
+  segmentation_page.cpp segmentation_page.hpp
+  slicing.cpp slicing.hpp
+  statistics.cpp statistics.hpp
+  trace.cpp trace.hpp
+)
 target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
 target_compile_options(mixel_report PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(mixel_report

@@ -6,7 +6,7 @@
 
 #include "compare/agreement.hpp"
 #include "device/scheduler.hpp"
-#include "engine/engine_impl.hpp"
+#include "pipeline/engine_impl.hpp"
 
 namespace mixel::tuning {
 namespace {

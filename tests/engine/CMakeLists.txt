@@ -1,1 +1,1 @@
-mixel_tests(engine_tests mixel_engine)
+mixel_tests(engine_tests mixel_pipeline)

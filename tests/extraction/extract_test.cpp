@@ -59,7 +59,7 @@ TEST(Extraction, IgnoresOrientationUnitsAndThreads) {
   const Mask upright = extract_brain(head.view(), {.threads = 1}).voxels;
   std::vector<float> voxels = turned(head.voxels, head.grid);
   for (float& value : voxels) value = (value - 40) * 1e-7F;
-  const auto& [size, mm] = head.grid;
+  const auto& [size, mm, orientation] = head.grid;
   const Grid grid{{size[2], size[0], size[1]}, {mm[2], mm[0], mm[1]}};
   EXPECT_GT(dice(extract_brain({voxels.data(), grid}, {.threads = 3}).voxels, turned(upright, head.grid)),
             0.9999);

@@ -1,5 +1,5 @@
 # The engine alone, so that the sanitizers have little to build.
-mixel_tests(guest_tests mixel_engine)
+mixel_tests(guest_tests mixel_pipeline)
 target_compile_options(guest_tests PRIVATE -O0)
 
 add_test(NAME Guest.TheGuideShowsTheExample COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-guide)

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/engine_impl.hpp"
+#include "pipeline/engine_impl.hpp"
 #include "support/phantom.hpp"
 
 namespace {

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "device/fixtures.hpp"
-#include "engine/engine_impl.hpp"
 #include "engine/tuning_store.hpp"
+#include "pipeline/engine_impl.hpp"
 
 namespace mixel::engine {
 namespace {

@@ -35,12 +35,20 @@ function(mixel_target name)
     -Wno-missing-field-initializers $<$<BOOL:${MIXEL_WERROR}>:-Werror>)
 endfunction()
 
-# One folder of src/ as a static library. Programs and tests link these; the shared libraries are made of them.
+# One folder of src/ as a static library of the given files. Programs and tests link these; the shared libraries
+# are made of them. src/ is on no include path: each layer has a folder of headers that forward to its own, so a
+# target sees the layers that it links and no others.
 function(mixel_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC ${ARGN})
   mixel_target(${name})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(headers ${ARGN})
+  list(FILTER headers INCLUDE REGEX "\\.hpp$")
+  foreach(header IN LISTS headers)
+    set(forwarder ${CMAKE_CURRENT_BINARY_DIR}/headers/${folder}/${header})
+    file(CONFIGURE OUTPUT ${forwarder} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
+  endforeach()
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR}/headers)
   target_compile_definitions(${name} PRIVATE MIXEL_BUILDING)
 endfunction()
 

@@ -25,6 +25,7 @@ class Engine::Impl {
   /// Returns the variant that was built.
   engine::KernelVariant prepare(const engine::ModelShape& shape);
   Result segment(const Input& input, const Options& options, const Control& control);
+  Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
   void set_chunk_ms(double chunk_ms);
 
   /// Counts a job from before its thread starts until that thread is done with the engine.

@@ -1,4 +1,4 @@
-#include "engine/engine_impl.hpp"
+#include "pipeline/engine_impl.hpp"
 
 #include <algorithm>
 #include <future>

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "device/opencl.hpp"
-#include "engine/engine_impl.hpp"
 #include "mixel/opencl.hpp"
 #include "model/validation.hpp"
+#include "pipeline/engine_impl.hpp"
 
 namespace mixel {
 namespace {
@@ -29,6 +29,18 @@ class JobPlace {
   Engine::Impl& engine_;
   Engine::Impl::JobTicket ticket_;
 };
+
+template <class Chosen>
+std::future<Result> on_own_thread(Engine::Impl& engine,
+                                  Result (Engine::Impl::*call)(const Input&, const Chosen&, const Control&),
+                                  Input input, Chosen options, const Control& control) {
+  const auto run = [call](std::unique_ptr<JobPlace> place, const Input& images, const Chosen& chosen,
+                          const Control& steering) {
+    return (place->engine().*call)(images, chosen, steering);
+  };
+  return std::async(std::launch::async, run, std::make_unique<JobPlace>(engine, control.cancel),
+                    std::move(input), std::move(options), control);
+}
 
 }  // namespace
 
@@ -62,11 +74,22 @@ Result Engine::segment(const Input& input, const Options& options, const Control
 
 Job Engine::start(Input input, Options options, Control control) {
   control.cancel = control.cancel.child();
-  const CancelToken cancel = control.cancel;
-  const auto run = [](std::unique_ptr<JobPlace> place, const Input& images, const Options& chosen,
-                      const Control& steering) { return place->engine().segment(images, chosen, steering); };
-  return {cancel, std::async(std::launch::async, run, std::make_unique<JobPlace>(*impl_, cancel),
-                             std::move(input), std::move(options), std::move(control))};
+  return {control.cancel,
+          on_own_thread(*impl_, &Impl::segment, std::move(input), std::move(options), control)};
+}
+
+void Engine::prepare_analysis(const PipelineOptions& options, std::size_t channels, bool with_priors) {
+  prepare(options.model, channels, with_priors);
+}
+
+Result Engine::analyse(const Input& input, const PipelineOptions& options, const Control& control) {
+  return impl_->analyse(input, options, control);
+}
+
+Job Engine::start_analysis(Input input, PipelineOptions options, Control control) {
+  control.cancel = control.cancel.child();
+  return {control.cancel,
+          on_own_thread(*impl_, &Impl::analyse, std::move(input), std::move(options), control)};
 }
 
 void Engine::set_chunk_ms(double chunk_ms) { impl_->set_chunk_ms(chunk_ms); }

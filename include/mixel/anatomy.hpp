@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mixel/image.hpp"
+#include "mixel/voxel_map.hpp"
+
+namespace mixel {
+
+/// A part of the brain. The built-in atlas uses FreeSurfer's codes and names: 17 is Left-Hippocampus.
+struct Structure {
+  int code = 0;
+  std::string name;
+  /// Red, green and blue.
+  std::array<std::uint8_t, 3> colour{};
+  /// The sum of its share of each voxel.
+  double volume_ml = 0;
+};
+
+/// The subject in the atlas's space, and the way there and back. Its maps are worked out as they are read.
+struct StandardSpace {
+  /// Such as "MNI152NLin2009cSym".
+  std::string name;
+  /// Voxels of 1.5 mm.
+  Grid grid;
+  /// One a class, on `grid`. A modulated map is scaled by the change of volume, so it keeps the tissue's
+  /// total.
+  std::vector<VoxelMap> fractions;
+  std::vector<VoxelMap> modulated;
+  /// On `grid`: from each voxel to the same place in the subject, in mm along R, A and S. It is what
+  /// resamples the subject's images into this space.
+  std::array<VoxelMap, 3> to_subject;
+  /// On Result::grid: from each voxel to the same place in the atlas.
+  std::array<VoxelMap, 3> to_atlas;
+};
+
+/// What the atlas adds to a Result.
+struct Anatomy {
+  std::string atlas_name;
+  std::string atlas_version;
+  /// On Result::grid: 0 outside the mask, else a structure's code.
+  std::vector<std::uint8_t> labels;
+  /// All of the atlas's, found or not, by rising code.
+  std::vector<Structure> structures;
+  /// With PipelineOptions::keep_parcels: the same two, with the cortex divided into regions.
+  std::vector<std::uint16_t> parcel_labels;
+  std::vector<Structure> parcels;
+  /// Unset where the image does not show the skull.
+  std::optional<double> intracranial_ml;
+  /// With PipelineOptions::keep_standard_space.
+  std::optional<StandardSpace> standard_space;
+};
+
+/// White-matter lesions. The tissue maps count them as white matter.
+struct Lesions {
+  /// Both on Result::grid. The mask is 1 in a lesion, else 0.
+  std::vector<std::uint8_t> mask;
+  VoxelMap probability;
+  double volume_ml = 0;
+  /// Of the mask's connected parts.
+  std::size_t count = 0;
+  /// With PipelineOptions::keep_filled: the whole first channel, with the lesions painted as white matter.
+  VoxelMap filled;
+};
+
+}  // namespace mixel
