@@ -1,0 +1,1 @@
+mixel_tests(image_tests mixel_image)
