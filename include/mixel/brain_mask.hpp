@@ -7,6 +7,7 @@
 #include "mixel/cancel.hpp"
 #include "mixel/export.hpp"
 #include "mixel/image.hpp"
+#include "mixel/notice.hpp"
 #include "mixel/options.hpp"
 
 namespace mixel {
@@ -15,9 +16,9 @@ namespace mixel {
 enum class MaskMode {
   /// The extracted brain of a whole head; all but the background of a stripped image.
   by_image,
-  /// The voxels that are not 0 (`--mask nonzero`).
+  /// The voxels that are not 0.
   nonzero,
-  /// The extracted brain (`--mask auto`).
+  /// The extracted brain.
   brain
 };
 
@@ -38,6 +39,8 @@ struct BrainMask {
   std::string note;
   /// Why the mask is doubtful.
   std::vector<std::string> warnings;
+  /// The note and the warnings, with their codes.
+  std::vector<Notice> notices;
 };
 
 /// Whether the image is plainly not skull-stripped. It reads only a sample of the voxels.

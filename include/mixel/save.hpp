@@ -55,21 +55,35 @@ MIXEL_API Options keeping_maps_for(const SaveOptions& save, Options options);
 MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& save, const Options& options,
                                                           std::size_t channels = 1);
 
+/// How many images an Input has, which decides the files of its result.
+struct InputCounts {
+  std::size_t channels = 1;
+  std::size_t priors = 0;
+};
+
+/// The same two for Engine::analyse.
+MIXEL_API PipelineOptions keeping_results_for(const SaveOptions& save, PipelineOptions options);
+MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& save,
+                                                          const PipelineOptions& options,
+                                                          const InputCounts& counts);
+
 /// Writes all the files of one segmentation, or none.
 class MIXEL_API ResultWriter {
  public:
   /// Make it before the work: it throws as OutputSet does if a file exists or cannot be written.
   ResultWriter(SaveOptions save, Options options, std::size_t channels = 1);
+  /// For a result of Engine::analyse.
+  ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts);
 
-  /// Call it once, with a result that was made with keeping_maps_for(). Throws OutputError or Cancelled, or
-  /// InputError if the result does not match.
+  /// Call it once, with a result that was made with keeping_maps_for() or keeping_results_for(). Throws
+  /// OutputError or Cancelled, or InputError if the result does not match.
   void write(const Input& input, const Geometry& geometry, const Result& result,
              const RunRecord& record = {});
 
  private:
   SaveOptions save_;
-  Options options_;
-  std::size_t channels_;
+  PipelineOptions options_;
+  InputCounts counts_;
   OutputSet files_;
 };
 

@@ -165,7 +165,7 @@ std::string difference(const Task& a, const Task& b) {
     const auto other = std::ranges::find(b.options, name, &std::pair<std::string, std::string>::first);
     const std::string other_value = other == b.options.end() ? "unset" : other->second;
     if (value != other_value)
-      return fmt::format("their options differ, with --{} {} and {}", name, value, other_value);
+      return fmt::format("their options differ, with {} {} and {}", name, value, other_value);
   }
   return "";
 }

@@ -10,7 +10,7 @@ namespace mixel::device {
 
 inline constexpr const char* no_device_message =
     "No OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
-    "(Debian and Ubuntu: apt install pocl-opencl-icd). `--device reference` needs neither, but is slow.";
+    "(Debian and Ubuntu: apt install pocl-opencl-icd). The device \"reference\" needs neither, but is slow.";
 
 /// The devices of all platforms, in the order of DeviceInfo::index.
 struct Discovery {

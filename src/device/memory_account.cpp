@@ -20,12 +20,14 @@ MemoryAccount::MemoryAccount(std::size_t limit, std::size_t buffer_limit)
 void MemoryAccount::take(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   if (bytes > use_.limit - use_.current) {
-    throw DeviceError("A further " + megabytes(bytes) + " of device memory would pass the limit of " +
-                      megabytes(use_.limit) + ". Raise --memory-mb, or choose a --device with more memory.");
+    throw DeviceError("memory_cap", "A further " + megabytes(bytes) +
+                                        " of device memory would pass the limit of " + megabytes(use_.limit) +
+                                        ".");
   }
   if (bytes > use_.buffer_limit) {
-    throw DeviceError("A buffer of " + megabytes(bytes) + " is needed, but the device allows " +
-                      megabytes(use_.buffer_limit) + ". Choose a --device with more memory.");
+    throw DeviceError("device_too_small", "A buffer of " + megabytes(bytes) +
+                                              " is needed, but the device allows " +
+                                              megabytes(use_.buffer_limit) + ".");
   }
   use_.current += bytes;
   use_.peak = std::max(use_.peak, use_.current);

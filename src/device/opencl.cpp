@@ -41,19 +41,18 @@ std::string status_name(cl_int status) {
 #undef MIXEL_STATUS
 }
 
-const char* remedy_for(cl_int status) {
+DeviceError failure(cl_int status, const std::string& cause) {
   switch (status) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_INVALID_BUFFER_SIZE:
     case CL_OUT_OF_HOST_MEMORY:
-      return "Memory ran out: close other programs, or set a lower cap on device memory (--memory-mb).";
+      return {"out_of_device_memory", cause + "Memory ran out: close other programs."};
     case CL_OUT_OF_RESOURCES:
     case CL_INVALID_COMMAND_QUEUE:
     case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
-      return "The device was reset or ran out of memory: try a lower --chunk-ms or --memory-mb, or another "
-             "--device.";
+      return {"device_reset", cause + "The device was reset or ran out of memory."};
     default:
-      return "Check the driver with `mixel devices`, or choose another --device.";
+      return {"device_failed", cause + "Check the driver."};
   }
 }
 
@@ -61,8 +60,7 @@ const char* remedy_for(cl_int status) {
 
 void check(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
-  throw DeviceError("OpenCL could not " + std::string(action) + " (" + status_name(status) + "). " +
-                    remedy_for(status));
+  throw failure(status, "OpenCL could not " + std::string(action) + " (" + status_name(status) + "). ");
 }
 
 }  // namespace mixel::device

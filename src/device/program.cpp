@@ -46,9 +46,9 @@ cl::Program built_from_text(const Session::State& session, const std::string& te
   const auto compile = [&] { status = program.build(session.device, build_options(session.facts)); };
   session.facts.is_pocl ? guarding_first_compilation(compile) : compile();
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw DeviceError("The kernels did not build for " + session.facts.info.name +
-                      ". Update its driver, or choose another --device. The compiler said:\n" +
-                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device));
+    throw DeviceError("device_unfit", "The kernels did not build for " + session.facts.info.name +
+                                          ". Update its driver. The compiler said:\n" +
+                                          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device));
   }
   check(status, "build the kernels");
   return program;

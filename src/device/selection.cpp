@@ -1,19 +1,16 @@
 #include "device/selection.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
 #include <tuple>
 
 #include "mixel/error.hpp"
+#include "support/text.hpp"
 
 namespace mixel::device {
 namespace {
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
+using support::lower_case;
 
 /// Any GPU before any CPU, a card before an integrated GPU, then by a rough measure of throughput.
 auto merit(const DeviceFacts& device) {

@@ -39,7 +39,7 @@ void run_self_test(device::Session& session) {
 
   const auto agrees = [](float sum, double truth) { return std::abs(sum - truth) <= 1e-4 * truth; };
   if (!std::ranges::equal(sums, expected, agrees)) {
-    throw DeviceError("It computes wrong results. Update its driver, or choose another --device.");
+    throw DeviceError("device_unfit", "It computes wrong results. Update its driver.");
   }
 }
 

@@ -44,7 +44,7 @@ void open_best_device(Session::State& state, const EngineOptions& options) {
     for (const std::string& failure : failures) message += "\n" + failure;
     return message;
   };
-  if (found.devices.empty()) throw DeviceError(with_failures(no_device_message));
+  if (found.devices.empty()) throw DeviceError("no_device", with_failures(no_device_message));
 
   std::vector<std::size_t> matching;
   try {
@@ -65,9 +65,10 @@ void open_best_device(Session::State& state, const EngineOptions& options) {
     }
     return;
   }
-  throw DeviceError(with_failures(options.device.empty()
-                                      ? "No OpenCL device works."
-                                      : "No device that matches \"" + options.device + "\" works."));
+  throw DeviceError(
+      "device_failed",
+      with_failures(options.device.empty() ? "No OpenCL device works."
+                                           : "No device that matches \"" + options.device + "\" works."));
 }
 
 void adopt_queue(Session::State& state, const HostQueue& host) {

@@ -19,19 +19,31 @@ namespace extraction {
 namespace {
 
 Survey checked_survey(const ImageView& image) {
-  if (image.data == nullptr || image.grid.voxels() == 0) throw InputError("The image has no voxels.");
+  if (image.data == nullptr || image.grid.voxels() == 0)
+    throw InputError("empty_image", "The image has no voxels.");
   if (!std::ranges::all_of(image.grid.spacing_mm, [](double mm) { return std::isfinite(mm) && mm > 0; }))
-    throw InputError("The image's voxel size is not a positive number of mm. Correct its header.");
+    throw InputError("bad_voxel_size",
+                     "The image's voxel size is not a positive number of mm. Correct its header.");
   return survey(image);
 }
 
-[[noreturn]] void refuse(const std::string& cause) {
-  throw InputError(
-      cause + " Pass a brain mask with --mask FILE, or use --mask nonzero to segment the image as it is.");
+void tell(BrainMask& mask, const Notice& notice) {
+  mask.notices.push_back(notice);
+  if (notice.level == Notice::Level::note) {
+    mask.note = notice.message;
+  } else {
+    mask.warnings.push_back(notice.message);
+  }
+}
+
+[[noreturn]] void refuse_brainless() {
+  throw InputError("no_brain_found", "The image is not skull-stripped, and no brain was found in it.");
 }
 
 [[noreturn]] void refuse_contrast(const std::string& cause) {
-  refuse("The image is not skull-stripped, and brain extraction needs a T1-weighted scan: " + cause + ".");
+  throw InputError(
+      "extraction_needs_t1",
+      "The image is not skull-stripped, and brain extraction needs a T1-weighted scan: " + cause + ".");
 }
 
 BrainMask all_but_background(const ImageView& image, double background) {
@@ -42,7 +54,8 @@ BrainMask all_but_background(const ImageView& image, double background) {
                    [background](double value) { return std::isfinite(value) && value != background; });
   });
   if (std::ranges::find(mask.voxels, 1) == mask.voxels.end())
-    throw InputError("The image holds nothing but background. Check that it is the right file.");
+    throw InputError("empty_image",
+                     "The image holds nothing but background. Check that it is the right file.");
   return mask;
 }
 
@@ -50,9 +63,9 @@ BrainMask all_but_background(const ImageView& image, double background) {
 BrainMask all_but_air(const Region& object, const Grid& grid, unsigned threads) {
   BrainMask mask;
   mask.voxels = to_voxels(as_field(filled(largest_component(object))), grid, threads);
-  mask.warnings.emplace_back(
-      "The image shows neither a head nor a stripped brain, so the mask is all that stands out from the air. "
-      "To choose another, use --mask FILE or --mask nonzero.");
+  tell(mask, {"not_a_head",
+              "The image shows neither a head nor a stripped brain, so the mask is all that stands out from "
+              "the air."});
   return mask;
 }
 
@@ -76,21 +89,20 @@ BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, cons
     refuse_contrast("its white matter is darker than its cortex, as in T2, PD or FLAIR");
   if (surveyed.subject == Subject::unmasked && white.coat_cm2 < least_cm2)
     return all_but_air(object, image.grid, options.threads);
-  const std::string not_found = "The image is not skull-stripped, and no brain was found in it.";
-  if (white.coat_cm2 == 0) refuse(not_found);
+  if (white.coat_cm2 == 0) refuse_brainless();
   checkpoint();
   const FlatHead head = flatten(cells, white.cells);
-  if (count(head.white) == 0) refuse(not_found);
+  if (count(head.white) == 0) refuse_brainless();
   checkpoint();
   const Region tissue = cut_out_tissue(head);
   checkpoint();
   Field inside = envelope(head, tissue);
   BrainMask mask;
   mask.extracted = true;
-  mask.warnings =
-      doubts_about(head, tissue, where(inside.box, [&](int i) { return inside[i] > 0.5F; }) & head.in_view);
+  const Region enclosed = where(inside.box, [&](int i) { return inside[i] > 0.5F; }) & head.in_view;
+  for (const Notice& doubt : doubts_about(head, tissue, enclosed)) tell(mask, doubt);
   mask.voxels = to_voxels(inside, image.grid, options.threads);
-  if (std::ranges::find(mask.voxels, 1) == mask.voxels.end()) refuse(not_found);
+  if (std::ranges::find(mask.voxels, 1) == mask.voxels.end()) refuse_brainless();
   return mask;
 }
 
@@ -106,7 +118,9 @@ BrainMask extract_brain(const ImageView& image, const MaskOptions& options) {
   if (surveyed.subject != extraction::Subject::stripped)
     return extraction::extract_from_head(image, surveyed, options);
   BrainMask mask = extraction::all_but_background(image, surveyed.background.value_or(0));
-  mask.note = "The image is already skull-stripped, so the mask is all but its background.";
+  extraction::tell(mask, {"already_stripped",
+                          "The image is already skull-stripped, so the mask is all but its background.",
+                          Notice::Level::note});
   return mask;
 }
 
@@ -117,11 +131,17 @@ BrainMask choose_mask(const ImageView& image, MaskMode mode, const MaskOptions& 
   BrainMask mask;
   if (surveyed.subject != extraction::Subject::stripped) {
     mask = extraction::extract_from_head(image, surveyed, options);
-    if (mask.extracted)
-      mask.note = "The image is a whole head, so the brain was extracted from it (--mask auto).";
+    if (mask.extracted) {
+      extraction::tell(mask,
+                       {"brain_extracted", "The image is a whole head, so the brain was extracted from it.",
+                        Notice::Level::note});
+    }
   } else if (const double background = surveyed.background.value_or(0); background != 0) {
     mask = extraction::all_but_background(image, background);
-    mask.note = "The image's background is a constant other than 0, and was left out of the mask.";
+    extraction::tell(mask,
+                     {"constant_background",
+                      "The image's background is a constant other than 0, and was left out of the mask.",
+                      Notice::Level::note});
   }
   return mask;
 }

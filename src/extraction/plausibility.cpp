@@ -41,7 +41,7 @@ std::string rounded(float value) { return std::to_string(std::lround(value)); }
 
 }  // namespace
 
-std::vector<std::string> doubts_about(const FlatHead& head, const Region& tissue, const Region& mask) {
+std::vector<Notice> doubts_about(const FlatHead& head, const Region& tissue, const Region& mask) {
   const Surface surface = surface_of(head, tissue);
   const float cut_cm2 = face_cm2 * static_cast<float>(surface.at_edge_of_view);
   const float unclear = static_cast<float>(surface.through_tissue) / static_cast<float>(surface.all);
@@ -51,21 +51,21 @@ std::vector<std::string> doubts_about(const FlatHead& head, const Region& tissue
       static_cast<float>(count(mask & where(mask.box, [&](int i) { return head.image[i] > 1.4F; })));
   const bool cut_off = cut_cm2 > harmless_cut_cm2;
 
-  const std::string remedy = ". Check the mask, and if it is wrong pass a better one with --mask FILE.";
-  std::vector<std::string> doubts;
+  std::vector<Notice> doubts;
   if (cut_off)
-    doubts.push_back("The field of view cuts through the brain over " + rounded(cut_cm2) +
-                     " cm², so the volumes are those of only a part of it.");
+    doubts.push_back({"brain_cut_off", "The field of view cuts through the brain over " + rounded(cut_cm2) +
+                                           " cm², so the volumes are those of only a part of it."});
   if (ml > most_ml || (ml < least_ml && !cut_off))
-    doubts.push_back("The extracted brain measures " + rounded(ml) + " ml, which is implausible for a human" +
-                     remedy);
+    doubts.push_back({"implausible_mask", "The extracted brain measures " + rounded(ml) +
+                                              " ml, which is implausible for a human."});
   if (unclear > 0.03F)
-    doubts.push_back(rounded(100 * unclear) +
-                     "% of the extracted brain's surface runs through tissue rather than along CSF or bone" +
-                     remedy);
+    doubts.push_back(
+        {"mask_through_tissue",
+         rounded(100 * unclear) +
+             "% of the extracted brain's surface runs through tissue rather than along CSF or bone."});
   if (fat_ml > 0.01F * ml)
-    doubts.push_back("The extracted brain holds " + rounded(fat_ml) +
-                     " ml that is far brighter than white matter, such as fat" + remedy);
+    doubts.push_back({"mask_holds_fat", "The extracted brain holds " + rounded(fat_ml) +
+                                            " ml that is far brighter than white matter, such as fat."});
   return doubts;
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "support/parallel.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::extraction {
 namespace {

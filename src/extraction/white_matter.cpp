@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "extraction/morphology.hpp"
-#include "support/parallel.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::extraction {
 namespace {

@@ -28,6 +28,7 @@ mixel_layer(mixel_io
   output_stream.cpp output_stream.hpp
   read.cpp
   staged_files.cpp staged_files.hpp
+  subject.cpp
   text.hpp
   voxels.cpp voxels.hpp
 )

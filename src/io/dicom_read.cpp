@@ -33,12 +33,12 @@ const Stack& choose_stack(const DicomScan& scan, std::optional<std::size_t> want
   if (wanted && *wanted >= 1 && *wanted <= scan.stacks.size()) return scan.stacks[*wanted - 1];
   std::string message = wanted ? text("its list of series has no entry ", *wanted)
                                : text("it holds ", scan.stacks.size(), " series");
-  message += ". Choose one with --series N:";
+  message += ". Choose one:";
   for (const Series& series : scan.series()) {
     message += text("\n  ", series.index, ": series ", series.number, ", ", series.description, ", ",
                     by(series.size));
   }
-  throw InputError(message);
+  throw InputError("choose_series", message);
 }
 
 bool mentions(const std::filesystem::path& file, std::string_view uid) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mixel/io/read.hpp"
+#include "support/text.hpp"
 
 namespace mixel::io {
 namespace {
@@ -16,9 +17,7 @@ bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 }  // namespace
 
 std::string lower_extension(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter += is_capital(letter) ? 'a' - 'A' : 0;
-  return extension;
+  return support::lower_case(path.extension().string());
 }
 
 std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {

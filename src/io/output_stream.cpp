@@ -13,8 +13,8 @@
 #include <mutex>
 #include <vector>
 
-#include "support/parallel.hpp"
 #include "support/platform.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::io {
 namespace {

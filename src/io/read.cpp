@@ -34,7 +34,7 @@ auto naming(const std::filesystem::path& path, const Work& work) {
   try {
     return work();
   } catch (const InputError& error) {
-    throw InputError(text("cannot read ", in_quotes(path), ": ", error.what()));
+    throw InputError(error.code(), text("cannot read ", in_quotes(path), ": ", error.what()));
   } catch (const std::filesystem::filesystem_error& error) {
     throw InputError(text("cannot read ", in_quotes(path), ": ", error.code().message()));
   }

@@ -51,8 +51,7 @@ StagedFiles::StagedFiles(const std::vector<fs::path>& files, bool overwrite) : o
       throw InputError(text("two outputs are both named ", in_quotes(file)));
     }
     if (is_taken(file) && !overwrite) {
-      throw InputError(
-          text(in_quotes(file), " already exists. Choose another name, or overwrite with --force"));
+      throw InputError("output_exists", text(in_quotes(file), " already exists."));
     }
     const fs::path hidden = file.parent_path() / text(tag, entries_.size());
     entries_.push_back({file, fs::path(hidden) += ".tmp", fs::path(hidden) += ".old"});

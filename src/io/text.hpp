@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
 #include <sstream>
 #include <string>
+
+#include "support/text.hpp"
 
 namespace mixel::io {
 
@@ -21,6 +22,6 @@ std::string by(const std::array<T, 3>& values) {
   return text(values[0], 'x', values[1], 'x', values[2]);
 }
 
-inline std::string in_quotes(const std::filesystem::path& path) { return text("'", path.string(), "'"); }
+using support::in_quotes;
 
 }  // namespace mixel::io

@@ -20,9 +20,9 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   result.profile.spans.push_back({.name = "mask", .start = started, .duration_ms = masking.count()});
   result.contrasts.assign(input.channels.size(), model.contrast);
   result.extracted = mask.extracted;
-  result.warnings.insert(result.warnings.begin(), mask.warnings.begin(), mask.warnings.end());
-  if (!mask.note.empty()) result.notices.push_back({"mask_chosen", mask.note, Notice::Level::note});
   for (const std::string& warning : result.warnings) result.notices.push_back({"doubtful_result", warning});
+  result.warnings.insert(result.warnings.begin(), mask.warnings.begin(), mask.warnings.end());
+  result.notices.insert(result.notices.begin(), mask.notices.begin(), mask.notices.end());
   return result;
 }
 

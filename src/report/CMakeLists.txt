@@ -30,5 +30,5 @@ mixel_layer(mixel_report
 target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
 target_compile_options(mixel_report PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(mixel_report
-  PUBLIC mixel_io fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE mixel_support Boost::headers ${TURBOJPEG_LIBRARY})
+  PUBLIC mixel_settings mixel_support fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers ${TURBOJPEG_LIBRARY})

@@ -1,22 +1,27 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
-// Okabe and Ito's palette, whose colours stay apart under each kind of colour blindness.
+#include "mixel/colours.hpp"
+
 namespace mixel::report {
 
-/// For the class with label k + 1. The first three also differ in lightness, and show on a grey scan.
-inline const char* class_colour(std::size_t k) {
-  constexpr std::array colours{"#56b4e9", "#d55e00", "#f0e442", "#009e73",
-                               "#cc79a7", "#0072b2", "#e69f00", "#999999"};
-  return colours.at(k % colours.size());
-}
+/// "#56b4e9"
+inline std::string colour_text(std::uint32_t rgb) { return fmt::format("#{:06x}", rgb); }
 
-/// For the lines and bars of a chart on white.
-inline const char* series_colour(std::size_t i) {
-  constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"};
-  return colours.at(i % colours.size());
+/// For the class with label k + 1.
+inline std::string class_colour(std::size_t k) { return colour_text(class_rgb(k)); }
+
+/// For the lines and bars of a chart on white: the darker of the classes' colours.
+inline std::string series_colour(std::size_t i) {
+  constexpr std::array<std::uint32_t, 7> colours{class_rgb(5), class_rgb(1), class_rgb(3), class_rgb(4),
+                                                 class_rgb(6), class_rgb(0), 0x555555};
+  return colour_text(colours.at(i % colours.size()));
 }
 
 }  // namespace mixel::report

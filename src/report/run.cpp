@@ -1,6 +1,5 @@
 #include "report/run.hpp"
 
-#include <array>
 #include <cmath>
 
 namespace mixel::report {
@@ -24,10 +23,6 @@ std::vector<double> contrast_to_noise(const Result& result) {
     ratios.push_back(std::abs(gap) / result.noise_sd.at(0));
   }
   return ratios;
-}
-
-const char* contrast_name(Contrast contrast) {
-  return std::array{"t1", "t2", "pd", "flair"}.at(static_cast<std::size_t>(contrast));
 }
 
 }  // namespace mixel::report

@@ -1,15 +1,15 @@
 #include "mixel/save.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 #include "report/segmentation_page.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
 #include "support/class_name.hpp"
-#include "support/parallel.hpp"
 #include "support/platform.hpp"
+#include "support/span.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::io {
 namespace {
@@ -34,7 +34,7 @@ std::string label_entity(int k, const Options& options) {
 
 std::string channel_suffix(std::size_t channel, const Options& options) {
   if (channel > 0) return "ch" + std::to_string(channel + 1);
-  return std::array{"T1w", "T2w", "PDw", "FLAIR"}.at(static_cast<std::size_t>(options.contrast));
+  return support::bids_suffix(options.contrast);
 }
 
 void write_report(OutputSet& files, const Path& path, const report::Run& run) {
@@ -101,9 +101,28 @@ void check_match(const report::Run& run, std::size_t channels) {
   }
 }
 
-Span span_since(std::chrono::steady_clock::time_point start, std::string name) {
-  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-  return {.name = std::move(name), .start = start, .duration_ms = elapsed.count()};
+/// What Engine::segment does, in the pipeline's terms.
+PipelineOptions as_pipeline(const Options& options) {
+  return {.model = options, .contrast = options.contrast, .use_atlas = false, .align = false};
+}
+
+/// With the contrast that names the files.
+Options model_of(const PipelineOptions& options) {
+  Options model = options.model;
+  model.contrast = options.contrast.value_or(Contrast::t1);
+  return model;
+}
+
+/// Adds what the pipeline decided.
+RunRecord completed(RunRecord record, const Input& input, const PipelineOptions& options,
+                    const Result& result) {
+  const bool analysed = !result.contrasts.empty();
+  if (analysed && !input.mask)
+    record.mask = result.extracted || options.mask == MaskMode::brain ? "auto" : "nonzero";
+  for (const Notice& notice : result.notices) {
+    if (notice.level == Notice::Level::note) record.notes.push_back(notice.message);
+  }
+  return record;
 }
 
 }  // namespace
@@ -131,28 +150,43 @@ std::vector<Path> result_files(const SaveOptions& save, const Options& options, 
   return paths;
 }
 
+PipelineOptions keeping_results_for(const SaveOptions& save, PipelineOptions options) {
+  options.model = keeping_maps_for(save, options.model);
+  return options;
+}
+
+std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& options,
+                               const InputCounts& counts) {
+  return result_files(save, model_of(options), counts.channels);
+}
+
 ResultWriter::ResultWriter(SaveOptions save, Options options, std::size_t channels)
+    : ResultWriter(std::move(save), as_pipeline(options), {.channels = channels}) {}
+
+ResultWriter::ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts)
     : save_(std::move(save)),
       options_(std::move(options)),
-      channels_(channels),
-      files_(result_files(save_, options_, channels),
-             options_per_file(save_, large_files(save_, options_, channels).size())) {}
+      counts_(counts),
+      files_(result_files(save_, options_, counts),
+             options_per_file(save_, large_files(save_, model_of(options_), counts.channels).size())) {}
 
 void ResultWriter::write(const Input& input, const Geometry& geometry, const Result& result,
                          const RunRecord& record) {
   const auto started = std::chrono::steady_clock::now();
-  const report::Run run{input, geometry, options_, result, save_, record};
-  check_match(run, channels_);
+  const Options model = model_of(options_);
+  const RunRecord whole_record = completed(record, input, options_, result);
+  const report::Run run{input, geometry, model, result, save_, whole_record, &options_};
+  check_match(run, counts_.channels);
 
-  const std::vector<LargeFile> large = large_files(save_, options_, channels_);
+  const std::vector<LargeFile> large = large_files(save_, model, counts_.channels);
   std::vector<Span> spans(large.size());
   support::parallel_for(large.size(), save_.output.threads, [&](std::size_t i) {
     const auto start = std::chrono::steady_clock::now();
     large[i].write(files_, large[i].path, run);
-    spans[i] = span_since(start, large[i].path.filename().string());
+    spans[i] = support::span_since(start, large[i].path.filename().string());
   });
   files_.write_text(label_table_path(save_), report::label_table(result));
-  spans.push_back(span_since(started, "write"));
+  spans.push_back(support::span_since(started, "write"));
   files_.write_text(statistics_path(save_), report::statistics_json(run, spans.back()));
   if (!save_.trace.empty()) {
     spans.insert(spans.end(), record.stages.begin(), record.stages.end());

@@ -5,6 +5,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "mixel/settings.hpp"
 #include "mixel/version.hpp"
 #include "report/colours.hpp"
 #include "report/json.hpp"
@@ -12,35 +13,42 @@
 namespace mixel::report {
 namespace {
 
+/// The files go by the names in the record.
+io::Settings settings_of(const Run& run) {
+  const io::RunRecord& record = run.record;
+  const PipelineOptions plain{.model = run.options, .contrast = run.options.contrast, .use_atlas = false};
+  return {.files = {.images = {record.images.begin(), record.images.end()},
+                    .mask = record.mask,
+                    .priors = {record.priors.begin(), record.priors.end()}},
+          .pipeline = run.pipeline != nullptr ? *run.pipeline : plain,
+          .engine = record.engine,
+          .save = run.save};
+}
+
+struct AsJson {
+  Json operator()(std::monostate /*unset*/) const { return {}; }
+  template <class Value>
+  Json operator()(const Value& value) const {
+    return value;
+  }
+};
+
 Json options_json(const Run& run) {
-  const Options& options = run.options;
-  const EngineOptions& engine = run.record.engine;
-  Json saved = Json::array();
-  if (run.save.bias) saved.push_back("bias");
-  if (run.save.corrected) saved.push_back("corrected");
-  if (run.save.posteriors) saved.push_back("posteriors");
-  if (run.save.mask) saved.push_back("mask");
-  return {{"mask", run.record.mask},
-          {"classes", options.classes},
-          {"contrast", contrast_name(options.contrast)},
-          {"priors", run.record.priors},
-          {"prior_weight", options.prior_weight},
-          {"smoothing", options.smoothing ? Json(*options.smoothing) : Json()},
-          {"neighbours", options.neighbours},
-          {"iterations", options.iterations},
-          {"tolerance", options.tolerance},
-          {"bias", options.estimate_bias},
-          {"save", saved},
-          {"device", engine.device},
-          {"chunk_ms", engine.chunk_ms},
-          {"memory_mb", engine.memory_mb},
-          {"threads", engine.threads}};
+  const io::Settings settings = settings_of(run);
+  Json options;
+  for (const io::Setting& setting : io::all_settings()) {
+    if (!setting.key.empty()) options[setting.key] = std::visit(AsJson(), setting.read(settings));
+  }
+  return options;
 }
 
 Json timing_json(const Run& run, const Span& write) {
   const auto stage_ms = [&](const char* name) {
     double total = 0;
-    for (const Span& stage : run.record.stages) total += stage.name == name ? stage.duration_ms : 0;
+    for (const auto* stages : {&run.record.stages, &run.result.profile.spans}) {
+      for (const Span& stage : *stages)
+        total += stage.kind == Span::Kind::host && stage.name == name ? stage.duration_ms : 0;
+    }
     return total;
   };
   const std::chrono::duration<double, std::milli> before_write = write.start - run.record.started;

@@ -29,7 +29,7 @@ double best_rate(const std::vector<Span>& spans, double Span::*amount) {
     if (span.*amount >= largest / 4 && span.duration_ms > 0)
       best = std::max(best, span.*amount / span.duration_ms / 1e6);
   }
-  if (best == 0) throw DeviceError("The driver does not time its kernels. Choose another --device.");
+  if (best == 0) throw DeviceError("device_unfit", "The driver does not time its kernels.");
   return best;
 }
 

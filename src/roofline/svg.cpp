@@ -43,7 +43,7 @@ struct RoofLine {
   std::string name;
   double rate = 0;
   bool is_slope = false;
-  const char* colour = peak_colour;
+  std::string colour = peak_colour;
   const char* dashes = "none";
 };
 
@@ -79,7 +79,7 @@ std::string stroke_of(const RoofLine& line) {
   return fmt::format(R"(stroke="{}" stroke-width="2" stroke-dasharray="{}")", line.colour, line.dashes);
 }
 
-std::string numbered_dot(double x, double y, std::size_t number, const char* colour) {
+std::string numbered_dot(double x, double y, std::size_t number, std::string colour) {
   return fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"9\" fill=\"{}\" stroke=\"white\"/>\n", x, y,
                      colour) +
          label(x, y + 4, std::to_string(number),
@@ -194,7 +194,7 @@ class Chart {
     return svg;
   }
 
-  const char* colour_of(const KernelPoint& kernel) const {
+  std::string colour_of(const KernelPoint& kernel) const {
     const auto line = std::ranges::find(lines_, kernel.roof, &RoofLine::name);
     return line != lines_.end() ? line->colour : peak_colour;
   }

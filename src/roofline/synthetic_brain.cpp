@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "support/parallel.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::roofline {
 

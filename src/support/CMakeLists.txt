@@ -1,8 +1,13 @@
 mixel_layer(mixel_support
+  background.hpp
+  checksum.hpp
   class_name.hpp
-  parallel.cpp parallel.hpp
+  contrast_name.hpp
+  parse_number.hpp
   platform.cpp platform.hpp
   replace_file.cpp replace_file.hpp
+  span.hpp
+  text.hpp
   thread_pool.cpp thread_pool.hpp
   version.cpp
   workers.cpp workers.hpp

@@ -36,6 +36,10 @@ void Workers::touch(const std::vector<std::span<std::byte>>& regions) const {
   for_each(pieces.size(), [&](std::size_t i) { support::touch(pieces[i]); });
 }
 
+void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work) {
+  ThreadPool(std::min<std::size_t>(count, threads > 0 ? threads : usable_cores())).for_each(count, work);
+}
+
 void touch(std::span<std::byte> region) {
   for (std::size_t at = 0; at < region.size(); at += page_bytes) region[at] = {};
 }

@@ -27,6 +27,10 @@ struct Workers {
   void touch(const std::vector<std::span<std::byte>>& regions) const;
 };
 
+/// Calls `work(i)` for each i below `count` on a pool of its own, of at most `threads` threads (0: one a
+/// core).
+void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work);
+
 /// Takes the page faults of memory whose content does not matter yet.
 void touch(std::span<std::byte> region);
 

@@ -107,7 +107,7 @@ TEST(Extraction, WarnsWhereNothingPartsBrainFromScalp) {
 TEST(Extraction, RefusesOtherContrastsDeclaredOrNot) {
   const Head head({.t2 = true});
   const auto points_to_mask =
-      testing::ThrowsMessage<InputError>(testing::AllOf(HasSubstr("T1"), HasSubstr("--mask")));
+      testing::Throws<InputError>(testing::Property(&Error::code, testing::StrEq("extraction_needs_t1")));
   EXPECT_THAT([&] { extract_brain(head.view()); }, points_to_mask);
   EXPECT_THAT([] { extract_brain(Head().view(), {.contrast = Contrast::flair}); }, points_to_mask);
 }

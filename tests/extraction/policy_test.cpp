@@ -100,7 +100,8 @@ TEST(MaskPolicy, MasksATestObjectInNoiseWithAWarning) {
   const BrainMask mask = choose_mask({ball.data(), cube(64)});
   EXPECT_FALSE(mask.extracted);
   EXPECT_GT(dice(mask.voxels, Mask(inside.begin(), inside.end())), 0.98);
-  EXPECT_THAT(mask.warnings, testing::ElementsAre(HasSubstr("--mask")));
+  EXPECT_THAT(mask.warnings, testing::ElementsAre(HasSubstr("neither a head")));
+  EXPECT_THAT(mask.notices, testing::Contains(testing::Field(&Notice::code, "not_a_head")));
 }
 
 TEST(MaskPolicy, RejectsWhatIsNoImage) {
@@ -132,7 +133,8 @@ TEST(MaskPolicy, GivesAnyBlobsAMaskOrAnInputError) {
     try {
       EXPECT_EQ(extract_brain({voxels.data(), grid}).voxels.size(), voxels.size());
     } catch (const InputError& error) {
-      EXPECT_THAT(error.what(), testing::AnyOf(HasSubstr("--mask"), HasSubstr("nothing but background")));
+      EXPECT_THAT(std::string(error.code()),
+                  testing::AnyOf("no_brain_found", "extraction_needs_t1", "empty_image"));
     }
   }
 }

@@ -120,7 +120,7 @@ TEST_F(Dicom, ListsSeveralSeriesAndReadsTheChosenOne) {
     slice.set(0x0008'0005, "CS", "ISO_IR 100").set(0x0008'103e, "LO", "t\xeate\x1b[2J");
   };
   save_series("b", other, 2);
-  EXPECT_THAT(refusal(folder), AllOf(HasSubstr("--series"), HasSubstr("1: series 3, tête?[2J, 40x36x5"),
+  EXPECT_THAT(refusal(folder), AllOf(HasSubstr("Choose one"), HasSubstr("1: series 3, tête?[2J, 40x36x5"),
                                      HasSubstr("2: series 7, t1_mprage, 40x36x5")));
   const auto list = list_series(folder);
   ASSERT_EQ(list.size(), 2U);

@@ -3,8 +3,17 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.71 REQUIRED COMPONENTS program_options)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(mixel_common STATIC ${sources})
+add_library(mixel_common STATIC
+  arguments.cpp arguments.hpp
+  console.cpp console.hpp
+  engine_opening.cpp engine_opening.hpp
+  kernel_table.cpp kernel_table.hpp
+  manual.cpp manual.hpp
+  process.cpp process.hpp
+  remedies.cpp remedies.hpp
+  segment_options.cpp segment_options.hpp
+  usage.cpp usage.hpp
+)
 mixel_target(mixel_common)
 target_include_directories(mixel_common PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_compile_options(mixel_common PRIVATE -O1)

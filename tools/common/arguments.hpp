@@ -1,14 +1,13 @@
 #pragma once
 
-#include <charconv>
 #include <map>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include "common/usage.hpp"
 #include "mixel/error.hpp"
+#include "support/parse_number.hpp"
 
 namespace mixel::cli {
 
@@ -20,14 +19,11 @@ struct UsageError : InputError {
 /// `text` as a number; throws UsageError, naming `option`, if it is anything else.
 template <class Number>
 Number parse_number(std::string_view text, const std::string& option) {
-  Number number{};
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number);
-  if (error == std::errc{} && end == last) return number;
-  const char* kind = std::is_floating_point_v<Number> ? "a number"
-                     : std::is_signed_v<Number>       ? "a whole number"
-                                                      : "a whole number of 0 or more";
-  throw UsageError("--" + option + " takes " + kind + ", not '" + std::string(text) + "'.");
+  try {
+    return support::parse_number<Number>(text);
+  } catch (const InputError& error) {
+    throw UsageError("--" + option + ' ' + error.what());
+  }
 }
 
 /// The words of a command line, checked against its Usage. Every command also takes -h and --help.

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "common/remedies.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::cli {
@@ -39,6 +40,15 @@ void print_message(const std::string& message) {
 void print_notice(const std::string& notice) { print_message("mixel: " + notice); }
 
 void print_warning(const std::string& warning) { print_message("mixel: warning: " + warning); }
+
+void print_coded(const Notice& notice, bool quiet) {
+  const std::string message = with_remedy(notice.code, notice.message);
+  if (notice.level == Notice::Level::warning) {
+    print_warning(message);
+  } else if (!quiet) {
+    print_notice(message);
+  }
+}
 
 void show_progress(const std::string& label, double done) {
   static const bool on_terminal = support::stderr_is_terminal();

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "mixel/notice.hpp"
+
 // Messages on stderr, and tables for stdout. Any thread may print.
 namespace mixel::cli {
 
@@ -10,6 +12,8 @@ namespace mixel::cli {
 void print_message(const std::string& message);
 void print_notice(const std::string& notice);
 void print_warning(const std::string& warning);
+/// With its remedy. `quiet` leaves out a note.
+void print_coded(const Notice& notice, bool quiet = false);
 
 /// Draws a bar, `done` running from 0 to 1, if stderr is a terminal.
 void show_progress(const std::string& label, double done);

@@ -1,7 +1,7 @@
 #include "common/engine_opening.hpp"
 
-#include "common/process.hpp"
-#include "common/subject.hpp"
+#include "support/background.hpp"
+#include "support/span.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -9,33 +9,52 @@ namespace {
 /// Longer than a device usually takes to open with its kernels cached.
 constexpr std::chrono::milliseconds slow_opening{700};
 
-/// The reference needs no compiler and refuses the same inputs, all before it makes any progress.
-void check_on_reference(const Input& input, const Options& options, const CancelToken& cancel) {
-  Control control;
-  control.on_progress = [&](const Progress& progress) {
-    if (progress.done > 0) control.cancel.cancel();
-  };
-  try {
-    Engine({.device = "reference", .threads = 1}).segment(input, options, control);
-  } catch (const Cancelled&) {
-    cancel.throw_if_cancelled();
-  }
+std::future<std::pair<Engine, Span>> open_and(const EngineOptions& options,
+                                              std::function<void(Engine&)> prepare) {
+  return support::in_background([options, prepare = std::move(prepare)] {
+    const auto started = std::chrono::steady_clock::now();
+    Engine engine(options);
+    prepare(engine);
+    return std::pair(std::move(engine), support::span_since(started, "open device"));
+  });
 }
 
 }  // namespace
 
 EngineOpening::EngineOpening(const EngineOptions& engine_options, const Options& options,
                              std::size_t channels, bool with_priors)
-    : options_(options), opened_(in_background([=] {
-        const auto started = std::chrono::steady_clock::now();
-        Engine engine(engine_options);
-        engine.prepare(options, channels, with_priors);
-        return std::pair(std::move(engine), stage_since(started, "open device"));
-      })) {}
+    : start_([=](Engine& engine, const Input& input, const Control& control) {
+        return engine.start(input, options, control);
+      }),
+      opened_(open_and(engine_options,
+                       [=](Engine& engine) { engine.prepare(options, channels, with_priors); })) {}
+
+EngineOpening::EngineOpening(const EngineOptions& engine_options, const PipelineOptions& options,
+                             std::size_t channels, bool with_priors)
+    : start_([=](Engine& engine, const Input& input, const Control& control) {
+        return engine.start_analysis(input, options, control);
+      }),
+      opened_(open_and(engine_options,
+                       [=](Engine& engine) { engine.prepare_analysis(options, channels, with_priors); })) {}
 
 Engine EngineOpening::get(const Input& input, const CancelToken& cancel) {
-  if (!ready_within(opened_, slow_opening, cancel)) check_on_reference(input, options_, cancel);
-  auto [engine, stage] = await(std::move(opened_), cancel);
+  if (!support::ready_within(opened_, slow_opening, cancel)) {
+    // The reference needs no compiler and refuses the same inputs, all before its first round.
+    Control control;
+    control.on_progress = [enough = control.cancel](const Progress& progress) {
+      if (progress.round > 0) enough.cancel();
+    };
+    Engine reference({.device = "reference", .threads = 1});
+    Job check = start_(reference, input, control);
+    while (!check.ready() && !support::ready_within(opened_, std::chrono::milliseconds(10), cancel)) {
+    }
+    try {
+      if (check.ready()) check.get();
+    } catch (const Cancelled&) {
+      cancel.throw_if_cancelled();
+    }
+  }
+  auto [engine, stage] = support::await(std::move(opened_), cancel);
   stage_ = stage;
   return std::move(engine);
 }

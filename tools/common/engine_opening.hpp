@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <future>
-#include <memory>
 
 #include "mixel/engine.hpp"
 
@@ -13,6 +13,8 @@ class EngineOpening {
  public:
   EngineOpening(const EngineOptions& engine_options, const Options& options, std::size_t channels,
                 bool with_priors);
+  EngineOpening(const EngineOptions& engine_options, const PipelineOptions& options, std::size_t channels,
+                bool with_priors);
 
   /// Waits for the engine; call it once. If that takes long, as on a machine's first run, it meanwhile
   /// throws the InputError that segmenting `input` would.
@@ -22,7 +24,8 @@ class EngineOpening {
   const Span& stage() const { return stage_; }
 
  private:
-  Options options_;
+  /// Starts the run that the engine is opened for.
+  std::function<Job(Engine&, const Input&, const Control&)> start_;
   std::future<std::pair<Engine, Span>> opened_;
   Span stage_;
 };

@@ -7,6 +7,7 @@
 
 #include "common/arguments.hpp"
 #include "common/console.hpp"
+#include "common/remedies.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -29,11 +30,11 @@ int status_of(const std::string& command, const std::function<int()>& body) {
   } catch (const UsageError& error) {
     return fail(exit_bad_input, error.what() + ("\nSee '" + command + " --help'."));
   } catch (const InputError& error) {
-    return fail(exit_bad_input, error.what());
+    return fail(exit_bad_input, with_remedy(error.code(), error.what()));
   } catch (const DeviceError& error) {
-    return fail(exit_device_failure, error.what());
+    return fail(exit_device_failure, with_remedy(error.code(), error.what()));
   } catch (const OutputError& error) {
-    return fail(exit_not_written, error.what());
+    return fail(exit_not_written, with_remedy(error.code(), error.what()));
   } catch (const std::bad_alloc&) {
     return fail(exit_failure, "Out of host memory. Free some, or allow this job more.");
   } catch (const std::exception& error) {

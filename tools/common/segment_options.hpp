@@ -4,32 +4,22 @@
 #include <vector>
 
 #include "common/arguments.hpp"
-#include "common/subject.hpp"
 #include "common/usage.hpp"
-#include "mixel/engine.hpp"
-#include "mixel/save.hpp"
+#include "mixel/settings.hpp"
 
-// The options that commands share: each group for a Usage, and the function that reads it. A command may
-// declare only some of a group; the rest keep their defaults. The readers throw InputError.
+// The library's table of settings as a command line.
 namespace mixel::cli {
 
-/// --mask, --series, --priors, --prior-weight
-OptionGroup input_option_group();
-SubjectFiles read_subject_files(const Arguments& arguments, const std::vector<std::filesystem::path>& images,
-                                const Options& options);
+using SettingGroup = io::Setting::Group;
 
-/// --classes, --contrast, --smoothing, --neighbours, --iterations, --tolerance, --no-bias
-OptionGroup model_option_group();
-Options read_model_options(const Arguments& arguments);
+OptionGroup option_group(SettingGroup group);
+inline OptionGroup device_option_group() { return option_group(SettingGroup::device); }
 
-/// --device, --chunk-ms, --memory-mb, --threads
-OptionGroup device_option_group();
-/// Takes the first --device, else MIXEL_DEVICE. Notices go to stderr unless --quiet was given.
+/// Of those images. What a command does not declare keeps its default. Throws InputError.
+io::Settings read_settings(const Arguments& arguments, const std::vector<std::filesystem::path>& images);
+
+/// Reads the device's group alone. Takes the first --device, else MIXEL_DEVICE. Notices go to stderr unless
+/// --quiet was given.
 EngineOptions read_engine_options(const Arguments& arguments);
-
-/// --save, --no-report, --force
-OptionGroup output_option_group();
-/// The prefix is left empty.
-io::SaveOptions read_save_options(const Arguments& arguments);
 
 }  // namespace mixel::cli

@@ -95,10 +95,10 @@ Inputs find_inputs(const cli::Arguments& arguments) {
   return inputs;
 }
 
-cli::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& cancel) {
-  cli::SubjectFiles files{.images = inputs.images, .mask_mode = MaskMode::nonzero};
+io::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& cancel) {
+  io::SubjectFiles files{.images = inputs.images};
   if (!inputs.matrix) files.priors = inputs.priors;
-  cli::Subject subject = cli::load_subject(files, threads, cancel);
+  io::Subject subject = io::load_subject(files, threads, cancel);
   std::ranges::for_each(subject.record.warnings, cli::print_warning);
   if (is_whole_head(subject.channels.front().view())) {
     cli::print_warning(

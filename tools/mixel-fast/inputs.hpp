@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/arguments.hpp"
-#include "common/subject.hpp"
+#include "mixel/io/subject.hpp"
 
 namespace mixel::fast {
 
@@ -22,6 +22,6 @@ struct Inputs {
 Inputs find_inputs(const cli::Arguments& arguments);
 
 /// The mask is the voxels above 0 in channel 1. Prints warnings, and throws InputError or Cancelled.
-cli::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& cancel);
+io::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& cancel);
 
 }  // namespace mixel::fast

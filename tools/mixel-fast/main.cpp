@@ -10,6 +10,7 @@
 #include "mixel/version.hpp"
 #include "model.hpp"
 #include "outputs.hpp"
+#include "support/span.hpp"
 
 namespace mixel::fast {
 namespace {
@@ -42,7 +43,7 @@ void segment_and_write(const cli::Arguments& arguments) {
 
   cli::EngineOpening opening(engine_options, model.options, inputs.images.size(), !inputs.priors.empty());
   cli::show_progress("reading", 0);
-  const cli::Subject subject = load(inputs, engine_options.threads, control.cancel);
+  const io::Subject subject = load(inputs, engine_options.threads, control.cancel);
 
   cli::show_progress("opening the device", 0.05);
   Engine engine = opening.get(subject.input(), control.cancel);
@@ -54,8 +55,7 @@ void segment_and_write(const cli::Arguments& arguments) {
   cli::show_progress("writing", 0.9);
   writer.write(subject, result);
   cli::clear_progress();
-  if (arguments.has("verbose"))
-    std::cout << summary(result, cli::stage_since(started, "").duration_ms / 1000);
+  if (arguments.has("verbose")) std::cout << summary(result, support::span_since(started).duration_ms / 1000);
 }
 
 int run(const std::vector<std::string>& words) {

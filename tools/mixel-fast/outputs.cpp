@@ -67,7 +67,7 @@ std::vector<Output> list_outputs(const cli::Arguments& arguments, const Inputs& 
   const auto add = [&](const std::string& name, auto map_of) {
     outputs.push_back(
         {Path(base) += name + suffix,
-         [map_of](io::OutputSet& files, const Path& file, const cli::Subject& subject, const Result& result) {
+         [map_of](io::OutputSet& files, const Path& file, const io::Subject& subject, const Result& result) {
            write_map(files, file, map_of(subject, result), subject.geometry());
          }});
   };
@@ -90,7 +90,7 @@ std::vector<Output> list_outputs(const cli::Arguments& arguments, const Inputs& 
       add("_bias" + number, [c](const auto&, const Result& result) { return result.bias[c]; });
     }
     if (arguments.has("restore")) {
-      add("_restore" + number, [c](const cli::Subject& subject, const Result& result) {
+      add("_restore" + number, [c](const io::Subject& subject, const Result& result) {
         return restored(subject.channels[c], result.bias[c]);
       });
     }
@@ -136,7 +136,7 @@ Writer::Writer(const cli::Arguments& arguments, const Inputs& inputs, int classe
                                           .threads = threads,
                                           .cancel = cancel}) {}
 
-void Writer::write(const cli::Subject& subject, const Result& result) {
+void Writer::write(const io::Subject& subject, const Result& result) {
   for (const Output& output : outputs_) output.write(files_, output.file, subject, result);
   files_.commit();
 }

@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "common/arguments.hpp"
-#include "common/subject.hpp"
 #include "inputs.hpp"
 #include "mixel/io/output.hpp"
+#include "mixel/io/subject.hpp"
 
 namespace mixel::fast {
 
 /// One file, and how to make it from a result whose classes are in FAST's order.
 struct Output {
   std::filesystem::path file;
-  std::function<void(io::OutputSet&, const std::filesystem::path&, const cli::Subject&, const Result&)> write;
+  std::function<void(io::OutputSet&, const std::filesystem::path&, const io::Subject&, const Result&)> write;
 };
 
 /// Writes all of FAST's files that the command line asks for, or none.
@@ -24,7 +24,7 @@ class Writer {
   Writer(const cli::Arguments& arguments, const Inputs& inputs, int classes, unsigned threads,
          const CancelToken& cancel);
 
-  void write(const cli::Subject& subject, const Result& result);
+  void write(const io::Subject& subject, const Result& result);
 
  private:
   std::vector<Output> outputs_;

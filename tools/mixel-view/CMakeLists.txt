@@ -7,9 +7,21 @@ if(NOT Qt6_FOUND)
 endif()
 
 # All but main(), so that the tests can drive the window.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main.cpp$")
-add_library(mixel_view STATIC ${sources})
+add_library(mixel_view STATIC
+  anatomy.cpp anatomy.hpp
+  application.cpp application.hpp
+  dialogs.cpp dialogs.hpp
+  display_panel.cpp display_panel.hpp
+  model_panel.cpp model_panel.hpp
+  result_panel.cpp result_panel.hpp
+  scan.cpp scan.hpp
+  scene.cpp scene.hpp
+  segmenter.cpp segmenter.hpp
+  slice_view.cpp slice_view.hpp
+  study.cpp study.hpp
+  window.cpp window.hpp
+  worker.cpp worker.hpp
+)
 mixel_target(mixel_view)
 target_include_directories(mixel_view PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_compile_options(mixel_view PRIVATE -O1)

@@ -52,13 +52,14 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
 }
 
 Request ModelPanel::request() const {
-  return {.device = device_.currentData().toString().toStdString(),
-          .mask = static_cast<MaskMode>(mask_.currentIndex()),
-          .options = {.classes = classes_.value(),
-                      .contrast = static_cast<Contrast>(contrast_.currentIndex()),
-                      .smoothing =
-                          automatic_smoothing_.isChecked() ? std::nullopt : std::optional(smoothing_.value()),
-                      .estimate_bias = bias_.isChecked()}};
+  return {
+      .device = device_.currentData().toString().toStdString(),
+      .options = {.model = {.classes = classes_.value(),
+                            .smoothing = automatic_smoothing_.isChecked() ? std::nullopt
+                                                                          : std::optional(smoothing_.value()),
+                            .estimate_bias = bias_.isChecked()},
+                  .contrast = static_cast<Contrast>(contrast_.currentIndex()),
+                  .mask = static_cast<MaskMode>(mask_.currentIndex())}};
 }
 
 void ModelPanel::add_devices(const DeviceList& list) {

@@ -59,7 +59,9 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
                              .arg(result.profile.solve_ms / 1000, 0, 'f', 2)
                              .arg(QString::fromStdString(result.device.name)));
   for (const std::string& note : done.record.notes) add_note(note);
-  add_warnings(done.mask->warnings);
+  for (const Notice& notice : done.result.notices) {
+    if (notice.level == Notice::Level::note) add_note(notice.message);
+  }
   add_warnings(result.warnings);
 }
 

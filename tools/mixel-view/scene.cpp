@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mixel/colours.hpp"
+
 namespace mixel::view {
 namespace {
 
@@ -38,11 +40,7 @@ PlaneAxes axes_of(Plane plane) {
   return {static_cast<int>(plane), plane == Plane::sagittal ? 1 : 0, plane == Plane::axial ? 1 : 2};
 }
 
-std::uint32_t label_colour(int label) {
-  static constexpr std::array<std::uint32_t, most_labels> colours{0x56b4e9, 0xd55e00, 0xf0e442, 0x009e73,
-                                                                  0xcc79a7, 0x0072b2, 0xe69f00, 0x999999};
-  return opaque | colours[(label - 1) % colours.size()];
-}
+std::uint32_t label_colour(int label) { return opaque | class_rgb(label - 1); }
 
 void Scene::reset_view() {
   for (int axis = 0; axis < 3; ++axis) {

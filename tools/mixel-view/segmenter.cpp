@@ -15,27 +15,19 @@ io::RunRecord record_of(const Segmentation& done, bool warm) {
   // Folders and DICOM files are often named after the patient.
   const std::filesystem::path& path = done.scan->path;
   record.images = {io::strip_volume_suffix(path) ? path.filename().string() : "DICOM series"};
-  record.mask = done.mask->extracted || done.request.mask == MaskMode::brain ? "auto" : "nonzero";
   record.warnings = done.scan->volume.warnings();
-  record.warnings.insert(record.warnings.end(), done.mask->warnings.begin(), done.mask->warnings.end());
-  if (!done.mask->note.empty()) record.notes.push_back(done.mask->note);
   if (warm) record.notes.emplace_back("The fit started from an earlier one with other options.");
   return record;
 }
 
 }  // namespace
 
-Input Segmentation::input() const {
-  Input views(scan->volume.view());
-  if (!mask->voxels.empty()) views.mask = ImageView(mask->voxels.data(), views.channels[0].grid);
-  return views;
-}
-
 void Segmentation::save(const io::SaveOptions& files) const {
   // The time until the user chose to save is no part of the total.
   io::RunRecord until_now = record;
   until_now.started = std::chrono::steady_clock::now() - took;
-  io::ResultWriter(files, request.options).write(input(), scan->volume.geometry(), result, until_now);
+  io::ResultWriter(files, request.options, io::InputCounts())
+      .write(scan->volume.view(), scan->volume.geometry(), result, until_now);
 }
 
 Segmenter::Segmenter(std::function<void(const std::string&)> on_notice)
@@ -44,12 +36,11 @@ Segmenter::Segmenter(std::function<void(const std::string&)> on_notice)
 Segmentation Segmenter::run(const std::shared_ptr<const Scan>& scan, const Request& request,
                             const Control& control) {
   const auto started = std::chrono::steady_clock::now();
-  find_mask(scan, request, control);
   open_device(request.device, control);
-  Segmentation done{scan, request, mask_};
-  done.request.options = io::keeping_maps_for({}, request.options);
+  Segmentation done{scan, request};
+  done.request.options = io::keeping_results_for({}, request.options);
   try {
-    done.result = engine_->segment(done.input(), done.request.options, control);
+    done.result = engine_->analyse(scan->volume.view(), done.request.options, control);
   } catch (const DeviceError&) {
     // The next run opens the device anew.
     replace_engine(nullptr);
@@ -66,20 +57,6 @@ void Segmenter::set_chunk_ms(double chunk_ms) {
   const std::scoped_lock lock(mutex_);
   chunk_ms_ = chunk_ms;
   if (engine_) engine_->set_chunk_ms(chunk_ms);
-}
-
-void Segmenter::find_mask(const std::shared_ptr<const Scan>& scan, const Request& request,
-                          const Control& control) {
-  const Contrast contrast = request.options.contrast;
-  if (masked_scan_.lock() == scan && masked_for_.mask == request.mask &&
-      masked_for_.options.contrast == contrast) {
-    return;
-  }
-  begin_stage(control, "finding the brain");
-  mask_ = std::make_shared<const BrainMask>(
-      choose_mask(scan->volume.view(), request.mask, {.contrast = contrast, .cancel = control.cancel}));
-  masked_scan_ = scan;
-  masked_for_ = request;
 }
 
 void Segmenter::open_device(const std::string& device, const Control& control) {

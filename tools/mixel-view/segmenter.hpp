@@ -5,7 +5,6 @@
 #include <mutex>
 #include <string>
 
-#include "mixel/brain_mask.hpp"
 #include "mixel/engine.hpp"
 #include "mixel/save.hpp"
 #include "scan.hpp"
@@ -15,25 +14,22 @@ namespace mixel::view {
 /// What the user has chosen.
 struct Request {
   std::string device;
-  MaskMode mask = MaskMode::by_image;
-  Options options;
+  PipelineOptions options;
 };
 
 /// A result with all that it was made from.
 struct Segmentation {
   std::shared_ptr<const Scan> scan;
   Request request;
-  std::shared_ptr<const BrainMask> mask;
   Result result;
   io::RunRecord record;
   std::chrono::steady_clock::duration took{};
 
-  Input input() const;
   /// Writes the files of `mixel segment`.
   void save(const io::SaveOptions& files) const;
 };
 
-/// Segments scans, and keeps the engine and the mask for as long as the requests allow.
+/// Segments scans, and keeps the engine for as long as the requests allow.
 class Segmenter {
  public:
   /// `on_notice` is as in EngineOptions.
@@ -46,13 +42,8 @@ class Segmenter {
   void set_chunk_ms(double chunk_ms);
 
  private:
-  void find_mask(const std::shared_ptr<const Scan>& scan, const Request& request, const Control& control);
   void open_device(const std::string& device, const Control& control);
   void replace_engine(std::unique_ptr<Engine> engine);
-
-  std::weak_ptr<const Scan> masked_scan_;
-  Request masked_for_;
-  std::shared_ptr<const BrainMask> mask_;
 
   EngineOptions engine_options_;
   /// Guards the budget, and changes of engine.

@@ -28,7 +28,7 @@ std::string failure_message() {
 std::optional<fs::path> file_in_the_way(const Segmentation& done, const io::SaveOptions& files) {
   std::optional<fs::path> found;
   std::error_code left_to_the_writer;
-  for (const fs::path& file : io::result_files(files, done.request.options)) {
+  for (const fs::path& file : io::result_files(files, done.request.options, io::InputCounts())) {
     if (fs::equivalent(file, done.scan->path, left_to_the_writer)) {
       throw InputError("Saving would replace the open image, '" + file.string() + "'. Choose another name.");
     }
@@ -98,7 +98,7 @@ void Study::save(const fs::path& prefix, bool overwrite) {
   if (!segmentation_) return;
   start(saving_, file_worker_, [=, this, done = segmentation_](const CancelToken& cancel) -> Call {
     const io::SaveOptions files{.prefix = prefix,
-                                .mask = done->mask->extracted,
+                                .mask = done->result.extracted,
                                 .output = {.overwrite = overwrite, .cancel = cancel}};
     if (const auto file = file_in_the_way(*done, files); file && !overwrite) {
       return [=, this] { events_.overwrite_needed(prefix, *file); };

@@ -1,7 +1,17 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(mixel ${sources})
+add_executable(mixel
+  batch.cpp
+  commands.hpp
+  compare.cpp
+  devices.cpp
+  main.cpp
+  masked_subject.cpp masked_subject.hpp
+  roofline.cpp
+  score.cpp
+  segment.cpp
+  tune.cpp
+)
 mixel_target(mixel)
 # The layers and not the shared libraries: the program starts sooner, and carries all that it needs.
-target_link_libraries(mixel PRIVATE mixel_common mixel_roofline mixel_compare mixel_tuning mixel_layers)
+target_link_libraries(mixel PRIVATE mixel_common mixel_study mixel_roofline mixel_compare mixel_tuning mixel_layers)
 mixel_install_program(mixel MANUAL)
 install(DIRECTORY ../slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/mixel USE_SOURCE_PERMISSIONS)

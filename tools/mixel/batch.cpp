@@ -1,31 +1,33 @@
 #include <algorithm>
 #include <iostream>
 
-#include "batch/folder_walk.hpp"
-#include "batch/summary.hpp"
-#include "batch/text.hpp"
-#include "batch/workers.hpp"
 #include "commands.hpp"
 #include "common/console.hpp"
 #include "common/process.hpp"
+#include "common/remedies.hpp"
 #include "common/segment_options.hpp"
-#include "mixel/io/read.hpp"
+#include "study/batch.hpp"
+#include "support/platform.hpp"
+#include "support/text.hpp"
 
 namespace mixel::cli {
-namespace batch {
 namespace {
+
+using study::Shard;
+using support::count_of;
+using Status = io::CohortScan::Status;
 
 Option& option_named(OptionGroup& group, const std::string& name) {
   return *std::ranges::find(group.options, name, &Option::name);
 }
 
 Usage batch_usage() {
-  OptionGroup output = output_option_group();
+  OptionGroup output = option_group(SettingGroup::output);
   option_named(output, "no-report").help = "Do not write a report for each scan.";
   option_named(output, "force").help = "Do every scan again, and replace files that no batch made.";
   output.options.insert(output.options.begin(), {"output", "DIR", "The folder for all outputs.", 'o'});
   output.options.push_back({"quiet", "", "Print only warnings and errors.", 'q'});
-  OptionGroup input = input_option_group();
+  OptionGroup input = option_group(SettingGroup::input);
   option_named(input, "series") = {"series", "N", "Which series of every DICOM folder, by its index."};
   OptionGroup device = device_option_group();
   option_named(device, "device").repeatable = true;
@@ -49,17 +51,12 @@ Usage batch_usage() {
           "is recorded, the rest go on, and the exit status is 1.",
       .min_operands = 1,
       .max_operands = 1,
-      .groups = {output, work, input, model_option_group(), device},
+      .groups = {output, work, input, option_group(SettingGroup::model), device},
       .examples = {{"Every T1w image of a BIDS data set", "mixel batch study -o study/derivatives/mixel"},
                    {"A list, on two GPUs", "mixel batch scans.txt -o out --device 0 --device 1 --no-report"},
                    {"The first of eight parts", "mixel batch study -o out --shard 0/8"},
                    {"The table and the index of all parts", "mixel batch study -o out --merge"}}};
 }
-
-struct Shard {
-  std::size_t index = 0;
-  std::size_t count = 1;
-};
 
 Shard read_shard(const Arguments& arguments) {
   if (!arguments.has("shard")) return {};
@@ -79,54 +76,54 @@ unsigned read_count(const Arguments& arguments, const std::string& option) {
   return count;
 }
 
-Recipe read_recipe(const Arguments& arguments, const CancelToken& cancel) {
-  Recipe recipe{.save = read_save_options(arguments)};
-  recipe.save.output.cancel = cancel;
-  recipe.options = io::keeping_maps_for(recipe.save, read_model_options(arguments));
-  recipe.inputs = read_subject_files(arguments, {}, recipe.options);
-  return recipe;
+void show_scans(std::size_t count, std::size_t to_do) {
+  show_progress(std::to_string(count) + " of " + std::to_string(to_do) + " scans",
+                static_cast<double>(count) / static_cast<double>(to_do));
 }
 
-WorkOptions read_work_options(const Arguments& arguments, const Recipe& recipe, const CancelToken& cancel) {
-  PoolOptions pool{.engine = read_engine_options(arguments),
-                   .devices = arguments.texts("device"),
+study::Listener printing_listener(bool quiet) {
+  study::Listener listener{.warned = print_warning, .explain = with_remedy};
+  listener.finished = [quiet](const io::CohortScan& scan, std::size_t count, std::size_t to_do) {
+    if (scan.status != Status::done) print_message("mixel: error: " + scan.name + ": " + scan.error);
+    for (const std::string& warning : scan.warnings) print_warning(scan.name + ": " + warning);
+    if (quiet) return;
+    // A job's log shows how far it came.
+    if (scan.status == Status::done && !support::stderr_is_terminal()) {
+      print_notice(std::to_string(count) + " of " + std::to_string(to_do) + ": " + scan.name);
+    }
+    show_scans(count, to_do);
+  };
+  if (quiet) return listener;
+  listener.planned = [](std::size_t to_do, std::size_t up_to_date) {
+    print_notice(count_of(to_do, "scan") + " to do, " + std::to_string(up_to_date) + " up to date.");
+    if (to_do > 0) show_progress("opening the device", 0);
+  };
+  listener.began = [](std::size_t to_do) { show_scans(0, to_do); };
+  return listener;
+}
+
+study::BatchOptions read_batch_options(const Arguments& arguments) {
+  return {.input = arguments.operands().front(),
+          .output = arguments.required("output"),
+          .recipe = {read_settings(arguments, {})},
+          .shard = read_shard(arguments),
+          .work = {.devices = arguments.texts("device"),
                    .queues = read_count(arguments, "queues"),
-                   .model = recipe.options,
-                   .with_priors = !recipe.inputs.priors.empty()};
-  if (pool.devices.empty()) pool.devices = {pool.engine.device};
-  return {pool, read_count(arguments, "jobs"), arguments.has("quiet"), cancel};
+                   .jobs = read_count(arguments, "jobs"),
+                   .listener = printing_listener(arguments.has("quiet")),
+                   .cancel = cancel_on_signals()}};
 }
 
-Cohort read_cohort(const Path& input, const Path& output, const Recipe& recipe, const CancelToken& cancel) {
-  if (is_same_file(input, output)) {
-    throw InputError("The outputs need a folder of their own, such as " +
-                     in_quotes(input / "derivatives" / "mixel") + '.');
-  }
-  Search search{recipe.options.contrast, recipe.inputs.priors, cancel};
-  if (!recipe.inputs.mask.empty()) search.ignored.push_back(recipe.inputs.mask);
-  // A bad mask or prior is no fault of the scans.
-  for (const Path& shared : search.ignored) io::read_volume(shared, {.cancel = cancel});
-  search.ignored.push_back(output);
-  return find_cohort(input, search);
-}
-
-std::size_t count_with(const io::CohortSummary& summary, io::CohortScan::Status status) {
+std::size_t count_with(const io::CohortSummary& summary, Status status) {
   return std::ranges::count(summary.scans, status, &io::CohortScan::status);
 }
 
-/// Returns the number of scans that are pending, and of those that failed.
-std::pair<std::size_t, std::size_t> publish(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger,
-                                            bool quiet) {
-  using enum io::CohortScan::Status;
-  const io::CohortSummary summary = summarise(cohort, recipe, ledger);
-  write_summary(summary, recipe, ledger);
-  if (!quiet) {
-    std::cout << count_of(summary.scans.size(), "scan") << ": " << count_with(summary, done) << " done, "
-              << count_with(summary, failed) << " failed, " << count_with(summary, pending) << " pending\n"
-              << (ledger.output() / "volumes.tsv").string() << '\n'
-              << (ledger.output() / "index.html").string() << std::endl;
-  }
-  return {count_with(summary, pending), count_with(summary, failed)};
+void print_summary(const io::CohortSummary& summary, const std::filesystem::path& output) {
+  std::cout << count_of(summary.scans.size(), "scan") << ": " << count_with(summary, Status::done)
+            << " done, " << count_with(summary, Status::failed) << " failed, "
+            << count_with(summary, Status::pending) << " pending\n"
+            << (output / "volumes.tsv").string() << '\n'
+            << (output / "index.html").string() << std::endl;
 }
 
 int status_after(std::size_t failed, std::size_t of) {
@@ -135,51 +132,37 @@ int status_after(std::size_t failed, std::size_t of) {
   return exit_failure;
 }
 
-int merge(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger, bool quiet) {
-  const auto [pending, failed] = publish(cohort, recipe, ledger, quiet);
-  if (pending == 0) return status_after(failed, cohort.scans.size());
-  throw Error(std::to_string(pending) + " of " + count_of(cohort.scans.size(), "scan") +
+int merge(const study::BatchOptions& options, bool quiet) {
+  const io::CohortSummary summary = study::merge_batch(options);
+  if (!quiet) print_summary(summary, options.output);
+  const std::size_t pending = count_with(summary, Status::pending);
+  if (pending == 0) return status_after(count_with(summary, Status::failed), summary.scans.size());
+  throw Error(std::to_string(pending) + " of " + count_of(summary.scans.size(), "scan") +
               " pending. Run the shards again, and give --merge the same options as them.");
 }
 
 int run_batch(const Arguments& arguments) {
-  const CancelToken cancel = cancel_on_signals();
-  const Path output = arguments.required("output");
-  const Shard shard = read_shard(arguments);
-  const Recipe recipe = read_recipe(arguments, cancel);
-  const WorkOptions work = read_work_options(arguments, recipe, cancel);
-  refuse_foreign_folder(output, arguments.has("force"));
-  const Cohort cohort = read_cohort(arguments.operands().front(), output, recipe, cancel);
-  std::ranges::for_each(cohort.warnings, print_warning);
-  const Ledger ledger(output);
-  if (arguments.has("merge")) return merge(cohort, recipe, ledger, work.quiet);
+  const study::BatchOptions options = read_batch_options(arguments);
+  const bool quiet = arguments.has("quiet");
+  if (arguments.has("merge")) return merge(options, quiet);
 
-  std::vector<Scan> mine;
-  for (std::size_t i = 0; i < cohort.scans.size(); ++i) {
-    if (i % shard.count == shard.index) mine.push_back(cohort.scans[i]);
-  }
-  const std::vector<Scan> to_do = scans_to_do(mine, recipe, ledger, work);
-  shard.count == 1 ? ledger.clear_all_leftovers() : ledger.clear_leftovers(mine);
-  if (!work.quiet) {
-    print_notice(count_of(to_do.size(), "scan") + " to do, " + std::to_string(mine.size() - to_do.size()) +
-                 " up to date.");
-  }
-  const Tally tally = work_through(to_do, recipe, ledger, work);
-  if (!work.quiet && tally.done > 0) {
+  const study::BatchOutcome outcome = study::run_batch(options);
+  const study::Tally& tally = outcome.tally;
+  clear_progress();
+  if (!quiet && tally.done > 0) {
     print_notice("Segmented " + count_of(tally.done, "scan") + " in " + fixed(tally.seconds, 2) + " s, " +
                  fixed(static_cast<double>(tally.done) / tally.seconds, 2) + " a second, on " +
                  tally.devices + '.');
   }
-  if (shard.count == 1 || is_settled(cohort, recipe, ledger)) publish(cohort, recipe, ledger, work.quiet);
-  if (!tally.trouble) return status_after(tally.failed, mine.size());
-  print_message("mixel: " + count_of(to_do.size() - tally.done - tally.failed, "scan") +
+  if (!quiet && outcome.summary) print_summary(*outcome.summary, options.output);
+  if (!tally.trouble) return status_after(tally.failed, outcome.scans);
+  print_message("mixel: " + count_of(outcome.to_do - tally.done - tally.failed, "scan") +
                 " pending. The same command will take up from here.");
   std::rethrow_exception(tally.trouble);
 }
 
 }  // namespace
-}  // namespace batch
 
-Command batch_command() { return {batch::batch_usage(), batch::run_batch}; }
+Command batch_command() { return {batch_usage(), run_batch}; }
 
 }  // namespace mixel::cli

@@ -11,6 +11,7 @@
 #include "compare/page.hpp"
 #include "compare/tables.hpp"
 #include "compare/task.hpp"
+#include "masked_subject.hpp"
 #include "mixel/io/output.hpp"
 #include "support/platform.hpp"
 
@@ -28,7 +29,7 @@ std::vector<OptionGroup> measurement_groups() {
   devices.options.push_back(
       {"repeats", "N", "Timed runs on each device, of which the median counts. Default: 5."});
   devices.options.push_back({"machine", "NAME", "What to call this machine in a merged comparison."});
-  return {devices, input_option_group(), model_option_group()};
+  return {devices, option_group(SettingGroup::input), option_group(SettingGroup::model)};
 }
 
 Usage compare_usage() {
@@ -87,9 +88,8 @@ void check_operands(const Arguments& arguments) {
   }
 }
 
-compare::Plan read_plan(const Arguments& arguments) {
-  compare::Plan plan{arguments.texts("device"), read_engine_options(arguments),
-                     read_model_options(arguments)};
+compare::Plan read_plan(const Arguments& arguments, const io::Settings& settings) {
+  compare::Plan plan{arguments.texts("device"), settings.engine, model_options(settings)};
   // The reference always runs.
   if (std::erase(plan.devices, "reference") > 0 && plan.devices.empty()) {
     throw UsageError("The reference always takes part. Name an OpenCL device to compare it with.");
@@ -100,15 +100,14 @@ compare::Plan read_plan(const Arguments& arguments) {
 }
 
 compare::Comparison measure_comparison(const Arguments& arguments, const Control& control) {
-  const compare::Plan plan = read_plan(arguments);
-  const SubjectFiles files =
-      read_subject_files(arguments, {arguments.operands().begin(), arguments.operands().end()}, plan.options);
-  const Subject subject = load_subject(files, plan.engine.threads, control.cancel);
-  std::ranges::for_each(subject.record.warnings, print_warning);
+  const io::Settings settings =
+      read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  const compare::Plan plan = read_plan(arguments, settings);
+  const io::Subject subject = load_masked_subject(settings, control.cancel);
   const Input input = subject.input();
   compare::Run run = compare::measure_run(input, plan, control);
   run.machine = arguments.text("machine");
-  return {compare::describe_task(subject.record.images, input, plan.options, plan.engine), {run}};
+  return {compare::describe_task(subject.record.images, input, settings), {run}};
 }
 
 void print_comparison(const compare::Comparison& comparison) {

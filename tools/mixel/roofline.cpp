@@ -6,7 +6,7 @@
 #include "common/console.hpp"
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
-#include "common/subject.hpp"
+#include "masked_subject.hpp"
 #include "mixel/engine.hpp"
 #include "mixel/io/output.hpp"
 #include "mixel/version.hpp"
@@ -35,8 +35,8 @@ Usage roofline_usage() {
                   {{"output", "DIR", "The folder for the two files. It is created if missing.", 'o'},
                    {"force", "", "Replace existing files."},
                    {"quiet", "", "Print only warnings and errors.", 'q'}}},
-                 input_option_group(),
-                 model_option_group(),
+                 option_group(SettingGroup::input),
+                 option_group(SettingGroup::model),
                  device_option_group()},
       .examples = {{"The best device", "mixel roofline -o roofline"},
                    {"The CPU, on your own scan", "mixel roofline t1.nii.gz -o roofline --device cpu"}},
@@ -79,11 +79,11 @@ struct Measurement {
   roofline::Roofline roofline;
 };
 
-Measurement measure_device(EngineOptions engine_options, const Options& options, const SubjectFiles& files,
-                           const Control& control) {
-  Subject subject;
-  if (!files.images.empty()) subject = load_subject(files, engine_options.threads, control.cancel);
-  std::ranges::for_each(subject.record.warnings, print_warning);
+Measurement measure_device(const io::Settings& settings, const Control& control) {
+  const io::SubjectFiles& files = settings.files;
+  EngineOptions engine_options = settings.engine;
+  const io::Subject subject =
+      files.images.empty() ? io::Subject() : load_masked_subject(settings, control.cancel);
 
   Measurement measured;
   Profile profile;
@@ -99,7 +99,7 @@ Measurement measure_device(EngineOptions engine_options, const Options& options,
     const Input input =
         files.images.empty() ? Input({synthetic.voxels.data(), synthetic.grid}) : subject.input();
     measured.grid = input.channels.front().grid;
-    profile = settled_profile(engine, input, options, control);
+    profile = settled_profile(engine, input, model_options(settings), control);
   }
 
   engine_options.device = std::to_string(measured.device.index);
@@ -118,11 +118,10 @@ int run_roofline(const Arguments& arguments) {
     control.on_progress = [](const Progress& progress) { show_progress(progress.stage, progress.done); };
 
   const std::filesystem::path folder = arguments.required("output");
-  const Options options = read_model_options(arguments);
-  const EngineOptions engine_options = read_engine_options(arguments);
-  const SubjectFiles files =
-      read_subject_files(arguments, {arguments.operands().begin(), arguments.operands().end()}, options);
-  for (const Option& option : input_option_group().options) {
+  const io::Settings settings =
+      read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  const io::SubjectFiles& files = settings.files;
+  for (const Option& option : option_group(SettingGroup::input).options) {
     if (files.images.empty() && arguments.has(option.name))
       throw UsageError("--" + option.name + " needs an image.");
   }
@@ -133,14 +132,14 @@ int run_roofline(const Arguments& arguments) {
   const std::filesystem::path svg_file = folder / "roofline.svg";
   io::OutputSet outputs({svg_file, json_file}, output);
 
-  const Measurement measured = await(
-      in_background([=] { return measure_device(engine_options, options, files, control); }), control.cancel);
+  const Measurement measured =
+      await(in_background([=] { return measure_device(settings, control); }), control.cancel);
   clear_progress();
 
   report::Json json = {{"format", 1},
                        {"version", version()},
                        {"device", report::device_json(measured.device)},
-                       {"chunk_ms", engine_options.chunk_ms},
+                       {"chunk_ms", settings.engine.chunk_ms},
                        {"volume", {{"synthetic", files.images.empty()}, {"size", measured.grid.size}}}};
   json.update(roofline::roofline_json(measured.roofline));
   outputs.write_text(json_file, report::json_text(json));

@@ -7,15 +7,15 @@
 #include "common/kernel_table.hpp"
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
-#include "common/subject.hpp"
 #include "mixel/engine.hpp"
 #include "mixel/save.hpp"
+#include "support/span.hpp"
 
 namespace mixel::cli {
 namespace {
 
 Usage segment_usage() {
-  OptionGroup output = output_option_group();
+  OptionGroup output = option_group(SettingGroup::output);
   output.options.insert(
       output.options.begin(),
       {"output", "PREFIX", "The start of every output's name. Missing folders are created.", 'o'});
@@ -36,7 +36,8 @@ Usage segment_usage() {
           "(PREFIX_label-GM_probseg.nii.gz, ...), PREFIX_stats.json and PREFIX_report.html.",
       .min_operands = 1,
       .max_operands = 4,
-      .groups = {output, input_option_group(), model_option_group(), device_option_group()},
+      .groups = {output, option_group(SettingGroup::input), option_group(SettingGroup::model),
+                 device_option_group()},
       .examples = {{"A T1 scan, skull-stripped or not", "mixel segment t1.nii.gz -o out/sub-01"},
                    {"The second series of a DICOM folder", "mixel segment dicom/ --series 2 -o out/sub-01"},
                    {"T1 and T2 together, in your own mask",
@@ -47,7 +48,8 @@ Usage segment_usage() {
 }
 
 /// Not even --force may cost the user a scan, as it would if a corrected image were segmented again.
-void refuse_to_replace_images(const SubjectFiles& files, const std::vector<std::filesystem::path>& outputs) {
+void refuse_to_replace_images(const io::SubjectFiles& files,
+                              const std::vector<std::filesystem::path>& outputs) {
   std::vector<std::filesystem::path> images = files.images;
   images.insert(images.end(), files.priors.begin(), files.priors.end());
   images.push_back(files.mask);
@@ -90,33 +92,32 @@ int run_segment(const Arguments& arguments) {
          0.1 + 0.8 * progress.done);
   };
 
-  io::SaveOptions save = read_save_options(arguments);
+  io::Settings settings =
+      read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  io::SaveOptions& save = settings.save;
   save.prefix = arguments.required("output");
   save.trace = arguments.text("trace");
   save.output.cancel = control.cancel;
-  const Options options = io::keeping_maps_for(save, read_model_options(arguments));
-  const EngineOptions engine_options = read_engine_options(arguments);
-  const SubjectFiles files =
-      read_subject_files(arguments, {arguments.operands().begin(), arguments.operands().end()}, options);
-  refuse_to_replace_images(files, io::result_files(save, options, files.images.size()));
-  io::ResultWriter writer(save, options, files.images.size());
+  const PipelineOptions options = io::keeping_results_for(save, settings.pipeline);
+  const io::InputCounts counts = settings.counts();
+  refuse_to_replace_images(settings.files, io::result_files(save, options, counts));
+  io::ResultWriter writer(save, options, counts);
 
-  EngineOpening opening(engine_options, options, files.images.size(), !files.priors.empty());
+  EngineOpening opening(settings.engine, options, counts.channels, counts.priors > 0);
   show("reading", 0);
-  Subject subject = load_subject(files, engine_options.threads, control.cancel);
+  io::Subject subject = io::load_subject(settings.files, settings.engine.threads, control.cancel);
   io::RunRecord& record = subject.record;
-  if (!quiet) std::ranges::for_each(record.notes, print_notice);
   std::ranges::for_each(record.warnings, print_warning);
 
   show("opening the device", 0.05);
   Engine engine = opening.get(subject.input(), control.cancel);
-  const Result result = engine.segment(subject.input(), options, control);
-  std::ranges::for_each(result.warnings, print_warning);
+  const Result result = engine.analyse(subject.input(), options, control);
+  for (const Notice& notice : result.notices) print_coded(notice, quiet);
   // A driver takes its time to close, which can pass while the files are written.
   in_background([open = std::move(engine)]() mutable { const Engine closing = std::move(open); });
 
   show("writing", 0.9);
-  record.engine = engine_options;
+  record.engine = settings.engine;
   record.started = started;
   record.stages.push_back(opening.stage());
   writer.write(subject.input(), subject.geometry(), result, record);
@@ -128,7 +129,7 @@ int run_segment(const Arguments& arguments) {
   if (quiet) return exit_done;
   std::cout << volume_summary(result) << std::flush;
   print_notice("Wrote " + save.prefix.string() + "_* in " +
-               fixed(stage_since(started, "").duration_ms / 1000, 2) + " s, of which " +
+               fixed(support::span_since(started).duration_ms / 1000, 2) + " s, of which " +
                fixed(result.profile.solve_ms, 0) + " ms solving on " + result.device.name + '.');
   return exit_done;
 }

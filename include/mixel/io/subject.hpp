@@ -1,0 +1,43 @@
+#pragma once
+
+// A subject's files as the input of Engine::analyse. Link mixel::io.
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "mixel/export.hpp"
+#include "mixel/io/volume.hpp"
+#include "mixel/save.hpp"
+
+namespace mixel::io {
+
+struct SubjectFiles {
+  /// Volume files or DICOM folders, one a channel.
+  std::vector<std::filesystem::path> images;
+  /// None, or an index for each folder among the images.
+  std::vector<std::size_t> series;
+  /// May be empty.
+  std::filesystem::path mask;
+  std::vector<std::filesystem::path> priors;
+};
+
+/// One subject's volumes, all on the first image's geometry. Copies share the voxels.
+struct MIXEL_API Subject {
+  std::vector<Volume> channels;
+  std::optional<Volume> mask;
+  std::vector<Volume> priors;
+  /// The inputs' names, warnings, notes and the time taken; its `engine` is the caller's to fill in.
+  RunRecord record;
+
+  const Geometry& geometry() const { return channels.front().geometry(); }
+  /// Valid while this subject or a copy of it lives.
+  Input input() const;
+};
+
+/// Reads the files, on at most `threads` threads (0: one a core). Throws InputError or Cancelled.
+MIXEL_API Subject load_subject(const SubjectFiles& files, unsigned threads = 0,
+                               const CancelToken& cancel = {});
+
+}  // namespace mixel::io

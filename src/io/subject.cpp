@@ -1,0 +1,85 @@
+#include "mixel/io/subject.hpp"
+
+#include "mixel/io/read.hpp"
+#include "support/span.hpp"
+#include "support/text.hpp"
+#include "support/workers.hpp"
+
+namespace mixel::io {
+namespace {
+
+struct Source {
+  std::filesystem::path path;
+  std::string role;
+  std::optional<std::size_t> series;
+};
+
+bool is_folder(const std::filesystem::path& path) {
+  std::error_code left_to_the_reader;
+  return std::filesystem::is_directory(path, left_to_the_reader);
+}
+
+/// The images, then the priors, then the mask.
+std::vector<Source> list_sources(const SubjectFiles& files) {
+  std::vector<Source> sources;
+  std::size_t folders = 0;
+  for (const auto& path : files.images) {
+    sources.push_back({path, "image", std::nullopt});
+    if (is_folder(path) && folders++ < files.series.size()) sources.back().series = files.series[folders - 1];
+  }
+  if (!files.series.empty() && files.series.size() != folders) {
+    throw InputError("series_count", "The images hold " + support::count_of(folders, "DICOM folder") +
+                                         ", but " + std::to_string(files.series.size()) +
+                                         " series were chosen.");
+  }
+  for (const auto& path : files.priors) sources.push_back({path, "prior", std::nullopt});
+  if (!files.mask.empty()) sources.push_back({files.mask, "mask", std::nullopt});
+  return sources;
+}
+
+/// For the outputs. Folders and DICOM files are often named after the patient, so their names stay out.
+std::string recorded_name(const Source& source) {
+  if (!is_folder(source.path) && strip_volume_suffix(source.path)) return source.path.filename().string();
+  return source.series ? "DICOM series " + std::to_string(*source.series) : "DICOM series";
+}
+
+}  // namespace
+
+Input Subject::input() const {
+  Input views;
+  for (const Volume& channel : channels) views.channels.push_back(channel.view());
+  for (const Volume& prior : priors) views.priors.push_back(prior.view());
+  if (mask) views.mask = mask->view();
+  return views;
+}
+
+Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelToken& cancel) {
+  Subject subject;
+  RunRecord& record = subject.record;
+  const std::vector<Source> sources = list_sources(files);
+  std::vector<Volume> volumes(sources.size());
+  support::parallel_for(sources.size(), threads, [&](std::size_t i) {
+    volumes[i] = read_volume(sources[i].path, {.series = sources[i].series, .cancel = cancel});
+  });
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const Source& source = sources[i];
+    const std::string name = recorded_name(source);
+    if (i > 0) {
+      volumes[i] = conform(volumes[i], volumes[0].geometry(),
+                           "the " + source.role + " '" + source.path.string() + "'");
+    }
+    const std::string lead = sources.size() > 1 ? name + ": " : "";
+    for (const std::string& warning : volumes[i].warnings()) record.warnings.push_back(lead + warning);
+    if (source.role == "mask") {
+      subject.mask = volumes[i];
+      record.mask = name;
+    } else {
+      (source.role == "image" ? subject.channels : subject.priors).push_back(volumes[i]);
+      (source.role == "image" ? record.images : record.priors).push_back(name);
+    }
+  }
+  record.stages.push_back(support::span_since(record.started, "read"));
+  return subject;
+}
+
+}  // namespace mixel::io

@@ -1,0 +1,37 @@
+#include "mixel/settings.hpp"
+
+#include <fmt/format.h>
+
+namespace mixel::io {
+namespace {
+
+struct AsText {
+  std::string operator()(std::monostate /*unset*/) const { return "auto"; }
+  std::string operator()(const std::vector<std::string>& words) const {
+    return fmt::format("{}", fmt::join(words, ","));
+  }
+  template <class Scalar>
+  std::string operator()(const Scalar& value) const {
+    return fmt::to_string(value);
+  }
+};
+
+}  // namespace
+
+void apply_setting(const Setting& setting, const std::string& text, Settings& settings) {
+  try {
+    setting.parse(settings, text);
+  } catch (const InputError& error) {
+    if (std::string_view(error.code()) != "bad_value") throw;
+    throw InputError("bad_setting", setting.name + ' ' + error.what());
+  }
+}
+
+std::string setting_text(const Setting& setting, const Settings& settings) {
+  if (!setting.read) return "";
+  const Setting::Value value = setting.read(settings);
+  return setting.placeholder.empty() ? fmt::to_string(value != setting.read({}))
+                                     : std::visit(AsText(), value);
+}
+
+}  // namespace mixel::io

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "study/workers.hpp"
+
+// A cohort from its input to its table: all that a program needs of this layer.
+namespace mixel::study {
+
+/// Every `count`th scan, starting with scan `index`.
+struct Shard {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+struct BatchOptions {
+  /// A BIDS data set, a folder or a list.
+  Path input;
+  Path output;
+  Recipe recipe;
+  Shard shard;
+  WorkOptions work;
+};
+
+struct BatchOutcome {
+  /// The scans of this shard, and those of them that were not up to date.
+  std::size_t scans = 0;
+  std::size_t to_do = 0;
+  Tally tally;
+  /// Of the whole cohort, if its table and index were written. They are not while other shards have work
+  /// left.
+  std::optional<io::CohortSummary> summary;
+};
+
+/// Segments what is missing or out of date. Throws Cancelled, or an Error that is no one scan's.
+BatchOutcome run_batch(const BatchOptions& options);
+
+/// Segments nothing, and writes the table and the index.
+io::CohortSummary merge_batch(const BatchOptions& options);
+
+}  // namespace mixel::study

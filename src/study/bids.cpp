@@ -1,0 +1,55 @@
+#include "study/bids.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <string_view>
+
+#include "mixel/io/read.hpp"
+
+namespace mixel::study {
+namespace {
+
+constexpr std::array image_suffixes{"T1w",   "T2w",   "PDw",       "FLAIR",      "T2starw",    "PDT2",
+                                    "UNIT1", "angio", "inplaneT1", "inplaneT2",  "defacemask", "bold",
+                                    "sbref", "dwi",   "asl",       "m0scan",     "epi",        "phasediff",
+                                    "T1map", "T2map", "magnitude", "magnitude1", "magnitude2", "fieldmap"};
+
+}  // namespace
+
+std::string BidsName::entity(const std::string& key) const {
+  const auto found =
+      std::ranges::find_if(entities, [&](const std::string& any) { return any.starts_with(key + '-'); });
+  return found != entities.end() ? *found : "";
+}
+
+std::optional<BidsName> parse_bids_name(const std::filesystem::path& file) {
+  const auto stem = io::strip_volume_suffix(file.filename());
+  if (!stem || !stem->string().starts_with("sub-")) return std::nullopt;
+  BidsName name;
+  std::istringstream parts(stem->string());
+  for (std::string part; std::getline(parts, part, '_');) name.entities.push_back(part);
+  name.suffix = name.entities.back();
+  name.entities.pop_back();
+  if (std::ranges::count(image_suffixes, name.suffix) == 0) return std::nullopt;
+  return name;
+}
+
+bool is_wanted(const BidsName& name, Contrast contrast) {
+  const std::string part = name.entity("part");
+  return name.suffix == bids_suffix(contrast) && (part.empty() || part == "part-mag") &&
+         name.entity("desc") != "desc-biasfield";
+}
+
+std::string derivative_prefix(const BidsName& name) {
+  const std::string session = name.entity("ses");
+  std::string prefix = name.entities.front() + '/' + (session.empty() ? "" : session + '/') + "anat/";
+  for (const std::string& entity : name.entities) {
+    // The outputs bring a desc of their own, and a name may have only one.
+    if (!entity.starts_with("desc-")) prefix += entity + '_';
+  }
+  prefix.pop_back();
+  return prefix;
+}
+
+}  // namespace mixel::study

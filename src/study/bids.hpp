@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mixel/options.hpp"
+#include "support/contrast_name.hpp"
+
+namespace mixel::study {
+
+/// "sub-01_ses-a_run-1_T1w.nii.gz" taken apart.
+struct BidsName {
+  /// "sub-01", "ses-a", "run-1". The subject comes first.
+  std::vector<std::string> entities;
+  /// "T1w"
+  std::string suffix;
+
+  /// The entity with this key, as in "ses-a"; empty if there is none.
+  std::string entity(const std::string& key) const;
+};
+
+/// Of a volume file that is named as BIDS names an MR image.
+std::optional<BidsName> parse_bids_name(const std::filesystem::path& file);
+
+using support::bids_suffix;
+
+/// Whether it is a magnitude image of this contrast.
+bool is_wanted(const BidsName& name, Contrast contrast);
+
+/// "sub-01/ses-a/anat/sub-01_ses-a_run-1"
+std::string derivative_prefix(const BidsName& name);
+
+}  // namespace mixel::study

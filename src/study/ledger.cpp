@@ -1,0 +1,145 @@
+#include "study/ledger.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <random>
+#include <set>
+
+#include "study/folder_walk.hpp"
+#include "study/text.hpp"
+
+namespace mixel::study {
+namespace {
+
+constexpr int record_format = 1;
+
+Path work_root(const Path& output) { return output / ledger_folder / "work"; }
+Path records_root(const Path& output) { return output / ledger_folder / "scans"; }
+
+void check_written(const Path& path, const std::error_code& error) {
+  if (!error) return;
+  throw OutputError("cannot_write", "Cannot write " + in_quotes(path) + ": " + error.message() +
+                                        ". Choose a folder that you can write to and that has room.");
+}
+
+void make_folders(const Path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  check_written(folder, error);
+}
+
+Record parse_record(const nlohmann::json& json) {
+  Record record;
+  json.at("stamp").get_to(record.stamp);
+  json.at("files").get_to(record.files);
+  // These files get deleted, so a damaged record must not lead out of the scan's own.
+  std::erase_if(record.files, [](const auto& file) { return Path(file.first).has_parent_path(); });
+  io::CohortScan& outcome = record.outcome;
+  using enum io::CohortScan::Status;
+  outcome.status = json.at("status") == "done" ? done : json.at("status") == "failed" ? failed : pending;
+  json.at("volumes_ml").get_to(outcome.volumes_ml);
+  json.at("contrast_to_noise").get_to(outcome.contrast_to_noise);
+  json.at("warnings").get_to(outcome.warnings);
+  json.at("error").get_to(outcome.error);
+  return record;
+}
+
+}  // namespace
+
+WorkFolder::WorkFolder(const Path& output, const std::string& owner) {
+  std::random_device random;
+  path_ = work_root(output) / (digest(owner) + '.' + std::to_string(random()) + std::to_string(random()));
+  make_folders(path_);
+}
+
+WorkFolder::~WorkFolder() {
+  std::error_code left_to_the_next_run;
+  remove_all(path_, left_to_the_next_run);
+}
+
+void WorkFolder::deliver(const Path& file, const Path& target) const {
+  make_folders(target.parent_path());
+  std::error_code error;
+  rename(path_ / file, target, error);
+  check_written(target, error);
+}
+
+void WorkFolder::deliver_text(const std::string& text, const Path& target) const {
+  std::ofstream file(path_ / "text", std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) check_written(target, {errno != 0 ? errno : EIO, std::generic_category()});
+  deliver("text", target);
+}
+
+Ledger::Ledger(Path output) : output_(std::move(output)) {
+  for (const Path& folder : {output_, records_root(output_), work_root(output_)}) make_folders(folder);
+}
+
+Path Ledger::record_path(const Scan& scan) const {
+  return records_root(output_) / (digest(scan.name) + ".json");
+}
+
+std::optional<Record> Ledger::read(const Scan& scan) const {
+  const Path path = record_path(scan);
+  if (!is_present(path)) return std::nullopt;
+  try {
+    const auto json = nlohmann::json::parse(file_text(path));
+    if (json.at("format").get<int>() <= record_format) return parse_record(json);
+  } catch (const nlohmann::json::exception&) {
+    return Record{};  // As a power cut can leave it. The scan is done again.
+  }
+  throw InputError("newer_format",
+                   in_quotes(output_) + " was written by a newer mixel. Use that, or choose another folder.");
+}
+
+void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& work) const {
+  const io::CohortScan& outcome = record.outcome;
+  const nlohmann::json json{{"format", record_format},
+                            {"scan", scan.name},
+                            {"stamp", record.stamp},
+                            {"files", record.files},
+                            {"status", io::status_name(outcome.status)},
+                            {"volumes_ml", outcome.volumes_ml},
+                            {"contrast_to_noise", outcome.contrast_to_noise},
+                            {"warnings", outcome.warnings},
+                            {"error", outcome.error}};
+  work.deliver_text(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n',
+                    record_path(scan));
+}
+
+bool Ledger::is_current(const Scan& scan, const Record& record, const std::string& stamp,
+                        const std::vector<std::string>& endings) const {
+  const auto is_intact = [&](const std::string& ending) {
+    std::error_code error;
+    const auto size = file_size(output_file(scan, ending), error);
+    return !error && record.files.contains(ending) && record.files.at(ending) == size;
+  };
+  return record.outcome.status == io::CohortScan::Status::done && record.stamp == stamp &&
+         std::ranges::all_of(endings, is_intact);
+}
+
+void Ledger::clear_leftovers_if(const std::function<bool(const Path&)>& is_stale) const {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(work_root(output_), error); !error && entry != end(entry);
+       entry.increment(error)) {
+    if (std::error_code ignored; is_stale(entry->path())) remove_all(entry->path(), ignored);
+  }
+}
+
+void Ledger::clear_leftovers(const std::vector<Scan>& scans) const {
+  std::set<std::string> owners;
+  for (const Scan& scan : scans) owners.insert(digest(scan.name));
+  const auto yesterday = std::filesystem::file_time_type::clock::now() - std::chrono::hours(24);
+  clear_leftovers_if([&](const Path& folder) {
+    std::error_code gone;
+    return owners.contains(folder.stem().string()) || (last_write_time(folder, gone) < yesterday && !gone);
+  });
+}
+
+void Ledger::clear_all_leftovers() const {
+  clear_leftovers_if([](const Path&) { return true; });
+}
+
+}  // namespace mixel::study

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mixel/cohort.hpp"
+#include "study/cohort.hpp"
+
+namespace mixel::study {
+
+/// Within the output folder.
+inline constexpr const char* ledger_folder = ".mixel-batch";
+
+/// What is known of one scan.
+struct Record {
+  /// Recipe::stamp() when it was last tried.
+  std::string stamp;
+  /// The size of each file that a batch may have made for it, by Recipe::endings().
+  std::map<std::string, std::uintmax_t> files;
+  /// Only its status, measures, warnings and error are kept.
+  io::CohortScan outcome;
+};
+
+/// A folder of its own for files on their way to the output folder. It goes with this object.
+class WorkFolder {
+ public:
+  WorkFolder(const Path& output, const std::string& owner);
+  WorkFolder(const WorkFolder&) = delete;
+  WorkFolder& operator=(const WorkFolder&) = delete;
+  ~WorkFolder();
+
+  const Path& path() const { return path_; }
+
+  /// Both replace `target` in one step, or throw OutputError.
+  void deliver(const Path& file, const Path& target) const;
+  void deliver_text(const std::string& text, const Path& target) const;
+
+ private:
+  Path path_;
+};
+
+/// The state of an output folder: a file for each scan, replaced in one step. A scan belongs to one shard, so
+/// shards share no file and need no locks, which cluster file systems often lack.
+class Ledger {
+ public:
+  /// Creates the folders, or throws OutputError.
+  explicit Ledger(Path output);
+
+  const Path& output() const { return output_; }
+  Path output_file(const Scan& scan, const std::string& ending) const {
+    return output_ / (scan.name + ending);
+  }
+
+  /// Empty if the scan was never tried. Throws InputError for a newer mixel's record.
+  std::optional<Record> read(const Scan& scan) const;
+  void write(const Scan& scan, const Record& record, const WorkFolder& work) const;
+
+  /// Whether the record is of a finished run with this stamp, whose files with these endings are all there.
+  bool is_current(const Scan& scan, const Record& record, const std::string& stamp,
+                  const std::vector<std::string>& endings) const;
+
+  /// Removes the WorkFolders that a killed run left for these scans, and any that is a day old.
+  void clear_leftovers(const std::vector<Scan>& scans) const;
+  void clear_all_leftovers() const;
+
+ private:
+  Path record_path(const Scan& scan) const;
+  void clear_leftovers_if(const std::function<bool(const Path&)>& is_stale) const;
+
+  Path output_;
+};
+
+}  // namespace mixel::study

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mixel/settings.hpp"
+#include "study/cohort.hpp"
+
+namespace mixel::study {
+
+/// What is done to every scan. It has no image and no prefix, and its `overwrite` allows replacing files that
+/// no batch made.
+struct Recipe : io::Settings {
+  /// With that scan as the image.
+  io::Settings for_scan(const Scan& scan) const;
+
+  /// The contrast that chooses BIDS scans and names files.
+  Contrast named_contrast() const { return pipeline.contrast.value_or(Contrast::t1); }
+
+  /// What follows the prefix in the name of each output: "_dseg.nii.gz". The statistics come last.
+  std::vector<std::string> endings() const;
+
+  /// Changes with all that changes this scan's results: mixel's version, the options, and the size and time
+  /// of each input file. The device is not among them.
+  std::string stamp(const Scan& scan) const;
+};
+
+}  // namespace mixel::study

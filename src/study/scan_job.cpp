@@ -1,0 +1,153 @@
+#include "study/scan_job.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "study/folder_walk.hpp"
+#include "study/text.hpp"
+
+namespace mixel::study {
+namespace {
+
+/// Further lines may quote a DICOM file's free text, which stays out of outputs.
+std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
+
+io::CohortScan outcome_of(const Result& result, const io::RunRecord& run, const Listener& listener) {
+  io::CohortScan outcome{.status = io::CohortScan::Status::done, .warnings = run.warnings};
+  for (const Notice& notice : result.notices) {
+    if (notice.level == Notice::Level::warning)
+      outcome.warnings.push_back(listener.explain(notice.code, notice.message));
+  }
+  double least_gap = std::numeric_limits<double>::infinity();
+  for (std::size_t k = 0; k < result.classes.size(); ++k) {
+    outcome.volumes_ml.push_back(result.classes[k].volume_ml);
+    if (k > 0)
+      least_gap = std::min(least_gap, std::abs(result.classes[k].mean[0] - result.classes[k - 1].mean[0]));
+  }
+  const double ratio = least_gap / result.noise_sd.at(0);
+  outcome.contrast_to_noise = std::isfinite(ratio) ? ratio : 0;
+  return outcome;
+}
+
+class ScanJob {
+ public:
+  ScanJob(const Scan& scan, const Recipe& recipe, const Ledger& ledger, const Listener& listener)
+      : scan_(scan),
+        recipe_(recipe),
+        ledger_(ledger),
+        listener_(listener),
+        work_(ledger.output(), scan.name) {
+    const auto earlier = ledger.read(scan);
+    if (earlier) record_.files = earlier->files;
+    list_of_files_is_lost_ = earlier && earlier->stamp.empty();
+    // Before the reading, so that a scan that changes meanwhile is done again.
+    record_.stamp = recipe.stamp(scan);
+  }
+
+  io::CohortScan run(EnginePool& engines, const CancelToken& cancel) {
+    refuse_to_replace_foreign_files();
+    io::Settings settings = recipe_.for_scan(scan_);
+    settings.save.prefix = work_.path() / Path(scan_.name).filename();
+    settings.save.output.cancel = cancel;
+    io::ResultWriter writer(settings.save, settings.pipeline, settings.counts());
+
+    io::Subject subject = io::load_subject(settings.files, settings.engine.threads, cancel);
+    const Result result = engines.analyse(subject.input(), cancel);
+    subject.record.engine = settings.engine;
+    writer.write(subject.input(), subject.geometry(), result, subject.record);
+    deliver();
+    note(outcome_of(result, subject.record, listener_));
+    return record_.outcome;
+  }
+
+  /// Returns the outcome with the whole message, of which only a part is recorded.
+  io::CohortScan note_error(io::CohortScan::Status status, const char* code, const std::string& message) {
+    note({.status = status, .error = listener_.explain(code, first_line(message))});
+    return {.status = status, .error = listener_.explain(code, message)};
+  }
+
+ private:
+  void note(io::CohortScan outcome) {
+    record_.outcome = std::move(outcome);
+    ledger_.write(scan_, record_, work_);
+  }
+
+  void refuse_to_replace_foreign_files() {
+    for (const std::string& ending : recipe_.endings()) {
+      const Path file = ledger_.output_file(scan_, ending);
+      if (list_of_files_is_lost_) record_.files.try_emplace(ending);
+      if (record_.files.contains(ending) || recipe_.save.output.overwrite || !is_present(file)) continue;
+      // Another run of the same command may just have put it there.
+      if (const auto now = ledger_.read(scan_); now && now->files.contains(ending)) continue;
+      throw InputError("foreign_file", in_quotes(file) + " exists, and no batch made it.");
+    }
+    std::vector<std::string> touched = recipe_.endings();
+    for (const auto& [ending, size] : record_.files) touched.push_back(ending);
+    for (const std::string& ending : touched) {
+      if (!is_same_file(ledger_.output_file(scan_, ending), scan_.path)) continue;
+      throw InputError("input_is_output", "It is one of its own outputs. Choose another output folder.");
+    }
+  }
+
+  void deliver() {
+    const std::string stem = Path(scan_.name).filename().string();
+    const std::vector<std::string> endings = recipe_.endings();
+    const auto earlier_files = record_.files;
+    for (const std::string& ending : endings) {
+      std::error_code reported_on_delivery;
+      record_.files[ending] = file_size(work_.path() / (stem + ending), reported_on_delivery);
+    }
+    note({});
+    // Earlier files go first, so that old and new never stand side by side.
+    for (const auto& [ending, size] : earlier_files) {
+      std::error_code error;
+      remove(ledger_.output_file(scan_, ending), error);
+      if (!error && std::ranges::count(endings, ending) == 0) record_.files.erase(ending);
+    }
+    for (const std::string& ending : endings)
+      work_.deliver(stem + ending, ledger_.output_file(scan_, ending));
+  }
+
+  const Scan& scan_;
+  const Recipe& recipe_;
+  const Ledger& ledger_;
+  const Listener& listener_;
+  const WorkFolder work_;
+  Record record_;
+  bool list_of_files_is_lost_ = false;
+};
+
+}  // namespace
+
+io::CohortScan run_scan(const Scan& scan, const Recipe& recipe, const Ledger& ledger, EnginePool& engines,
+                        const Listener& listener, const CancelToken& cancel) {
+  using enum io::CohortScan::Status;
+  ScanJob job(scan, recipe, ledger, listener);
+  const auto fail = [&](const char* code, const std::string& cause) {
+    // Ctrl-C also reaches the process that reads DICOM, whose end is then no fault of the scan.
+    cancel.throw_if_cancelled();
+    return job.note_error(failed, code, cause);
+  };
+  try {
+    return job.run(engines, cancel);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const DevicesLost&) {
+    throw;
+  } catch (const DeviceError& error) {
+    job.note_error(pending, error.code(), error.what());
+    throw;
+  } catch (const OutputError& error) {
+    job.note_error(pending, error.code(), error.what());
+    throw;
+  } catch (const Error& error) {
+    return fail(error.code(), error.what());
+  } catch (const std::bad_alloc&) {
+    return fail("out_of_host_memory", "Out of host memory.");
+  } catch (const std::exception& error) {
+    return fail("error", error.what());
+  }
+}
+
+}  // namespace mixel::study

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "study/cohort.hpp"
+
+namespace mixel::study {
+
+/// The scans of a text file with a path on each line, or of a table with a column headed "path". Each is
+/// named by its path below the list's folder, or else below the folder that holds all such scans. Throws
+/// InputError if none of them exists.
+Cohort read_scan_list(const Path& list);
+
+}  // namespace mixel::study

@@ -1,0 +1,47 @@
+#include "common/remedies.hpp"
+
+#include <map>
+
+namespace mixel::cli {
+namespace {
+
+constexpr const char* own_mask =
+    "Pass a brain mask with --mask FILE, or use --mask nonzero to segment the image as it is.";
+constexpr const char* better_mask = "Check the mask, and if it is wrong pass a better one with --mask FILE.";
+
+const std::map<std::string_view, const char*> remedies{
+    {"choose_series", "Give its index with --series N."},
+    {"series_count", "Give --series once for each DICOM folder."},
+    {"output_exists", "Choose another name, or overwrite with --force."},
+
+    {"no_brain_found", own_mask},
+    {"extraction_needs_t1", own_mask},
+    {"not_a_head", "To choose another, use --mask FILE or --mask nonzero."},
+    {"implausible_mask", better_mask},
+    {"mask_through_tissue", better_mask},
+    {"mask_holds_fat", better_mask},
+
+    {"no_device", "To use the reference, give --device reference."},
+    {"device_unfit", "Choose another --device."},
+    {"device_failed", "See 'mixel devices', or choose another --device."},
+    {"device_reset", "Try a lower --chunk-ms or --memory-mb, or another --device."},
+    {"device_too_small", "Choose a --device with more memory."},
+    {"memory_cap", "Raise --memory-mb, or choose a --device with more memory."},
+    {"out_of_device_memory", "Or set a lower cap on device memory with --memory-mb."},
+
+    {"no_scan_of_contrast", "Choose another kind with --contrast."},
+    {"foreign_file", "Move it, choose another folder, or replace it with --force."},
+    {"out_of_host_memory", "Allow the job more, or lower --jobs."},
+};
+
+}  // namespace
+
+std::string with_remedy(std::string_view code, const std::string& message) {
+  const auto remedy = remedies.find(code);
+  if (remedy == remedies.end()) return message;
+  const bool has_list = message.find('\n') != std::string::npos;
+  const bool is_open = !message.ends_with('.') && !message.ends_with(':');
+  return message + (has_list ? "\n" : is_open ? ". " : " ") + remedy->second;
+}
+
+}  // namespace mixel::cli
