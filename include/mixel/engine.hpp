@@ -54,7 +54,7 @@ struct Control {
 /// A run on a thread of its own. Destroying it cancels the run and waits for it to stop.
 class MIXEL_API Job {
  public:
-  Job(Job&&) noexcept = default;
+  Job(Job&& other) noexcept;
   Job& operator=(Job&& other) noexcept;
   ~Job();
 

@@ -25,6 +25,12 @@ Contender contender(const Comparison& comparison, const Run& run, const Entry& e
 
 }  // namespace
 
+bool Entry::is_unsteady() const {
+  // An idle machine's repeats lie within a quarter of each other, or within a few of its scheduler's ticks.
+  return !repeats_ms.empty() &&
+         repeats_ms.back() > std::max(1.25 * repeats_ms.front(), repeats_ms.front() + 10);
+}
+
 double Entry::share_of_roof() const {
   double time_ms = 0;
   double least_ms = 0;
@@ -71,6 +77,12 @@ std::vector<std::string> warnings_of(const Comparison& comparison) {
         warnings.push_back(name + " failed: " + entry.failure);
       } else if (!entry.agreement.is_close()) {
         warnings.push_back(name + " differs from the reference by more than 1 part in 10,000.");
+      }
+      if (entry.is_unsteady()) {
+        warnings.push_back(fmt::format(
+            "The repeats on {} took from {:.0f} to {:.0f} ms, so the machine was probably busy and all its "
+            "times may be too long. Measure again when it is idle.",
+            name, entry.repeats_ms.front(), entry.repeats_ms.back()));
       }
     }
     const Run& first = comparison.runs.front();

@@ -32,6 +32,8 @@ struct Entry {
   /// To open the device and build or load its kernels.
   double start_ms = 0;
   double solve_ms = 0;
+  /// The solve times of all repeats, rising. Empty for the reference, and in files that predate them.
+  std::vector<double> repeats_ms;
   double kernel_ms = 0;
   double transfer_ms = 0;
   ChunkStatistics chunks;
@@ -43,6 +45,8 @@ struct Entry {
   /// Absent for the reference, and if the benchmarks failed.
   std::optional<roofline::Roofline> roofline;
 
+  /// Whether the repeats differ so much that other work must have held them up.
+  bool is_unsteady() const;
   /// Of its kernels, each under the roof that binds it, weighted by their time. Needs the roofline.
   double share_of_roof() const;
 };

@@ -73,6 +73,7 @@ Json entry_json(const Entry& entry, const Run& run) {
                {"iterations", entry.iterations},
                {"volumes_ml", entry.volumes_ml},
                {"agreement", agreement_json(entry.agreement)}};
+  if (!entry.repeats_ms.empty()) json["timing_ms"]["repeats"] = entry.repeats_ms;
   if (entry.roofline) {
     json["launch_latency_us"] = entry.roofline->roofs.launch_latency_us;
     json["share_of_roof"] = entry.share_of_roof();
@@ -89,6 +90,7 @@ Entry entry_from(const Json& json) {
               .variant = json.at("variant"),
               .start_ms = timing.at("start"),
               .solve_ms = timing.at("solve"),
+              .repeats_ms = timing.value("repeats", std::vector<double>()),
               .kernel_ms = timing.at("kernels"),
               .transfer_ms = timing.at("transfers"),
               .chunks = report::chunks_from(json.at("chunks")),

@@ -100,6 +100,7 @@ Profile measure_job(Entry& entry, const Input& input, const Plan& plan, const Re
   std::vector<Profile> profiles;
   for (int step = 1; step <= plan.repeats; ++step) profiles.push_back(segment(step).profile);
   std::ranges::sort(profiles, {}, &Profile::solve_ms);
+  for (const Profile& profile : profiles) entry.repeats_ms.push_back(profile.solve_ms);
   const Profile& median = profiles.at((profiles.size() - 1) / 2);
   record_profile(entry, median);
   return median;

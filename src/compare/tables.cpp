@@ -21,6 +21,11 @@ std::string volumes_text(const Entry& entry) {
   return fmt::format("{:.2f}", fmt::join(entry.volumes_ml, " / "));
 }
 
+std::string spread_text(const Entry& entry) {
+  if (entry.repeats_ms.size() < 2) return "-";
+  return figure_text(entry.repeats_ms.front()) + " to " + figure_text(entry.repeats_ms.back());
+}
+
 double largest_difference(const std::vector<double>& a, const std::vector<double>& b) {
   double largest = 0;
   for (std::size_t k = 0; k < std::min(a.size(), b.size()); ++k)
@@ -49,20 +54,21 @@ Table device_table(const Comparison& comparison) {
 }
 
 Table speed_table(const Comparison& comparison) {
-  Table table{{"device", "wall ms", "kernel ms", "transfer ms", "launch us", "longest chunk ms", "of roof",
-               "speed-up"},
+  Table table{{"device", "wall ms", "spread ms", "kernel ms", "transfer ms", "launch us", "longest chunk ms",
+               "of roof", "speed-up"},
               {},
-              "lrrrrrrr"};
+              "lrrrrrrrr"};
   for (const Contender& one : contenders(comparison)) {
     const Entry& entry = *one.entry;
-    table.rows.push_back(
-        {one.name, figure_text(entry.solve_ms), figure_text(entry.kernel_ms), figure_text(entry.transfer_ms),
-         entry.roofline ? figure_text(entry.roofline->roofs.launch_latency_us) : "-",
-         figure_text(entry.chunks.max_ms), entry.roofline ? percent(entry.share_of_roof()) : "-",
-         figure_text(one.speed_up()) + 'x'});
+    table.rows.push_back({one.name, figure_text(entry.solve_ms), spread_text(entry),
+                          figure_text(entry.kernel_ms), figure_text(entry.transfer_ms),
+                          entry.roofline ? figure_text(entry.roofline->roofs.launch_latency_us) : "-",
+                          figure_text(entry.chunks.max_ms),
+                          entry.roofline ? percent(entry.share_of_roof()) : "-",
+                          figure_text(one.speed_up()) + 'x'});
   }
   for (const Contender& one : references(comparison)) {
-    table.rows.push_back({one.name, figure_text(one.entry->solve_ms), "-", "-", "-", "-", "-", "1x"});
+    table.rows.push_back({one.name, figure_text(one.entry->solve_ms), "-", "-", "-", "-", "-", "-", "1x"});
   }
   return table;
 }

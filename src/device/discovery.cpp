@@ -5,6 +5,7 @@
 
 #include "device/process_guard.hpp"
 #include "mixel/error.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::device {
 namespace {
@@ -112,6 +113,7 @@ DeviceFacts describe(const cl::Device& device) {
 Discovery discover() {
   Discovery found;
   guarding_signal_handlers([&] {
+    support::give_pocl_a_writable_cache();
     // With no driver installed, the loader returns an error and no platforms.
     std::vector<cl::Platform> platforms;
     cl::Platform::get(&platforms);

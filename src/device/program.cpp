@@ -72,7 +72,7 @@ Program build_program(Session::State& session, const std::string& text) {
   const DeviceInfo& info = session.facts.info;
   const std::string key = info.platform + '\n' + info.name + '\n' + info.driver + '\n' + info.opencl_version +
                           '\n' + build_options(session.facts) + '\n' + text;
-  const ProgramCache cache(support::cache_folder());
+  const ProgramCache cache(support::writable_cache_folder());
   std::optional<CachedProgram> cached = cache.load(key);
 
   cl::Program program;
@@ -98,7 +98,7 @@ std::string_view kernel_source(std::string_view file) {
   for (const EmbeddedFile& embedded : embedded_kernels()) {
     if (embedded.name == file) return embedded.text;
   }
-  throw Error("This build of mixel lacks cl_kernels/" + std::string(file) + ".");
+  throw Error("incomplete_build", "This build of mixel lacks cl_kernels/" + std::string(file) + ".");
 }
 
 Program Session::build(const ProgramSource& source) {

@@ -61,7 +61,7 @@ std::vector<std::size_t> matching_devices(const std::vector<DeviceFacts>& device
     message += "\n  " + std::to_string(device.info.index) + ": " + device.info.name + " (" +
                device.info.platform + ")";
   }
-  throw InputError(message);
+  throw InputError("no_such_device", message);
 }
 
 }  // namespace mixel::device

@@ -19,11 +19,12 @@ void probe(const cl::Context& context, const cl::CommandQueue& queue) {
   check(status, "allocate a buffer");
   check(queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof sent, &sent), "write to the device");
   check(queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof sent, &received), "read from the device");
-  if (received != sent) throw DeviceError("It does not return the data written to it. Update its driver.");
+  if (received != sent)
+    throw DeviceError("device_failed", "It does not return the data written to it. Update its driver.");
 }
 
 void open_device(Session::State& state, const cl::Device& device, const DeviceFacts& facts) {
-  if (!facts.defect.empty()) throw DeviceError(facts.defect);
+  if (!facts.defect.empty()) throw DeviceError("device_failed", facts.defect);
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.getInfo<CL_DEVICE_PLATFORM>()), 0};
   cl_int status = CL_SUCCESS;
@@ -50,7 +51,7 @@ void open_best_device(Session::State& state, const EngineOptions& options) {
   try {
     matching = matching_devices(found.devices, options.device);
   } catch (const InputError& error) {
-    throw InputError(with_failures(error.what()));
+    throw InputError(error.code(), with_failures(error.what()));
   }
   for (const std::size_t i : matching) {
     try {
@@ -73,21 +74,22 @@ void open_best_device(Session::State& state, const EngineOptions& options) {
 
 void adopt_queue(Session::State& state, const HostQueue& host) {
   if (host.context == nullptr || host.device == nullptr || host.queue == nullptr) {
-    throw InputError("An OpenCL context, device and queue are all needed, but one is null.");
+    throw InputError("bad_queue", "An OpenCL context, device and queue are all needed, but one is null.");
   }
   state.device = cl::Device(host.device);
   state.context = cl::Context(host.context, true);
   state.queue = cl::CommandQueue(host.queue, true);
   if (state.queue.getInfo<CL_QUEUE_CONTEXT>()() != host.context ||
       state.queue.getInfo<CL_QUEUE_DEVICE>()() != host.device) {
-    throw InputError("The OpenCL queue belongs to another context or device than those given with it.");
+    throw InputError("bad_queue",
+                     "The OpenCL queue belongs to another context or device than those given with it.");
   }
   if ((state.queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-    throw InputError("The OpenCL queue runs out of order. Give an in-order queue.");
+    throw InputError("bad_queue", "The OpenCL queue runs out of order. Give an in-order queue.");
   }
   state.facts = describe(state.device);
   if (!state.facts.defect.empty())
-    throw DeviceError(state.facts.info.name + " cannot be used. " + state.facts.defect);
+    throw DeviceError("device_failed", state.facts.info.name + " cannot be used. " + state.facts.defect);
 }
 
 std::shared_ptr<MemoryAccount> account_for(const DeviceInfo& info, std::size_t cap_mb) {
@@ -142,7 +144,8 @@ void Session::reset_peak_memory() { state_->memory->reset_peak(); }
 
 void Session::set_chunk_ms(double chunk_ms) {
   if (!std::isfinite(chunk_ms) || chunk_ms < 0) {
-    throw InputError("The chunk budget must be a positive number of milliseconds, or 0 to lift it.");
+    throw InputError("bad_chunk_budget",
+                     "The chunk budget must be a positive number of milliseconds, or 0 to lift it.");
   }
   state_->chunk_ms = chunk_ms;
 }

@@ -10,7 +10,6 @@ find_library(MIXEL_ISAL_LIBRARY isal REQUIRED)
 find_package(ZLIB REQUIRED)
 
 mixel_layer(mixel_io
-  affine.hpp
   conform.cpp
   dicom_geometry.cpp dicom_geometry.hpp
   dicom_read.cpp dicom_read.hpp
@@ -21,6 +20,9 @@ mixel_layer(mixel_io
   itk_client.cpp itk_client.hpp
   itk_read.cpp itk_read.hpp
   itk_reader/protocol.hpp
+  leftovers.cpp leftovers.hpp
+  lps.hpp
+  mgh_header.cpp mgh_header.hpp
   nifti_header.cpp nifti_header.hpp
   nifti_read.cpp nifti_read.hpp
   nifti_space.cpp nifti_space.hpp
@@ -33,7 +35,7 @@ mixel_layer(mixel_io
   voxels.cpp voxels.hpp
 )
 target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${MIXEL_ISAL_INCLUDE_DIR})
-target_link_libraries(mixel_io PRIVATE mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(mixel_io PRIVATE mixel_image mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB)
 
 # ITK and GDCM are linked only by the program mixel-itk-reader (a target of that name), which mixel_io starts when it
 # meets DICOM, NRRD or MetaImage. It is looked for in libexec/mixel/, beside or up to two folders above the program or

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <optional>
 
-#include "io/affine.hpp"
+#include "image/affine.hpp"
 #include "io/nifti_space.hpp"
 #include "io/text.hpp"
 #include "io/voxels.hpp"
@@ -13,10 +13,6 @@
 
 namespace mixel::io {
 namespace {
-
-/// How far a voxel may lie from its counterpart, as a share of the finest spacing. It admits an affine
-/// rounded to three decimals, and stays well short of the half voxel at which another voxel would be nearer.
-constexpr double rounding_tolerance = 0.2;
 
 /// For each axis of the target, the source's axis that runs along it, and whether backwards.
 struct AxisOrder {
@@ -27,27 +23,24 @@ struct AxisOrder {
   bool operator==(const AxisOrder&) const = default;
 };
 
-bool corners_meet(const Geometry& source, const Size& size, const Affine& target, const AxisOrder& order) {
-  const double tolerance = rounding_tolerance * std::ranges::min(spacing_of(target));
-  for (unsigned corner = 0; corner < 8; ++corner) {
-    Vector in_target{};
-    Vector in_source{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (source.grid().size[order.axis[axis]] != size[axis]) return false;
-      const auto last = static_cast<double>(size[axis] - 1);
-      in_target[axis] = (corner >> axis & 1U) * last;
-      in_source[order.axis[axis]] = order.flipped(axis) ? last - in_target[axis] : in_target[axis];
+Grid reordered(const Geometry& source, const AxisOrder& order) {
+  Grid grid{.orientation = source.affine()};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    grid.size[axis] = source.grid().size[order.axis[axis]];
+    for (std::size_t row = 0; row < 3; ++row) {
+      const double step = source.affine()[row][order.axis[axis]];
+      (*grid.orientation)[row][axis] = order.flipped(axis) ? -step : step;
+      if (order.flipped(axis)) (*grid.orientation)[row][3] += step * (grid.size[axis] - 1.0);
     }
-    if (length(world_of(source.affine(), in_source) - world_of(target, in_target)) > tolerance) return false;
   }
-  return true;
+  return grid;
 }
 
 std::optional<AxisOrder> find_order(const Geometry& source, const Size& size, const Affine& target) {
   AxisOrder order;
   do {
     for (order.flips = 0; order.flips < 8; ++order.flips) {
-      if (corners_meet(source, size, target, order)) return order;
+      if (image::same_grid(reordered(source, order), {size, {}, target})) return order;
     }
   } while (std::ranges::next_permutation(order.axis).found);
   return std::nullopt;
@@ -95,7 +88,7 @@ Volume conform(const Volume& volume, const Geometry& target, const std::string& 
       order = find_order(source, size, *qform);
       warnings.emplace_back("the file matches the image's qform but not its sform");
     }
-  } else if (corners_meet(Geometry(source.grid()), size, Geometry(target.grid()).affine(), {})) {
+  } else if (image::same_grid(source.grid(), target.grid())) {
     order.emplace();
     if (is_placed(source) != is_placed(target)) {
       warnings.emplace_back(
@@ -103,7 +96,8 @@ Volume conform(const Volume& volume, const Geometry& target, const std::string& 
     }
   }
   if (!order) {
-    throw InputError(text(name, " is not on the image's grid. Resample it onto the image.\n  the image: ",
+    throw InputError("other_grid",
+                     text(name, " is not on the image's grid. Resample it onto the image.\n  the image: ",
                           target.describe(), "\n  ", name, ": ", source.describe()));
   }
   const ImageView view = volume.view();

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "io/affine.hpp"
+#include "io/lps.hpp"
 #include "io/text.hpp"
 #include "io/voxels.hpp"
 
@@ -34,7 +34,8 @@ void refuse_gaps(const Stack& stack) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i] > 1.5 * usual) {
       const double missing = std::round(steps[i] / usual) - 1;
-      throw InputError(text(missing, missing == 1 ? " slice is" : " slices are", " missing between ",
+      throw InputError("missing_slices",
+                       text(missing, missing == 1 ? " slice is" : " slices are", " missing between ",
                             name_of(stack.places[i].front()), " and ", name_of(stack.places[i + 1].front()),
                             ": the gap is ", steps[i], " mm where slices are ", usual,
                             " mm apart. Copy or export the whole series again"));
@@ -42,21 +43,23 @@ void refuse_gaps(const Stack& stack) {
   }
 }
 
-Vector slice_step(const Stack& stack) {
+image::Vector slice_step(const Stack& stack) {
   const Slice& first = stack.first();
   if (stack.places.size() == 1) {
-    const Vector normal = cross(first.across, first.down);
-    return normal * ((first.thickness > 0 ? first.thickness : 1) / length(normal));
+    const image::Vector normal = vector_of(first.across).cross(vector_of(first.down));
+    return normal * ((first.thickness > 0 ? first.thickness : 1) / normal.norm());
   }
   refuse_gaps(stack);
   // From end to end, so rounding in the positions does not add up. A tilted stack gets a sheared affine.
-  const Vector step =
-      (stack.places.back().front().position - first.position) * (1.0 / (stack.places.size() - 1));
+  const image::Vector start = vector_of(first.position);
+  image::Vector step =
+      (vector_of(stack.places.back().front().position) - start) * (1.0 / (stack.places.size() - 1));
   for (std::size_t i = 0; i < stack.places.size(); ++i) {
     for (const Slice& slice : stack.places[i]) {
-      const double astray = length(slice.position - (first.position + step * i));
-      if (astray > 0.15 * length(step)) {
-        throw InputError(text("its slices are not evenly spaced: ", name_of(slice), " is ", astray,
+      const double astray = (vector_of(slice.position) - (start + step * i)).norm();
+      if (astray > 0.15 * step.norm()) {
+        throw InputError("uneven_slices",
+                         text("its slices are not evenly spaced: ", name_of(slice), " is ", astray,
                               " mm out of line. Resample the series onto a regular grid, as NIfTI"));
       }
     }
@@ -70,7 +73,8 @@ Geometry stack_geometry(const Stack& stack) {
   const Slice& first = stack.first();
   const Size size =
       checked_size(std::array<std::int64_t, 3>{first.key.columns, first.key.rows, std::ssize(stack.places)});
-  return {size, from_lps({first.across, first.down, slice_step(stack), first.position})};
+  const image::Vector step = slice_step(stack);
+  return {size, from_lps({first.across, first.down, {step.x(), step.y(), step.z()}, first.position})};
 }
 
 }  // namespace mixel::io

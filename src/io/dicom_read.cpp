@@ -19,13 +19,15 @@ namespace {
 constexpr int max_slice_side = 8192;
 
 [[noreturn]] void refuse_damaged(const std::filesystem::path& file, std::string_view cause) {
-  throw InputError(text("the DICOM file ", in_quotes(file), " ", cause, ". Copy or export it again"));
+  throw InputError("damaged_file",
+                   text("the DICOM file ", in_quotes(file), " ", cause, ". Copy or export it again"));
 }
 
 const Stack& choose_stack(const DicomScan& scan, std::optional<std::size_t> wanted) {
   if (scan.stacks.empty()) {
     if (!scan.unreadable.empty()) refuse_damaged(scan.unreadable.front(), "is damaged or cannot be opened");
-    throw InputError(scan.files.empty()
+    throw InputError("no_dicom_image",
+                     scan.files.empty()
                          ? "it holds no DICOM files. Name a DICOM folder or a volume file"
                          : "it holds no grey-level DICOM slices with a position in the scanner");
   }
@@ -57,11 +59,12 @@ void refuse_incomplete(const DicomScan& scan, const Stack& stack) {
     if (!place.front().whole) refuse_damaged(scan.files[place.front().file], "is cut short");
   }
   if (std::string_view(key.image_type.data()).find("MOSAIC") != std::string_view::npos) {
-    throw InputError("the series is a mosaic of slices. Convert it to NIfTI first, with dcm2niix for one");
+    throw InputError("unsupported_voxels",
+                     "the series is a mosaic of slices. Convert it to NIfTI first, with dcm2niix for one");
   }
   if (std::max(key.rows, key.columns) > max_slice_side) {
-    throw InputError(text("its slices claim ", key.columns, "x", key.rows, " pixels, and the limit is ",
-                          max_slice_side, " a side"));
+    throw InputError("too_large", text("its slices claim ", key.columns, "x", key.rows,
+                                       " pixels, and the limit is ", max_slice_side, " a side"));
   }
 }
 
@@ -167,7 +170,8 @@ class Assembly {
     std::vector<std::byte> again(slice_bytes_);
     decoded.copy(slice, type_, again.data());
     if (std::memcmp(again.data(), out, slice_bytes_) != 0) {
-      throw InputError(text("the series holds several volumes: ", stack_.places[place].size(),
+      throw InputError("several_volumes",
+                       text("the series holds several volumes: ", stack_.places[place].size(),
                             " slices that differ lie in one place. Extract the volume to segment"));
     }
   }
@@ -191,7 +195,7 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
   const DicomScan scan = scan_dicom(path, itk, options.cancel);
   const Stack& stack = choose_stack(scan, options.series);
   if (std::error_code ignored; stack.first().frames_in_file == 1 && !is_directory(path, ignored)) {
-    throw InputError("it is a single DICOM slice. Name the folder that holds its series");
+    throw InputError("single_slice", "it is a single DICOM slice. Name the folder that holds its series");
   }
   refuse_incomplete(scan, stack);
   const Geometry geometry = stack_geometry(stack);
@@ -208,7 +212,7 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
       refuse_damaged(scan.files[sample.file], text("cannot be decoded (", error.what(), ")"));
     }
   }
-  if (!assembly) throw InputError("the series has no whole slice");
+  if (!assembly) throw InputError("damaged_file", "the series has no whole slice");
   return assembly->volume(geometry, doubts(scan, stack));
 }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "io/affine.hpp"
+#include "io/lps.hpp"
 #include "io/text.hpp"
 
 namespace mixel::io {
@@ -22,25 +22,26 @@ std::vector<std::filesystem::path> files_under(const std::filesystem::path& path
   std::error_code error;
   if (is_regular_file(path, error)) return {path};
   std::vector<fs::path> files;
-  if (const fs::directory_iterator can_list(path, error); error) throw InputError(error.message());
+  if (const fs::directory_iterator can_list(path, error); error)
+    throw InputError("cannot_read", error.message());
   fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error);
   for (; !error && entry != fs::end(entry); entry.increment(error)) {
     cancel.throw_if_cancelled();
     if (std::error_code ignored; entry->is_regular_file(ignored)) files.push_back(entry->path());
   }
-  if (error) throw InputError(error.message());
+  if (error) throw InputError("cannot_read", error.message());
   std::ranges::sort(files);
   return files;
 }
 
 bool same_plane(const Slice& a, const Slice& b) {
-  const auto near = [](const Vector& x, const Vector& y) { return length(x - y) <= 1e-3 * length(x); };
+  const auto near = [](const auto& x, const auto& y) { return vector_of(x).isApprox(vector_of(y), 1e-3); };
   return near(a.across, b.across) && near(a.down, b.down);
 }
 
 Stack stack_of(std::vector<Slice> slices) {
-  const Vector normal = cross(slices.front().across, slices.front().down);
-  for (Slice& slice : slices) slice.depth = dot(slice.position, normal) / length(normal);
+  const image::Vector normal = vector_of(slices.front().across).cross(vector_of(slices.front().down));
+  for (Slice& slice : slices) slice.depth = vector_of(slice.position).dot(normal) / normal.norm();
   // Of copies, a whole one comes first.
   std::ranges::stable_sort(slices, {},
                            [](const Slice& slice) { return std::pair(slice.depth, !slice.whole); });

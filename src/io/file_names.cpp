@@ -21,9 +21,11 @@ std::string lower_extension(const std::filesystem::path& path) {
 }
 
 std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {
-  constexpr std::array<std::pair<std::string_view, FileKind>, 7> kinds{{{".nii", FileKind::nifti},
+  constexpr std::array<std::pair<std::string_view, FileKind>, 9> kinds{{{".nii", FileKind::nifti},
                                                                         {".hdr", FileKind::pair_header},
                                                                         {".img", FileKind::pair_image},
+                                                                        {".mgh", FileKind::mgh},
+                                                                        {".mgz", FileKind::mgh},
                                                                         {".nrrd", FileKind::nrrd},
                                                                         {".nhdr", FileKind::nrrd},
                                                                         {".mha", FileKind::metaimage},
@@ -35,7 +37,7 @@ std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {
   if (found == kinds.end()) return std::nullopt;
   name.kind = found->second;
   name.stem.replace_extension();
-  if (name.gzip && name.kind != FileKind::nifti && !name.is_pair()) return std::nullopt;
+  if (name.gzip && name.needs_itk()) return std::nullopt;
   return name;
 }
 

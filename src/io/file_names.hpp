@@ -6,7 +6,7 @@
 
 namespace mixel::io {
 
-enum class FileKind { nifti, pair_header, pair_image, nrrd, metaimage };
+enum class FileKind { nifti, pair_header, pair_image, mgh, nrrd, metaimage };
 
 /// A volume file's name, taken apart.
 struct VolumeName {
@@ -15,6 +15,7 @@ struct VolumeName {
   bool gzip = false;
 
   bool is_pair() const { return kind == FileKind::pair_header || kind == FileKind::pair_image; }
+  bool needs_itk() const { return kind == FileKind::nrrd || kind == FileKind::metaimage; }
 };
 
 /// The last suffix, in lower case.

@@ -23,7 +23,7 @@ bool is_gzip(const std::uint8_t* bytes, std::size_t count) {
 
 std::size_t read_file(std::ifstream& file, void* out, std::size_t count) {
   file.read(static_cast<char*>(out), static_cast<std::streamsize>(count));
-  if (file.bad()) throw InputError(std::generic_category().message(errno));
+  if (file.bad()) throw InputError("cannot_read", std::generic_category().message(errno));
   return file.gcount();
 }
 
@@ -32,10 +32,10 @@ std::size_t read_file(std::ifstream& file, void* out, std::size_t count) {
 std::ifstream open_input(const std::filesystem::path& path) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
-  if (error) throw InputError(error.message() + ". Check the path");
-  if (!is_regular_file(status)) throw InputError("it is not a regular file");
+  if (error) throw InputError("cannot_read", error.message() + ". Check the path");
+  if (!is_regular_file(status)) throw InputError("cannot_read", "it is not a regular file");
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(std::generic_category().message(errno));
+  if (!file) throw InputError("cannot_read", std::generic_category().message(errno));
   return file;
 }
 
@@ -58,10 +58,10 @@ class InputStream::Inflater {
       const int status = isal_inflate(&state_);
       support::release_wide_registers();
       if (status != ISAL_DECOMP_OK) {
-        throw InputError(text("its gzip stream is damaged", copy_again));
+        throw InputError("damaged_file", text("its gzip stream is damaged", copy_again));
       }
       if (state_.block_state != ISAL_BLOCK_FINISH && before == std::pair(state_.avail_in, state_.avail_out)) {
-        throw InputError(text("it is cut short: its gzip stream does not end", copy_again));
+        throw InputError("damaged_file", text("it is cut short: its gzip stream does not end", copy_again));
       }
     }
     return out.size() - state_.avail_out;
@@ -96,7 +96,7 @@ InputStream::InputStream(const std::filesystem::path& path, bool may_be_gzip, Ca
     : file_(open_input(path)),
       file_bytes_(file_.seekg(0, std::ios::end).tellg()),
       cancel_(std::move(cancel)) {
-  if (file_bytes_ == 0) throw InputError(text("it is empty", copy_again));
+  if (file_bytes_ == 0) throw InputError("damaged_file", text("it is empty", copy_again));
   std::array<std::uint8_t, 3> magic{};
   file_.seekg(static_cast<std::streamoff>(start));
   const std::size_t count = read_file(file_, magic.data(), magic.size());
@@ -109,7 +109,8 @@ InputStream::~InputStream() = default;
 
 void InputStream::require(std::uint64_t bytes) const {
   if (bytes > file_bytes_ * (inflater_ ? best_deflate_ratio : 1)) {
-    throw InputError(text("it is cut short: its header calls for ", bytes, " bytes, and it holds ",
+    throw InputError("damaged_file",
+                     text("it is cut short: its header calls for ", bytes, " bytes, and it holds ",
                           file_bytes_, inflater_ ? " compressed" : "", copy_again));
   }
 }
@@ -126,7 +127,8 @@ std::size_t InputStream::read_some(std::span<std::byte> out) {
 void InputStream::read(std::span<std::byte> out) {
   while (!out.empty()) {
     const std::size_t count = read_some(out);
-    if (count == 0) throw InputError(text("it is cut short after ", position_, " bytes", copy_again));
+    if (count == 0)
+      throw InputError("damaged_file", text("it is cut short after ", position_, " bytes", copy_again));
     out = out.subspan(count);
   }
 }

@@ -21,6 +21,7 @@ std::filesystem::path reader_program() {
     if (is_regular_file(folder / relative, ignored)) return folder / relative;
   }
   throw InputError(
+      "no_itk_reader",
       text("DICOM, NRRD and MetaImage need ", in_quotes(relative),
            ", which this installation lacks. Install all of mixel, or convert the scan to NIfTI"));
 }
@@ -38,13 +39,14 @@ void ItkClient::start() {
   try {
     process_ = std::make_unique<support::ChildProcess>(program, "--serve");
   } catch (const std::system_error& error) {
-    throw InputError(text("cannot start ", in_quotes(program), ": ", error.code().message()));
+    throw InputError("no_itk_reader",
+                     text("cannot start ", in_quotes(program), ": ", error.code().message()));
   }
   if (!process_->read(&greeting, sizeof greeting) || greeting != protocol::greeting) {
     process_.reset();
     cancel_.throw_if_cancelled();
-    throw InputError(
-        text(in_quotes(program), " does not start, or is of another version. Run it to see why"));
+    throw InputError("no_itk_reader", text(in_quotes(program),
+                                           " does not start, or is of another version. Run it to see why"));
   }
 }
 

@@ -14,7 +14,7 @@ namespace mixel::io {
 
 /// ITK refused a file, or crashed on it.
 struct DamagedFile : InputError {
-  using InputError::InputError;
+  explicit DamagedFile(const std::string& reason) : InputError("damaged_file", reason) {}
 };
 
 /// Asks mixel-itk-reader, which it starts on first use and again after a crash.

@@ -1,8 +1,9 @@
 #include "io/itk_read.hpp"
 
-#include "io/affine.hpp"
 #include "io/input_stream.hpp"
 #include "io/itk_client.hpp"
+#include "io/lps.hpp"
+#include "io/nifti_space.hpp"
 #include "io/text.hpp"
 #include "io/voxels.hpp"
 
@@ -37,6 +38,20 @@ void verify_nrrd_gzip(const std::filesystem::path& path, const CancelToken& canc
   if (gzip && is_regular_file(detached)) InputStream(detached, true, cancel).finish();
 }
 
+/// ITK makes up an orientation for a file that has none.
+bool states_orientation(const std::filesystem::path& path, FileKind kind) {
+  std::ifstream header = open_input(path);
+  for (std::string line; std::getline(header, line);) {
+    line.erase(0, line.find_first_not_of(" \t\r"));
+    if (kind == FileKind::nrrd ? line.empty() : line.starts_with("ElementDataFile")) break;
+    for (const char* field :
+         {"space directions:", "spacedirections:", "TransformMatrix", "Orientation", "Rotation"}) {
+      if (line.starts_with(field)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Volume read_nrrd_or_metaimage(const std::filesystem::path& path, FileKind kind, const CancelToken& cancel) {
@@ -45,7 +60,8 @@ Volume read_nrrd_or_metaimage(const std::filesystem::path& path, FileKind kind, 
     const auto info =
         itk.open(kind == FileKind::nrrd ? protocol::Task::open_nrrd : protocol::Task::open_metaimage, path);
     if (info.components != 1) {
-      throw InputError(text("it has ", info.components,
+      throw InputError("unsupported_voxels",
+                       text("it has ", info.components,
                             " values a voxel (RGB, complex or several volumes). Give one grey-level volume"));
     }
     const Geometry geometry(checked_size(info.dimensions), from_lps(info.columns));
@@ -54,9 +70,15 @@ Volume read_nrrd_or_metaimage(const std::filesystem::path& path, FileKind kind, 
     const auto voxels = allocate_voxels(geometry.grid().voxels(), info.type);
     itk.read_voxels(path, {voxels.get(), bytes});
     if (kind == FileKind::nrrd) verify_nrrd_gzip(path, cancel);
-    return {voxels, info.type, geometry};
+    if (states_orientation(path, kind)) return {voxels, info.type, geometry};
+    NiftiSpace space = NiftiSpace::of(geometry);
+    space.assumed = true;
+    std::vector<std::string> warnings;
+    const Geometry unoriented = space.geometry(geometry.grid().size, warnings);
+    return {voxels, info.type, unoriented, warnings};
   } catch (const DamagedFile& error) {
-    throw InputError(text("it is damaged or incomplete (", error.what(), "). Copy or export it again"));
+    throw InputError("damaged_file",
+                     text("it is damaged or incomplete (", error.what(), "). Copy or export it again"));
   }
 }
 

@@ -52,7 +52,8 @@ NiftiSpace space_of(const Header& h) {
 template <class Header>
 NiftiHeader interpret(const Header& h, bool swapped, bool pair) {
   const std::int64_t rank = h.dim[0];
-  if (rank < 1 || rank > 7) throw InputError(text("its header is damaged: it claims ", rank, " dimensions"));
+  if (rank < 1 || rank > 7)
+    throw InputError("damaged_file", text("its header is damaged: it claims ", rank, " dimensions"));
   std::vector<std::int64_t> dimensions;
   for (std::int64_t axis = 1; axis <= rank; ++axis) {
     const std::int64_t extent = h.dim[axis];
@@ -65,9 +66,11 @@ NiftiHeader interpret(const Header& h, bool swapped, bool pair) {
   header.swapped = swapped;
 
   auto offset = static_cast<double>(h.vox_offset);
-  if (!pair && offset == 0) offset = sizeof h + extender_bytes;
-  const bool plausible = offset >= (pair ? 0 : sizeof h) && offset < 1e15;
-  if (!plausible) throw InputError(text("its header is damaged: it puts the voxels at byte ", offset));
+  const bool plausible = offset >= 0 && offset < 1e15;
+  if (!plausible)
+    throw InputError("damaged_file", text("its header is damaged: it puts the voxels at byte ", offset));
+  // nifti1.h: "If vox_offset is less than 352 in a .nii file, it is equivalent to 352".
+  if (!pair) offset = std::max<double>(offset, sizeof h + extender_bytes);
   header.voxel_offset = static_cast<std::uint64_t>(offset);
 
   if (std::isfinite(h.scl_slope) && h.scl_slope != 0) {
@@ -97,7 +100,7 @@ NiftiHeader interpret_analyze(nifti_1_header h, bool swapped) {
   if (origin != decltype(origin){} && std::ranges::equal(origin, header.size, is_near)) {
     space.srow = space.unoriented({origin[0] - 1.0, origin[1] - 1.0, origin[2] - 1.0});
     space.sform_code = NIFTI_XFORM_ALIGNED_ANAT;
-    header.warnings.emplace_back("an Analyze file states no orientation; radiological order is assumed");
+    space.assumed = true;
   }
   return header;
 }
@@ -161,7 +164,8 @@ NiftiHeader read_nifti_header(InputStream& stream, bool pair) {
     if (swapped) nifti_swap_as_nifti2(&h);
     if (NIFTI_VERSION(h) == 2) return interpret(h, swapped, pair);
   }
-  throw InputError("it does not begin with a NIfTI header. Check that it was copied or downloaded in full");
+  throw InputError("damaged_file",
+                   "it does not begin with a NIfTI header. Check that it was copied or downloaded in full");
 }
 
 std::string make_nifti_header(const Size& size, ScalarType type, const NiftiSpace& space, bool nifti2,

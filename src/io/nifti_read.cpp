@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/input_stream.hpp"
+#include "io/mgh_header.hpp"
 #include "io/nifti_header.hpp"
 #include "io/text.hpp"
 
@@ -90,17 +91,18 @@ Loader loader_for(int datatype) {
       return load_as<double>;
     case DT_RGB24:
     case DT_RGBA32:
-      throw InputError("its voxels are RGB colours. Give the grey-level scan");
+      throw InputError("unsupported_voxels", "its voxels are RGB colours. Give the grey-level scan");
     case DT_COMPLEX64:
     case DT_COMPLEX128:
     case DT_COMPLEX256:
-      throw InputError("its voxels are complex numbers. Give the magnitude image");
+      throw InputError("unsupported_voxels", "its voxels are complex numbers. Give the magnitude image");
     case DT_BINARY:
     case DT_FLOAT128:
-      throw InputError(text("its voxels are of type ", nifti_datatype_string(datatype),
+      throw InputError("unsupported_voxels",
+                       text("its voxels are of type ", nifti_datatype_string(datatype),
                             ", whose layout differs between programs. Save it as float32"));
     default:
-      throw InputError(text("its header is damaged: ", datatype, " is no voxel type"));
+      throw InputError("damaged_file", text("its header is damaged: ", datatype, " is no voxel type"));
   }
 }
 
@@ -117,7 +119,8 @@ std::filesystem::path find_half(const std::filesystem::path& path, const VolumeN
       if (exists(other, ignored)) return other;
     }
   }
-  throw InputError(text("its ", header ? "header" : "image", " file ", in_quotes(alike.filename()),
+  throw InputError("missing_half",
+                   text("its ", header ? "header" : "image", " file ", in_quotes(alike.filename()),
                         " is missing. Keep both files of a pair in one folder"));
 }
 
@@ -125,7 +128,8 @@ std::filesystem::path find_half(const std::filesystem::path& path, const VolumeN
 
 Volume read_nifti(const std::filesystem::path& path, const VolumeName& name, const CancelToken& cancel) {
   InputStream first(name.is_pair() ? find_half(path, name, FileKind::pair_header) : path, true, cancel);
-  NiftiHeader header = read_nifti_header(first, name.is_pair());
+  NiftiHeader header =
+      name.kind == FileKind::mgh ? read_mgh_header(first) : read_nifti_header(first, name.is_pair());
   const Loader load = loader_for(header.datatype);
   if (!name.is_pair()) return load(first, header);
 

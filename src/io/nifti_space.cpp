@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/affine.hpp"
 #include "io/text.hpp"
 
 namespace mixel::io {
 namespace {
+
+using Spacing = std::array<double, 3>;
 
 double mm_per_unit(int units) {
   if (XYZT_TO_SPACE(units) == NIFTI_UNITS_METER) return 1000;
@@ -18,8 +21,8 @@ double mm_per_unit(int units) {
 bool is_length(double value) { return std::abs(value) > 1e-30 && std::abs(value) < 1e30; }
 
 /// In the file's units. As in other readers, a sign is dropped and a missing size is 1 mm.
-Vector stored_spacing(const NiftiSpace& space) {
-  Vector spacing{};
+Spacing stored_spacing(const NiftiSpace& space) {
+  Spacing spacing{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const double value = space.pixdim[axis + 1];
     spacing[axis] = is_length(value) ? std::abs(value) : 1 / mm_per_unit(space.units);
@@ -27,19 +30,25 @@ Vector stored_spacing(const NiftiSpace& space) {
   return spacing;
 }
 
+Spacing stored_spacing_mm(const NiftiSpace& space) {
+  Spacing spacing = stored_spacing(space);
+  for (double& step : spacing) step *= mm_per_unit(space.units);
+  return spacing;
+}
+
 std::optional<Affine> usable_in_mm(Affine affine, int units) {
   for (auto& row : affine) {
     for (double& value : row) value *= mm_per_unit(units);
   }
-  return is_usable(affine) ? std::optional(affine) : std::nullopt;
+  return image::is_usable(image::affine_of(affine)) ? std::optional(affine) : std::nullopt;
 }
 
-bool same_spacing(const Vector& a, const Vector& b) {
+bool same_spacing(const Spacing& a, const Spacing& b) {
   return std::ranges::equal(a, b, [](double x, double y) { return std::abs(x - y) <= 0.01 * y; });
 }
 
-Vector voxel_size_mm(const NiftiSpace& space, const Size& size, std::vector<std::string>& warnings) {
-  const Vector stated = stored_spacing(space) * mm_per_unit(space.units);
+Spacing voxel_size_mm(const NiftiSpace& space, const Size& size, std::vector<std::string>& warnings) {
+  const Spacing stated = stored_spacing_mm(space);
   bool complete = true;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     complete = complete && (is_length(space.pixdim[axis + 1]) || size[axis] == 1);
@@ -49,7 +58,7 @@ Vector voxel_size_mm(const NiftiSpace& space, const Size& size, std::vector<std:
     if (!complete) warnings.push_back(text("the header lacks a voxel size; ", by(stated), " mm is assumed"));
     return stated;
   }
-  const Vector implied = spacing_of(*sform);
+  const Spacing implied = image::spacing_of(image::affine_of(*sform));
   if (!complete) return implied;
   if (same_spacing(stated, implied)) return stated;
   // An sform that leads to another space may stretch the head; pixdim then still holds the true size.
@@ -68,7 +77,7 @@ NiftiSpace NiftiSpace::of(const Geometry& geometry) {
   space.sform_code = NIFTI_XFORM_SCANNER_ANAT;
   space.srow = geometry.affine();
   std::ranges::copy(geometry.grid().spacing_mm, space.pixdim.begin() + 1);
-  if (squareness(space.srow) > 1 - 1e-6) {  // A qform cannot shear.
+  if (image::squareness(image::affine_of(space.srow)) > 1 - 1e-6) {  // A qform cannot shear.
     nifti_dmat44 matrix{};
     for (std::size_t row = 0; row < 3; ++row) std::ranges::copy(space.srow[row], matrix.m[row]);
     auto& [b, c, d] = space.quaternion;
@@ -85,7 +94,7 @@ std::optional<Affine> NiftiSpace::sform() const {
 
 std::optional<Affine> NiftiSpace::qform() const {
   if (qform_code <= 0) return std::nullopt;
-  const Vector step = stored_spacing(*this);
+  const Spacing step = stored_spacing(*this);
   const nifti_dmat44 matrix =
       nifti_quatern_to_dmat44(quaternion[0], quaternion[1], quaternion[2], offset[0], offset[1], offset[2],
                               step[0], step[1], step[2], pixdim[0]);
@@ -94,8 +103,8 @@ std::optional<Affine> NiftiSpace::qform() const {
   return usable_in_mm(affine, units);
 }
 
-Affine NiftiSpace::unoriented(const Vector& origin) const {
-  const Vector step = stored_spacing(*this) * mm_per_unit(units);
+Affine NiftiSpace::unoriented(const std::array<double, 3>& origin) const {
+  const Spacing step = stored_spacing_mm(*this);
   return {{{-step[0], 0, 0, step[0] * origin[0]},
            {0, step[1], 0, -step[1] * origin[1]},
            {0, 0, step[2], -step[2] * origin[2]}}};
@@ -103,7 +112,7 @@ Affine NiftiSpace::unoriented(const Vector& origin) const {
 
 Geometry NiftiSpace::geometry(const Size& size, std::vector<std::string>& warnings) const {
   const auto placed = sform() ? sform() : qform();
-  if (!placed) {
+  if (!placed || assumed) {
     warnings.emplace_back("the file states no orientation, so left and right may be swapped in pictures");
   } else if (sform_code > 0 && !sform()) {
     warnings.emplace_back("the sform is damaged; the qform is used");
@@ -112,6 +121,7 @@ Geometry NiftiSpace::geometry(const Size& size, std::vector<std::string>& warnin
   result.grid_ = {size, voxel_size_mm(*this, size, warnings)};
   result.affine_ =
       placed.value_or(unoriented({(size[0] - 1) / 2.0, (size[1] - 1) / 2.0, (size[2] - 1) / 2.0}));
+  if (!assumed) result.grid_.orientation = placed;
   result.stored_ = std::make_shared<NiftiSpace>(*this);
   const auto [finest, coarsest] = std::ranges::minmax(result.grid_.spacing_mm);
   if (coarsest < 0.01 || finest > 20) {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "io/affine.hpp"
 #include "io/voxels.hpp"
 #include "mixel/io/geometry.hpp"
 
@@ -16,10 +15,12 @@ struct NiftiSpace {
   std::array<double, 8> pixdim{1, 1, 1, 1, 1, 1, 1, 1};
   int units = 0;
   int qform_code = 0;
-  Vector quaternion{};
-  Vector offset{};
+  std::array<double, 3> quaternion{};
+  std::array<double, 3> offset{};
   int sform_code = 0;
   Affine srow{};
+  /// Whether the transforms are a convention's, for a file that states no orientation.
+  bool assumed = false;
 
   /// What outputs store: the fields that the geometry was read from, else ones that say the same as it.
   static NiftiSpace of(const Geometry& geometry);
@@ -28,7 +29,7 @@ struct NiftiSpace {
   std::optional<Affine> sform() const;
   std::optional<Affine> qform() const;
   /// For a file with neither: radiological order, with the world's origin at this voxel.
-  Affine unoriented(const Vector& origin) const;
+  Affine unoriented(const std::array<double, 3>& origin) const;
 
   /// Whether NIfTI-1's single precision holds every field exactly.
   bool fits_nifti1 = true;

@@ -40,8 +40,8 @@ struct OutputSet::State {
                    const decltype(Content::fetch)& fetch) {
     const auto name = parse_volume_name(file);
     if (!name || (name->kind != FileKind::nifti && !name->is_pair())) {
-      throw OutputError(
-          text("cannot write ", in_quotes(file), ": a volume's name ends in .nii.gz, .nii or .hdr"));
+      throw OutputError("bad_output_name", text("cannot write ", in_quotes(file),
+                                                ": a volume's name ends in .nii.gz, .nii or .hdr"));
     }
     const Grid& grid = geometry.grid();
     const NiftiSpace space = NiftiSpace::of(geometry);
@@ -73,7 +73,8 @@ void OutputSet::write_text(const std::filesystem::path& file, std::string_view b
 void OutputSet::write_volume(const std::filesystem::path& file, const ImageView& image,
                              const Geometry& geometry) {
   if (image.data == nullptr || image.grid.size != geometry.grid().size) {
-    throw OutputError(text("cannot write ", in_quotes(file), ": the image does not fill its geometry's ",
+    throw OutputError("cannot_write",
+                      text("cannot write ", in_quotes(file), ": the image does not fill its geometry's ",
                            by(geometry.grid().size), " voxels"));
   }
   state_->write_nifti(file, image.type, geometry, [&](std::uint64_t offset, std::span<std::byte> scratch) {
@@ -84,7 +85,8 @@ void OutputSet::write_volume(const std::filesystem::path& file, const ImageView&
 void OutputSet::write_volume(const std::filesystem::path& file, const VoxelMap& map,
                              const Geometry& geometry) {
   if (map.size() != geometry.grid().voxels()) {
-    throw OutputError(text("cannot write ", in_quotes(file), ": the map does not fill its geometry's ",
+    throw OutputError("cannot_write",
+                      text("cannot write ", in_quotes(file), ": the map does not fill its geometry's ",
                            by(geometry.grid().size), " voxels"));
   }
   state_->write_nifti(file, ScalarType::float32, geometry,

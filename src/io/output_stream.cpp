@@ -69,7 +69,7 @@ class Deflater {
   void feed(std::size_t bytes) {
     stream_.avail_in = bytes;
     if (isal_deflate(&stream_) != COMP_OK || stream_.avail_in > 0 || stream_.avail_out == 0) {
-      throw OutputError("compression failed");
+      throw OutputError("cannot_write", "compression failed");
     }
   }
 

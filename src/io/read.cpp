@@ -22,10 +22,11 @@ Volume read_any(const std::filesystem::path& path, const ReadOptions& options) {
   }
   if (!name) {
     throw InputError(
-        "its format is unknown. Give NIfTI (.nii, .nii.gz), Analyze (.hdr, .img), NRRD (.nrrd, .nhdr), "
-        "MetaImage (.mha, .mhd) or a DICOM folder");
+        "unknown_format",
+        "its format is unknown. Give NIfTI (.nii, .nii.gz), Analyze (.hdr, .img), MGH (.mgz, .mgh), "
+        "NRRD (.nrrd, .nhdr), MetaImage (.mha, .mhd) or a DICOM folder");
   }
-  if (name->kind == FileKind::nifti || name->is_pair()) return read_nifti(path, *name, options.cancel);
+  if (!name->needs_itk()) return read_nifti(path, *name, options.cancel);
   return read_nrrd_or_metaimage(path, name->kind, options.cancel);
 }
 
@@ -36,7 +37,7 @@ auto naming(const std::filesystem::path& path, const Work& work) {
   } catch (const InputError& error) {
     throw InputError(error.code(), text("cannot read ", in_quotes(path), ": ", error.what()));
   } catch (const std::filesystem::filesystem_error& error) {
-    throw InputError(text("cannot read ", in_quotes(path), ": ", error.code().message()));
+    throw InputError("cannot_read", text("cannot read ", in_quotes(path), ": ", error.code().message()));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <random>
+#include <set>
 #include <system_error>
 
 #include "io/text.hpp"
@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void cannot_write(const fs::path& file, const std::string& cause) {
-  throw OutputError(text("cannot write ", in_quotes(file), ": ", cause));
+  throw OutputError("cannot_write", text("cannot write ", in_quotes(file), ": ", cause));
 }
 
 [[noreturn]] void cannot_write(const fs::path& file, const std::error_code& error) {
@@ -41,19 +41,18 @@ bool is_taken(const fs::path& file) {
 }  // namespace
 
 StagedFiles::StagedFiles(const std::vector<fs::path>& files, bool overwrite) : overwrite_(overwrite) {
-  std::random_device random;
-  const std::string tag = text(".mixel-", std::hex, random(), random(), '-');
   for (const fs::path& file : files) {
-    if (!file.has_filename()) throw InputError(text("the output ", in_quotes(file), " has no file name"));
+    if (!file.has_filename())
+      throw InputError("bad_output_name", text("the output ", in_quotes(file), " has no file name"));
     if (std::ranges::any_of(entries_, [&](const Entry& other) {
           return other.final.lexically_normal() == file.lexically_normal();
         })) {
-      throw InputError(text("two outputs are both named ", in_quotes(file)));
+      throw InputError("bad_output_name", text("two outputs are both named ", in_quotes(file)));
     }
     if (is_taken(file) && !overwrite) {
       throw InputError("output_exists", text(in_quotes(file), " already exists."));
     }
-    const fs::path hidden = file.parent_path() / text(tag, entries_.size());
+    const fs::path hidden = file.parent_path() / text(tag_, entries_.size());
     entries_.push_back({file, fs::path(hidden) += ".tmp", fs::path(hidden) += ".old"});
   }
   try {
@@ -63,6 +62,7 @@ StagedFiles::StagedFiles(const std::vector<fs::path>& files, bool overwrite) : o
     for (const Entry& entry : entries_) {
       if (std::ranges::count(tried, entry.final.parent_path()) == 0) {
         tried.push_back(entry.final.parent_path());
+        sweep_leftovers(tried.back());
         if (!create(entry).put('\n').flush()) cannot_write(entry.final, last_error());
         std::error_code ignored;
         fs::remove(entry.temporary, ignored);
@@ -97,11 +97,18 @@ std::ofstream StagedFiles::create(const Entry& entry) {
   }
 }
 
+void StagedFiles::claim(const fs::path& folder) {
+  const std::scoped_lock lock(folders_mutex_);
+  make_folder(folder);
+  claims_.try_emplace(folder, folder, tag_);
+}
+
 void StagedFiles::write(const fs::path& file, const Producer& produce) {
   const auto entry = std::ranges::find(entries_, file, &Entry::final);
   if (entry == entries_.end())
     cannot_write(file, "it is not one of the set's files, or the set is committed");
   entry->written = false;
+  claim(file.parent_path());
   std::ofstream out = create(*entry);
   // errno belongs to the thread whose write failed first, so later writes repeat its cause.
   std::error_code failure;
@@ -113,6 +120,7 @@ void StagedFiles::write(const fs::path& file, const Producer& produce) {
   });
   out.close();
   if (!out) cannot_write(file, last_error());
+  if (const std::error_code error = support::sync_to_disk(entry->temporary)) cannot_write(file, error);
   entry->written = true;
 }
 
@@ -129,6 +137,15 @@ void StagedFiles::install(Entry& entry) const {
   rename(entry.temporary, entry.final, error);
   if (error) cannot_write(entry.final, error);
   entry.installed = true;
+}
+
+void StagedFiles::sync_folders() const {
+  std::set<fs::path> changed;
+  for (const Entry& entry : entries_) changed.insert(entry.final.parent_path());
+  for (const fs::path& folder : made_folders_) changed.insert(folder.parent_path());
+  for (const fs::path& folder : changed) {
+    if (const std::error_code error = support::sync_to_disk(folder / ".")) cannot_write(folder, error);
+  }
 }
 
 void StagedFiles::roll_back() {
@@ -150,6 +167,7 @@ void StagedFiles::commit() {
   }
   try {
     for (Entry& entry : entries_) install(entry);
+    sync_folders();
   } catch (...) {
     roll_back();
     throw;
@@ -159,12 +177,14 @@ void StagedFiles::commit() {
     if (entry.backed_up) fs::remove(entry.backup, ignored);
   }
   entries_.clear();
+  claims_.clear();
   made_folders_.clear();
 }
 
 void StagedFiles::discard() noexcept {
   std::error_code ignored;
   for (const Entry& entry : entries_) fs::remove(entry.temporary, ignored);
+  claims_.clear();
   // Only an empty folder goes.
   for (; !made_folders_.empty(); made_folders_.pop_back()) fs::remove(made_folders_.back(), ignored);
 }

@@ -3,9 +3,12 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <map>
 #include <mutex>
+#include <string>
 #include <vector>
 
+#include "io/leftovers.hpp"
 #include "io/output_stream.hpp"
 
 namespace mixel::io {
@@ -37,14 +40,18 @@ class StagedFiles {
 
   std::ofstream create(const Entry& entry);
   void make_folder(const std::filesystem::path& folder);
+  void claim(const std::filesystem::path& folder);
   void install(Entry& entry) const;
+  void sync_folders() const;
   void roll_back();
   void discard() noexcept;
 
   std::vector<Entry> entries_;
   bool overwrite_;
+  std::string tag_ = new_hidden_tag();
   std::mutex folders_mutex_;
   std::vector<std::filesystem::path> made_folders_;
+  std::map<std::filesystem::path, Claim> claims_;
 };
 
 }  // namespace mixel::io

@@ -13,7 +13,8 @@ Size checked_size(std::span<const std::int64_t> dimensions) {
   double volumes = 1;
   for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
     if (dimensions[axis] < 1) {
-      throw InputError(text("its header is damaged: dimension ", axis + 1, " has size ", dimensions[axis]));
+      throw InputError("damaged_file",
+                       text("its header is damaged: dimension ", axis + 1, " has size ", dimensions[axis]));
     }
     if (axis < size.size()) {
       size[axis] = dimensions[axis];
@@ -22,11 +23,13 @@ Size checked_size(std::span<const std::int64_t> dimensions) {
     }
   }
   if (std::ranges::max(size) > max_side || size[0] * size[1] * size[2] > max_voxels) {
-    throw InputError(text("its header claims ", by(size), " voxels, and the limit is ", max_voxels,
+    throw InputError("too_large",
+                     text("its header claims ", by(size), " voxels, and the limit is ", max_voxels,
                           " in all and ", max_side, " along an axis. Crop or resample the image"));
   }
   if (volumes > 1) {
-    throw InputError(text("it holds several volumes (", volumes, " of ", by(size),
+    throw InputError("several_volumes",
+                     text("it holds several volumes (", volumes, " of ", by(size),
                           " voxels). Extract the one to segment, or give each channel a file of its own"));
   }
   return size;
@@ -40,7 +43,8 @@ std::shared_ptr<std::byte[]> allocate_voxels(std::size_t count, ScalarType type)
   const std::size_t bytes = count * bytes_of(type);
   std::shared_ptr<std::byte[]> voxels(new (std::nothrow) std::byte[bytes]);
   if (!voxels) {
-    throw InputError(text("its voxels need ", bytes >> 20, " MiB of memory, which is not available"));
+    throw InputError("too_large",
+                     text("its voxels need ", bytes >> 20, " MiB of memory, which is not available"));
   }
   return voxels;
 }

@@ -8,10 +8,13 @@ namespace mixel {
 Job::Job(CancelToken cancel, std::future<Result> result)
     : cancel_(std::move(cancel)), result_(std::move(result)) {}
 
+Job::Job(Job&& other) noexcept
+    : cancel_(std::exchange(other.cancel_, {})), result_(std::move(other.result_)) {}
+
 Job& Job::operator=(Job&& other) noexcept {
   if (this == &other) return *this;
   stop();
-  cancel_ = other.cancel_;
+  cancel_ = std::exchange(other.cancel_, {});
   result_ = std::move(other.result_);
   return *this;
 }

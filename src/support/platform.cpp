@@ -22,7 +22,9 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #endif
@@ -56,6 +58,33 @@ class SavedSignalHandlers {
   static constexpr int standard_signals = 32;
   std::array<struct sigaction, standard_signals> saved_{};
 };
+
+/// Whether it could be written to, once made.
+bool can_write_to(std::filesystem::path folder) {
+  std::error_code error;
+  while (!exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
+  folder /= ".";
+  return access(folder.c_str(), W_OK | X_OK) == 0;
+}
+
+/// Later runs find it again. It will hold code, so one that another user could have filled is not taken.
+std::filesystem::path make_temporary_cache() {
+  for (const std::filesystem::path& base : {environment_path("TMPDIR"), std::filesystem::path("/tmp")}) {
+    if (base.empty()) continue;
+    std::string name = base / ("mixel-cache-" + std::to_string(geteuid()));
+    mkdir(name.c_str(), S_IRWXU);
+    struct stat found = {};
+    const bool ours = lstat(name.c_str(), &found) == 0 && S_ISDIR(found.st_mode) &&
+                      found.st_uid == geteuid() && (found.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+    if ((ours && can_write_to(name)) || mkdtemp(name.append("-XXXXXX").data()) != nullptr) return name;
+  }
+  return {};
+}
+
+const std::filesystem::path& temporary_cache() {
+  static const std::filesystem::path folder = make_temporary_cache();
+  return folder;
+}
 #endif
 
 }  // namespace
@@ -87,6 +116,30 @@ void preserving_signal_handlers(const std::function<void()>& work) {
 bool stderr_is_terminal() { return isatty(fileno(stderr)) != 0; }
 
 #ifdef _WIN32
+
+std::filesystem::path writable_cache_folder() { return cache_folder(); }
+
+void give_pocl_a_writable_cache() {}
+
+std::string host_name() { return environment_path("COMPUTERNAME").string(); }
+
+std::error_code sync_to_disk(const std::filesystem::path& path) {
+  // A folder does not open this way, and NTFS journals its names.
+  HANDLE file = CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr);
+  if (file == INVALID_HANDLE_VALUE) return {};
+  const DWORD error = FlushFileBuffers(file) ? 0 : GetLastError();
+  CloseHandle(file);
+  return {static_cast<int>(error), std::system_category()};
+}
+
+FileLock::FileLock(const std::filesystem::path& file)
+    : handle_(reinterpret_cast<std::intptr_t>(
+          CreateFileW(file.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_EXISTING, 0, nullptr))) {}
+
+void FileLock::release() {
+  if (held()) CloseHandle(reinterpret_cast<HANDLE>(handle_));
+  handle_ = -1;
+}
 
 std::filesystem::path this_binary() {
   static const wchar_t marker = 0;
@@ -148,6 +201,44 @@ bool ChildProcess::read(void* data, std::size_t bytes) const {
 }
 
 #else
+
+std::filesystem::path writable_cache_folder() {
+  std::filesystem::path folder = cache_folder();
+  const bool chosen = !environment_path("MIXEL_CACHE_DIR").empty();
+  return chosen || folder.empty() || can_write_to(folder / "programs") ? folder : temporary_cache();
+}
+
+void give_pocl_a_writable_cache() {
+  if (std::getenv("POCL_CACHE_DIR") != nullptr) return;
+  std::filesystem::path base = environment_path("XDG_CACHE_HOME");
+  if (base.empty()) base = std::getenv("HOME") != nullptr ? environment_path("HOME") += "/.cache" : "/tmp";
+  if (can_write_to(base / "pocl" / "kcache") || temporary_cache().empty()) return;
+  setenv("POCL_CACHE_DIR", (temporary_cache() / "pocl").c_str(), 0);
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::error_code sync_to_disk(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = file < 0 || fsync(file) != 0 ? errno : 0;
+  if (file >= 0) close(file);
+  // A folder may be writable and yet not readable.
+  const bool unsupported = error == EINVAL || error == ENOTSUP || error == ENOSYS || error == EACCES;
+  return {unsupported ? 0 : error, std::generic_category()};
+}
+
+FileLock::FileLock(const std::filesystem::path& file) : handle_(open(file.c_str(), O_RDWR | O_CLOEXEC)) {
+  if (held() && flock(handle_, LOCK_EX | LOCK_NB) != 0) release();
+}
+
+void FileLock::release() {
+  if (held()) close(handle_);
+  handle_ = -1;
+}
 
 std::filesystem::path this_binary() {
   static const char marker = 0;

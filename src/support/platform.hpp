@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string>
+#include <system_error>
 
 // All that standard C++ does not offer.
 namespace mixel::support {
@@ -15,6 +17,35 @@ unsigned usable_cores();
 
 /// MIXEL_CACHE_DIR, else mixel's folder in the user's cache; empty if the user has none. It may not exist.
 std::filesystem::path cache_folder();
+
+/// cache_folder(), or a private temporary folder where the user's cache is read-only.
+std::filesystem::path writable_cache_folder();
+
+/// PoCL offers no device unless it can write its cache, so where it cannot, this points POCL_CACHE_DIR at a
+/// private temporary folder. As that changes the environment, a program calls it before it starts threads.
+void give_pocl_a_writable_cache();
+
+std::string host_name();
+
+/// Waits until a file's content, or a folder's names, are on the disk. It is no error if the file system
+/// cannot promise that.
+std::error_code sync_to_disk(const std::filesystem::path& path);
+
+/// An exclusive lock on a file that exists. It is not waited for, and ends with the process at the latest.
+class FileLock {
+ public:
+  explicit FileLock(const std::filesystem::path& file);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock() { release(); }
+
+  /// Not if another holds it, the file is absent, or its file system has no locks.
+  bool held() const { return handle_ != -1; }
+  void release();
+
+ private:
+  std::intptr_t handle_ = -1;
+};
 
 /// Runs `work`, then puts back any signal handlers that it replaced.
 void preserving_signal_handlers(const std::function<void()>& work);

@@ -25,6 +25,7 @@ TEST_F(CompareCommand, MeasuresEachDeviceAndRecordsOneThatFails) {
   }
   const double reference_ms = measured.at("reference").at("timing_ms").at("solve");
   EXPECT_DOUBLE_EQ(entry.at("speed_up"), reference_ms / entry.at("timing_ms").at("solve").get<double>());
+  EXPECT_EQ(entry.at("timing_ms").at("repeats"), nlohmann::json::array({entry.at("timing_ms").at("solve")}));
   EXPECT_EQ(entry.at("iterations"), 3);
   EXPECT_EQ(entry.at("agreement").at("voxels"), truth.size() - std::ranges::count(truth, 0));
   EXPECT_EQ(entry.at("agreement").at("close"), true);
@@ -48,7 +49,7 @@ class MergeCommand : public Shell {
   /// Merges the committed sample with a copy in which these values are replaced.
   Outcome merge_with(const std::map<std::string, nlohmann::json>& edits) const {
     nlohmann::json other = json(sample);
-    for (const auto& [place, value] : edits) other.at(nlohmann::json::json_pointer(place)) = value;
+    for (const auto& [place, value] : edits) other[nlohmann::json::json_pointer(place)] = value;
     return run("cat >other.json <<'END'\n" + other.dump() + "\nEND\nmixel compare --merge '" + sample +
                "' other.json -o out");
   }
@@ -71,6 +72,16 @@ TEST_F(MergeCommand, JoinsMachinesAndWarnsOfADeviceThatDisagrees) {
   EXPECT_THAT(outcome.err, HasSubstr("(lab) differs from the reference"));
   EXPECT_EQ(json("out/compare.json").at("runs").size(), 2);
   EXPECT_EQ(json("out/compare.json").at("between_devices").at(0).at("labels_differing"), 2);
+}
+
+TEST_F(MergeCommand, ShowsTheSpreadOfRepeatsAndWarnsOfAWideOne) {
+  const Outcome steady = merge_with({{"/runs/0/devices/0/timing_ms/repeats", {100, 105, 110}}});
+  EXPECT_THAT(steady.out, HasSubstr("100 to 110"));
+  EXPECT_THAT(steady.err, testing::Not(HasSubstr("busy")));
+  ASSERT_THAT(run("rm -r out"), Succeeds());
+  EXPECT_THAT(merge_with({{"/runs/0/devices/0/timing_ms/repeats", {100, 400, 700}}}).err,
+              HasSubstr("from 100 to 700 ms, so the machine was probably busy"));
+  EXPECT_THAT(text("out/compare.html"), HasSubstr("probably busy"));
 }
 
 TEST_F(MergeCommand, RefusesOtherInputsOtherOptionsAndDamage) {

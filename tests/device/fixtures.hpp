@@ -36,6 +36,11 @@ auto throws_with(const std::string& words) {
   return ::testing::ThrowsMessage<Exception>(::testing::HasSubstr(words));
 }
 
+template <class Exception>
+auto throws_code(const char* code) {
+  return ::testing::Throws<Exception>(::testing::Property(&Error::code, ::testing::StrEq(code)));
+}
+
 /// Counts how often each block is run, in groups of 4 work-items that take `per_group` blocks.
 class VisitCounter {
  public:

@@ -29,6 +29,7 @@ struct Application {
   }
 };
 
+/// One on each usable device that offers such a queue. The test fails if there is none.
 std::vector<Application> applications(cl_command_queue_properties properties) {
   const Discovery found = discover();
   std::vector<Application> made;
@@ -39,6 +40,7 @@ std::vector<Application> applications(cl_command_queue_properties properties) {
     const cl::CommandQueue queue(context, device, properties);
     if (queue() != nullptr) made.push_back({device, context, queue});
   }
+  EXPECT_FALSE(made.empty()) << "no usable OpenCL device offers a queue with properties " << properties;
   return made;
 }
 

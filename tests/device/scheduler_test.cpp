@@ -46,7 +46,7 @@ TEST(Scheduler, CutsTransfersAndPlacesThemOnTheHostClock) {
     const std::vector<Span> spans = scheduler.take_spans();
 
     EXPECT_TRUE(std::equal(received.begin(), received.end(), sent.begin() + 1));
-    EXPECT_GT(std::ranges::count(spans, "upload", &Span::name), 1);
+    ASSERT_GT(std::ranges::count(spans, "upload", &Span::name), 1);
     EXPECT_GT(std::ranges::count(spans, "back", &Span::name), 1);
     EXPECT_GE(spans.front().start, before);
     EXPECT_LE(spans.back().start, std::chrono::steady_clock::now());
@@ -71,8 +71,11 @@ TEST(Scheduler, RemembersCostsFromOneJobToTheNext) {
 
 TEST(Scheduler, PausesOnAGpuThatMayDriveADisplay) {
   const ScopedVariable faults("MIXEL_FAULTS", "display_gpu");
-  on_each_device([](Session& session) {
+  int tested = 0;
+  on_each_device([&](Session& session) {
+    // NVIDIA's driver tells which cards drive one.
     if (!session.info().may_drive_display) return;
+    ++tested;
     VisitCounter counter(session, 100);
     session.set_chunk_ms(1e-6);
     Scheduler scheduler(session);
@@ -81,6 +84,7 @@ TEST(Scheduler, PausesOnAGpuThatMayDriveADisplay) {
     scheduler.finish();
     EXPECT_GE(std::chrono::steady_clock::now() - start, 99 * std::chrono::microseconds(250));
   });
+  EXPECT_GT(tested, 0) << "no device could pose as a display's GPU; install PoCL";
 }
 
 TEST(Scheduler, ReportsATransferPastTheBuffer) {

@@ -54,7 +54,7 @@ TEST(Session, AccountsForMemoryAgainstTheCap) {
   on_each_device(
       [&](Session& session) {
         Buffer first = session.allocate(2 * mb);
-        EXPECT_THAT([&] { session.allocate(mb + 1); }, throws_with<DeviceError>("--memory-mb"));
+        EXPECT_THAT([&] { session.allocate(mb + 1); }, throws_code<DeviceError>("memory_cap"));
         first = session.allocate(mb);
         EXPECT_THAT(session.memory(), ::testing::FieldsAre(3 * mb, 3 * mb, mb, 3 * mb));
         first = session.allocate(0);
@@ -134,7 +134,7 @@ TEST(Faults, SelfTestGivesTheReason) {
 TEST(Faults, RefusedAllocationLeavesTheAccountClean) {
   Session session;
   const ScopedVariable faults("MIXEL_FAULTS", "refuse_after=0");
-  EXPECT_THAT([&] { session.allocate(100); }, throws_with<DeviceError>("--memory-mb"));
+  EXPECT_THAT([&] { session.allocate(100); }, throws_code<DeviceError>("out_of_device_memory"));
   EXPECT_EQ(session.memory().current, 0);
 }
 
@@ -158,7 +158,7 @@ TEST(Faults, LostDeviceThrowsAndTheSessionOutlivesIt) {
   };
   for (const char* fault : {"lost_after=0", "lost_after=5", "lost_waiting=0", "lost_waiting=5"}) {
     const ScopedVariable faults("MIXEL_FAULTS", fault);
-    EXPECT_THAT(work, throws_with<DeviceError>("another --device")) << fault;
+    EXPECT_THAT(work, throws_code<DeviceError>("device_reset")) << fault;
   }
   EXPECT_NO_THROW(work());
 }

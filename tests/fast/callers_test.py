@@ -35,7 +35,7 @@ class Callers(Pipeline):
     def test_fsl_anat(self):
         both_times = "-o X -l 20 -b -B -t 1 --iter=10"
         self.assertIn("converged", self.fast(f"{both_times} --nopve --fixed=0 -v brain"))
-        self.assert_files("X", "seg bias restore")
+        self.assert_files("X", "seg mixeltype bias restore")
         self.assert_true_field(load("X_bias"))
         assert_allclose(load("X_restore") * load("X_bias"), load("brain"), rtol=1e-5)
         self.fast(f"{both_times} brain")

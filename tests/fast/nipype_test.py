@@ -24,6 +24,10 @@ class Nipype(Pipeline):
         for file, truth in zip(outputs.partial_volume_files, FRACTIONS):
             self.assertAlmostEqual(load(file).sum() / truth.sum(), 1, delta=0.03)
 
+    def test_the_files_predicted_without_partial_volumes(self):
+        outputs = self.run_node(in_files=os.path.abspath("brain.nii.gz"), no_pve=True)
+        self.assertEqual(load(outputs.mixeltype).shape, FRACTIONS[0].shape)
+
     def test_every_option_and_every_predicted_file(self):
         save("t2.nii.gz", scan(T2))
         priors = [os.path.abspath(f"prior{k}.nii.gz") for k in range(3)]

@@ -76,6 +76,13 @@ class Classes(Pipeline):
         assert_array_equal(load("signed_seg") > 0, image > 0)
         assert_array_equal(load("signed_restore")[:3], -50)
 
+    def test_a_z_scored_image_gets_a_warning_but_faint_ripples_do_not(self):
+        image = scan(T1)
+        save("z.nii", MASK * (image - image[MASK].mean()) / image[MASK].std())
+        self.fast("z", says="warning: much of the image is below 0")
+        save("ripples.nii", numpy.where(MASK, image, -0.5))
+        self.fast("ripples")
+
     def test_an_unstripped_image_is_segmented_whole_with_a_warning(self):
         air = numpy.random.default_rng(1).rayleigh(3, MASK.shape)
         save("head.nii", numpy.pad(scan(T1), 6) + numpy.pad(air, 6, "reflect"))
@@ -203,9 +210,9 @@ class Files(Pipeline):
     def test_names(self):
         save("sub 1.anat/T1.v2.hdr", scan(T1))
         self.fast("--nopve 'sub 1.anat/T1.v2'")
-        self.assert_files("sub 1.anat/T1.v2", "seg")
+        self.assert_files("sub 1.anat/T1.v2", "seg mixeltype")
         self.fast("--nopve --out=first -o last.nii.gz brain.nii")
-        self.assert_files("last", "seg")
+        self.assert_files("last", "seg mixeltype")
 
     def test_an_input_is_never_replaced(self):
         save("x_restore.nii.gz", scan(T1))

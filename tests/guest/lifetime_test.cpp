@@ -96,5 +96,19 @@ TEST(Lifetime, CancellingAtAnyMomentLeavesTheEngineSound) {
   EXPECT_TRUE(identical(engine.segment(phantom().view()), expected));
 }
 
+TEST(Lifetime, AJobThatWasMovedFromCancelsNothing) {
+  Engine engine;
+  std::promise<void> moved;
+  const std::shared_future<void> gate = moved.get_future();
+  Job first = engine.start(phantom().view(), {}, {.on_progress = [&](const Progress&) { gate.wait(); }});
+  Job second = std::move(first);
+  first.cancel();  // NOLINT(bugprone-use-after-move)
+  first = std::move(second);
+  second.cancel();  // NOLINT(bugprone-use-after-move)
+  moved.set_value();
+  EXPECT_THROW(second.get(), Error);
+  EXPECT_EQ(first.get().labels.size(), phantom().truth.size());
+}
+
 }  // namespace
 }  // namespace mixel::guest

@@ -106,4 +106,11 @@ std::string refusal(const fs::path& path, const ReadOptions& options) {
   return "accepted";
 }
 
+std::string refusal_code(const fs::path& path) try {
+  read_volume(path);
+  return "accepted";
+} catch (const InputError& error) {
+  return error.code();
+}
+
 }  // namespace mixel::io::test

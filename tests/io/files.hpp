@@ -58,5 +58,6 @@ std::vector<double> values_of(const Volume& volume);
 double largest_difference(const Affine& a, const Affine& b);
 /// The message of the InputError that reading gives, or "accepted".
 std::string refusal(const fs::path& path, const ReadOptions& options = {});
+std::string refusal_code(const fs::path& path);
 
 }  // namespace mixel::io::test

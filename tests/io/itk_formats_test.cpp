@@ -63,5 +63,23 @@ TEST_F(ItkFormats, RefuseColourAndVastClaims) {
               HasSubstr("calls for"));
 }
 
+TEST_F(ItkFormats, LeaveAGridUnorientedIfTheHeaderDoes) {
+  EXPECT_EQ(read_volume(save("a.nrrd", nrrd_header("raw") + voxels)).view().grid.orientation, clean_affine);
+  EXPECT_EQ(read_volume(save("a.mha", metaimage_header() + voxels)).view().grid.orientation, clean_affine);
+  const std::map<std::string, std::string> headers{
+      {"b.nrrd",
+       "NRRD0004\ntype: short\ndimension: 3\nsizes: 7 6 5\nspacings: 1 1.5 2\nendian: little\n"
+       "encoding: raw\n\n"},
+      {"b.mha",
+       "ObjectType = Image\nNDims = 3\nBinaryData = True\nElementSpacing = 1 1.5 2\nDimSize = 7 6 5\n"
+       "ElementType = MET_SHORT\nElementDataFile = LOCAL\n"}};
+  for (const auto& [name, header] : headers) {
+    const Volume volume = read_volume(save(name, header + voxels));
+    EXPECT_FALSE(volume.view().grid.orientation) << name;
+    EXPECT_THAT(volume.view().grid.spacing_mm, ElementsAre(1, 1.5, 2));
+    EXPECT_THAT(volume.warnings(), ElementsAre(HasSubstr("no orientation")));
+  }
+}
+
 }  // namespace
 }  // namespace mixel::io::test

@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Send what nibabel makes of each file under a folder to stdout, as counted arrays."""
+"""Send what nibabel makes of each file under a folder to stdout, as counted arrays.
+
+A file named *.to-mgz.nii is first copied to MGH.
+"""
 
 import pathlib
 import struct
@@ -23,6 +26,13 @@ def verdict(image):
     return "accepted"
 
 
+def save_as_mgh(path):
+    image = nibabel.load(path)
+    nibabel.save(nibabel.MGHImage(image.dataobj, image.affine), path.with_suffix(".mgz"))
+
+
+for path in list(pathlib.Path(sys.argv[1]).glob("*.to-mgz.nii")):
+    save_as_mgh(path)
 for path in sorted(pathlib.Path(sys.argv[1]).glob("**/*.*")):
     image = nibabel.load(path)
     send(bytes(path))

@@ -78,6 +78,7 @@ TEST_F(NiftiRead, TakesAnalyzeWithSpmsOriginAndScale) {
     EXPECT_EQ(values_of(volume)[9], 2 * pattern(clean_voxels)[9]);
     EXPECT_EQ(volume.geometry().affine(), (Affine{{{-1, 0, 0, 1}, {0, 1.5, 0, -3}, {0, 0, 2, -6}}}));
     EXPECT_THAT(volume.warnings(), ElementsAre(HasSubstr("no orientation")));
+    EXPECT_FALSE(volume.view().grid.orientation);
   }
 }
 
@@ -275,7 +276,7 @@ TEST_F(NiftiRead, RefusesClaimsPastTheLimitOrTheFile) {
 TEST_F(NiftiRead, NamesThePathAndTheCause) {
   EXPECT_THAT(refusal(save("page.nii.gz", std::string(600, '<'))),
               AllOf(HasSubstr("page.nii.gz"), HasSubstr("NIfTI header")));
-  EXPECT_THAT(refusal(save("scan.mgz", "x")), HasSubstr("format is unknown"));
+  EXPECT_THAT(refusal(save("scan.mnc", "x")), HasSubstr("format is unknown"));
 }
 
 TEST_F(NiftiRead, StopsWhenCancelled) {
@@ -291,6 +292,37 @@ TEST(VolumeNames, LoseTheirSuffix) {
   for (const char* name : {"t1", "t1.gz", "t1.tar.gz", "t1.nii.json", "a.nii/b", ""}) {
     EXPECT_FALSE(strip_volume_suffix(name)) << name;
   }
+}
+
+TEST_F(NiftiRead, BeginsTheVoxelsNoEarlierThanTheStandardAllows) {
+  for (const int offset : {0, 100, 348, 351}) {
+    NiftiFile first;
+    first.h.vox_offset = offset;
+    expect_clean(save("a.nii", first.bytes()));
+    NiftiFile<nifti_2_header> second;
+    second.h.vox_offset = offset + 192;
+    expect_clean(save("b.nii", second.bytes()));
+  }
+}
+
+TEST_F(NiftiRead, OrientsTheGridOnlyIfTheFileDoes) {
+  NiftiFile file;
+  EXPECT_EQ(read_volume(save("a.nii", file.bytes())).view().grid.orientation, clean_affine);
+  file.h.sform_code = 0;
+  EXPECT_EQ(read_volume(save("b.nii", file.bytes())).view().grid.orientation, clean_affine);
+  file.h.qform_code = 0;
+  EXPECT_FALSE(read_volume(save("c.nii", file.bytes())).view().grid.orientation);
+
+  EXPECT_EQ(Geometry(Grid{clean_size, {1, 1.5, 2}, clean_affine}).affine(), clean_affine);
+  EXPECT_EQ(Geometry(clean_size, clean_affine).grid().orientation, clean_affine);
+  EXPECT_FALSE(Geometry(Grid{clean_size}).grid().orientation);
+  EXPECT_THROW(Geometry(Grid{clean_size, {1, 1, 1}, Affine{}}), InputError);
+}
+
+TEST_F(NiftiRead, NamesTheKindOfFault) {
+  EXPECT_EQ(refusal_code(folder / "absent.nii"), "cannot_read");
+  EXPECT_EQ(refusal_code(save("a.nii", NiftiFile().header())), "damaged_file");
+  EXPECT_EQ(refusal_code(save("a.txt", "text")), "unknown_format");
 }
 
 }  // namespace

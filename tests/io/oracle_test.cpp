@@ -88,6 +88,14 @@ TEST_F(Oracles, NibabelReadsEveryOutputFormat) {
   EXPECT_EQ(Nibabel(folder).expect_agreement(), 12U);
 }
 
+TEST_F(Oracles, NibabelAgreesOnAnObliqueMgz) {
+  if (!Nibabel::installed()) GTEST_SKIP() << "python3-nibabel is not installed";
+  NiftiFile file;
+  file.set_sform({{{0, 0.6, -1.6, 10}, {-1.5, 0, 0, 20}, {0, -0.8, -1.2, 30}}});
+  save("a.to-mgz.nii", file.bytes());
+  EXPECT_EQ(Nibabel(folder).expect_agreement(), 2U);
+}
+
 void expect_same_up_to_scale(const Volume& ours, const Volume& theirs) {
   // The corners must meet far more closely than conform() demands.
   const Affine& a = ours.geometry().affine();

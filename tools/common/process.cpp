@@ -8,6 +8,7 @@
 #include "common/arguments.hpp"
 #include "common/console.hpp"
 #include "common/remedies.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -49,13 +50,19 @@ void run_and_exit(const std::string& command, const std::function<int()>& body) 
   // A file size limit should fail the write, which cleans up, and not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
 #endif
+  support::give_pocl_a_writable_cache();
   const int status = status_of(command, body);
   std::cout.flush();
   std::_Exit(status);
 }
 
 CancelToken cancel_on_signals() {
-  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupted.cancel(); });
+  const auto cancel = [](int) { interrupted.cancel(); };
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, cancel);
+#ifdef SIGHUP
+  // Under nohup it stays ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, cancel);
+#endif
   return interrupted;
 }
 

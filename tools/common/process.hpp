@@ -22,7 +22,7 @@ enum ExitStatus : int {
 /// Nothing is torn down first: drivers are slow to unload, and background work may still be running.
 [[noreturn]] void run_and_exit(const std::string& command, const std::function<int()>& body);
 
-/// From now on, SIGINT and SIGTERM cancel the returned token in place of ending the process.
+/// From now on, SIGINT, SIGTERM and SIGHUP cancel the returned token in place of ending the process.
 /// Call it before any device is opened.
 CancelToken cancel_on_signals();
 

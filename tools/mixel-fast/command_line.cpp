@@ -43,7 +43,7 @@ cli::OptionGroup output_group() {
   return cli::with_about_options(
       {"Output",
        {{"out", "PREFIX", "The start of every output's name. Default: the last image, less its suffix.", 'o'},
-        {"nopve", "", "Do not write _pve_N, _pveseg and _mixeltype."},
+        {"nopve", "", "Do not write _pve_N and _pveseg."},
         {"segments", "", "Write a binary map of each class, _seg_N.", 'g'},
         {"posteriors", "", "Write the probability of each class, _prob_N.", 'p'},
         {"bias", "", "Write the bias field, _bias.", 'b'},

@@ -1,6 +1,7 @@
 #include "inputs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -70,6 +71,20 @@ std::vector<fs::path> standard_priors() {
   return priors;
 }
 
+/// By their sum, since resampling leaves many faint negative ripples around a brain.
+bool has_much_below_zero(const ImageView& image) {
+  double below = 0;
+  double above = 0;
+  image.visit([&](const auto* voxels) {
+    constexpr std::size_t stride = 37;  // A sample will do.
+    for (std::size_t i = 0; i < image.grid.voxels(); i += stride) {
+      if (const double value = voxels[i]; std::isfinite(value))
+        (value < 0 ? below : above) += std::abs(value);
+    }
+  });
+  return below > 0.05 * above;
+}
+
 io::Volume above_zero(const io::Volume& image) {
   const auto mask = std::make_shared<std::vector<std::uint8_t>>(image.geometry().grid().voxels());
   image.view().visit([&](const auto* voxels) {
@@ -106,6 +121,11 @@ io::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& canc
         "use 'mixel segment'");
   }
   const io::Volume mask = above_zero(subject.channels.front());
+  if (has_much_below_zero(subject.channels.front().view())) {
+    cli::print_warning(
+        "much of the image is below 0, as after z-scoring, and is left out of the mask; give the image as it "
+        "was before, or use 'mixel segment'");
+  }
   subject.mask = mask;
   if (!inputs.matrix) return subject;
   for (const fs::path& file : inputs.priors) {
@@ -113,7 +133,7 @@ io::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& canc
     for (const std::string& warning : prior.warnings()) {
       cli::print_warning(file.filename().string() + ": " + warning);
     }
-    subject.priors.push_back(resample(prior, *inputs.matrix, mask));
+    subject.priors.push_back(apply_flirt_matrix(prior, *inputs.matrix, mask.geometry(), threads, cancel));
   }
   return subject;
 }

@@ -95,10 +95,8 @@ std::vector<Output> list_outputs(const cli::Arguments& arguments, const Inputs& 
       });
     }
   }
-  if (fractions) {
-    add("_mixeltype", [](const auto&, const Result& result) { return mixel_types(result); });
-    add("_pveseg", labels);
-  }
+  add("_mixeltype", [](const auto&, const Result& result) { return mixel_types(result); });
+  if (fractions) add("_pveseg", labels);
   add("_seg", labels);
   return outputs;
 }

@@ -10,9 +10,7 @@
 
 namespace mixel::io {
 
-/// The top three rows of a 4x4 matrix: world = affine x (i, j, k, 1). The world is in mm, and its axes point
-/// to the subject's right, anterior and superior (RAS).
-using Affine = std::array<std::array<double, 4>, 3>;
+using Affine = Orientation;
 
 struct NiftiSpace;
 
@@ -20,12 +18,14 @@ struct NiftiSpace;
 class MIXEL_API Geometry {
  public:
   Geometry() = default;
-  /// Axes along R, A and S, with the first voxel at the origin.
+  /// Without an orientation, its axes run along R, A and S, with the first voxel at the origin.
   explicit Geometry(const Grid& grid);
   /// The spacing follows from the affine's columns. Throws InputError if they span no volume.
   Geometry(const std::array<std::size_t, 3>& size, const Affine& affine);
 
+  /// Its orientation is affine(), unless the file states none.
   const Grid& grid() const { return grid_; }
+  /// For a file without an orientation, the one that is assumed.
   const Affine& affine() const { return affine_; }
 
   /// For people: "181x217x181 voxels of 1x1x1 mm, axes RAS, first voxel at (-90, -125, -71)".

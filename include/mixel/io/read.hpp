@@ -19,7 +19,7 @@ struct ReadOptions {
   CancelToken cancel;
 };
 
-/// Reads a NIfTI, Analyze, NRRD or MetaImage file, a folder of DICOM files, or one multi-frame DICOM file.
+/// Reads a NIfTI, Analyze, MGH, NRRD or MetaImage file, a DICOM folder, or one multi-frame DICOM file.
 /// Throws InputError, which names the path, or Cancelled. It may be called from several threads at once.
 MIXEL_API Volume read_volume(const std::filesystem::path& path, const ReadOptions& options = {});
 

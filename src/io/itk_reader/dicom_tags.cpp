@@ -1,5 +1,6 @@
 #include "io/itk_reader/dicom_tags.hpp"
 
+#include <gdcmDirectionCosines.h>
 #include <gdcmReader.h>
 #include <gdcmSequenceOfItems.h>
 
@@ -12,8 +13,6 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-
-#include "io/affine.hpp"
 
 namespace mixel::io::reader {
 namespace {
@@ -167,13 +166,18 @@ std::optional<protocol::Frame> placed_frame(const FrameTags& tags) {
   frame.instance_number = nearest_integer(number(tags(instance_number)));
   frame.position = {position[0], position[1], position[2]};
   // Pixel Spacing gives the distance between rows first.
-  frame.across = Vector{cosines[0], cosines[1], cosines[2]} * spacing[1];
-  frame.down = Vector{cosines[3], cosines[4], cosines[5]} * spacing[0];
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    frame.across[axis] = cosines[axis] * spacing[1];
+    frame.down[axis] = cosines[3 + axis] * spacing[0];
+  }
   frame.thickness = number(tags(measures_group, slice_thickness));
   frame.spacing_between_slices = number(tags(measures_group, spacing_between_slices));
   frame.slope = slope != 0 ? slope : 1;
   frame.intercept = number(tags(rescale_group, rescale_intercept));
-  const bool sound = std::isnormal(length(cross(frame.across, frame.down))) && length(frame.position) < 1e9;
+  std::array<double, 3> normal{};
+  gdcm::DirectionCosines(cosines.data()).Cross(normal.data());
+  const double pixel_area = std::hypot(normal[0], normal[1], normal[2]) * spacing[0] * spacing[1];
+  const bool sound = std::isnormal(pixel_area) && std::hypot(position[0], position[1], position[2]) < 1e9;
   return sound ? std::optional(frame) : std::nullopt;
 }
 

@@ -1,0 +1,28 @@
+// What the machine does to a run: a hang-up, or a home folder that cannot be written.
+#include "shell.hpp"
+
+namespace mixel::cli {
+namespace {
+
+using OnMachine = Shell;
+
+TEST_F(OnMachine, AReadOnlyHomeGetsATemporaryCache) {
+  // Not even root can write below a file.
+  const Outcome outcome =
+      run("unset MIXEL_CACHE_DIR XDG_CACHE_HOME POCL_CACHE_DIR; mkdir tmp; touch home\n"
+          "HOME=$PWD/home TMPDIR=$PWD/tmp mixel devices && ls tmp/mixel-cache-*/pocl >/dev/null");
+  ASSERT_THAT(outcome, Succeeds());
+}
+
+TEST_F(OnMachine, AHangUpEndsARunCleanlyButNotUnderNohup) {
+  const auto hang_up = [&](const std::string& launcher, const std::string& options) {
+    return run(launcher + " mixel segment t1.nii.gz -o out/s --device reference --tolerance 0 " + options +
+               " &\nwhile [[ ! -d out ]] && kill -0 $!; do sleep 0.01; done; kill -HUP $!; wait $!");
+  };
+  EXPECT_THAT(hang_up("env --default-signal=HUP", "--iterations 100000"), FailsWith(130, "interrupted"));
+  EXPECT_THAT(files_in("."), testing::Not(testing::Contains("out")));
+  EXPECT_THAT(hang_up("nohup", "--iterations 10"), Succeeds());
+}
+
+}  // namespace
+}  // namespace mixel::cli
