@@ -2,10 +2,14 @@
 
 // The table and the index page of many segmentations. Link mixel::io. They are described in docs/batch.md.
 
+#include <cstddef>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mixel/export.hpp"
+#include "mixel/quality.hpp"
 
 namespace mixel::io {
 
@@ -29,6 +33,16 @@ struct CohortScan {
   std::vector<std::string> warnings;
   /// Why it failed or is pending.
   std::string error;
+
+  /// These are from Engine::analyse, where it gave them.
+  std::optional<Verdict> verdict;
+  /// The messages of Quality::reasons.
+  std::vector<std::string> reasons;
+  std::optional<double> intracranial_ml;
+  std::optional<double> lesions_ml;
+  std::optional<std::size_t> lesion_count;
+  /// Each structure's name and volume, in the atlas's order.
+  std::vector<std::pair<std::string, double>> structures_ml;
 };
 
 struct CohortSummary {

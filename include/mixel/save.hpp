@@ -16,6 +16,9 @@
 
 namespace mixel::io {
 
+/// Of the label image: 1 CSF, 2 GM, 3 WM as FAST has them, or 1 GM, 2 WM, 3 CSF as BIDS does.
+enum class LabelOrder { fast, bids };
+
 /// What to write beside the labels, the label table, the fractions and the statistics.
 struct SaveOptions {
   /// Starts the name of every file: "out/sub-01" gives "out/sub-01_dseg.nii.gz".
@@ -29,6 +32,13 @@ struct SaveOptions {
   std::filesystem::path trace;
   /// Its `threads` caps all the writing together.
   OutputOptions output;
+  LabelOrder label_order = LabelOrder::fast;
+  /// Colour tables for 3D Slicer, ITK-SNAP and FreeView.
+  bool colours = false;
+  /// These three are for results of Engine::analyse: see PipelineOptions.
+  bool standard_space = false;
+  bool parcels = false;
+  bool filled = false;
 };
 
 /// What the statistics, the report and the timeline tell of a run beyond its Result. All of it is optional.
@@ -46,6 +56,11 @@ struct RunRecord {
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   /// The caller's own stages. Those named "read" and "mask" also appear in the statistics.
   std::vector<Span> stages;
+  /// What to call a lesion mask and an atlas that the user gave.
+  std::string lesions;
+  std::string atlas;
+  /// Whether the run left out the aligning that the writer's options allow.
+  bool channels_trusted = false;
 };
 
 /// `options` with the `keep_` members set that these files need.
@@ -59,9 +74,11 @@ MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& sav
 struct InputCounts {
   std::size_t channels = 1;
   std::size_t priors = 0;
+  bool lesions = false;
 };
 
-/// The same two for Engine::analyse.
+/// The same two for Engine::analyse. A result that the atlas could not fit has only some of these files.
+/// Throws InputError if `save` asks for a file that no such result has.
 MIXEL_API PipelineOptions keeping_results_for(const SaveOptions& save, PipelineOptions options);
 MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& save,
                                                           const PipelineOptions& options,
@@ -75,15 +92,19 @@ class MIXEL_API ResultWriter {
   /// For a result of Engine::analyse.
   ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts);
 
+  /// Earlier files of the names that this result has nothing for are removed.
   /// Call it once, with a result that was made with keeping_maps_for() or keeping_results_for(). Throws
   /// OutputError or Cancelled, or InputError if the result does not match.
   void write(const Input& input, const Geometry& geometry, const Result& result,
              const RunRecord& record = {});
 
  private:
+  ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts, bool analysed);
+
   SaveOptions save_;
   PipelineOptions options_;
   InputCounts counts_;
+  bool analysed_;
   OutputSet files_;
 };
 

@@ -22,9 +22,20 @@ struct Settings {
   PipelineOptions pipeline;
   EngineOptions engine;
   SaveOptions save;
+  /// Where `pipeline.atlas` was read from.
+  std::filesystem::path atlas_folder;
+  /// Whether the user set `pipeline.align`.
+  bool align_chosen = false;
+  /// Whether a verdict of Verdict::fail is an error.
+  bool strict = false;
 
-  InputCounts counts() const { return {files.images.size(), files.priors.size()}; }
+  InputCounts counts() const { return {files.images.size(), files.priors.size(), !files.lesions.empty()}; }
+  bool wants_atlas() const { return pipeline.wants_atlas(!files.priors.empty()); }
 };
+
+/// `settings.pipeline` as it applies to this subject, whose record it completes. Without an atlas, channels
+/// on one grid are taken as aligned unless the user says otherwise.
+MIXEL_API PipelineOptions options_for(const Settings& settings, Subject& subject);
 
 /// One option. A program's parser and help, the `options` of the statistics, a batch's test of what is up to
 /// date and a comparison's task all follow from these.

@@ -9,6 +9,7 @@ mixel_layer(mixel_compare
   comparison.cpp comparison.hpp
   json.cpp json.hpp
   measure.cpp measure.hpp
+  overlap.cpp overlap.hpp
   page.cpp page.hpp
   tables.cpp tables.hpp
   task.cpp task.hpp

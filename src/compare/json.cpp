@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "roofline/json.hpp"
@@ -158,16 +159,21 @@ Comparison read_comparison(const std::filesystem::path& path) {
 }
 
 /// Empty if the two may be merged.
-std::string difference(const Task& a, const Task& b) {
+std::string difference(const Task& a, const Task& b, const std::string& dashes) {
   if (a.content_hash != b.content_hash) {
     return "their inputs differ in the voxels of the images, the mask or the priors";
   }
-  if (a.options.size() != b.options.size()) return "they have different options";
-  for (const auto& [name, value] : a.options) {
-    const auto other = std::ranges::find(b.options, name, &std::pair<std::string, std::string>::first);
-    const std::string other_value = other == b.options.end() ? "unset" : other->second;
-    if (value != other_value)
-      return fmt::format("their options differ, with {} {} and {}", name, value, other_value);
+  const std::map<std::string, std::string> first(a.options.begin(), a.options.end());
+  const std::map<std::string, std::string> second(b.options.begin(), b.options.end());
+  const auto value_in = [](const auto& options, const std::string& name) {
+    return options.contains(name) ? options.at(name) : "none";
+  };
+  for (const Task* task : {&a, &b}) {
+    for (const auto& [name, value] : task->options) {
+      if (value_in(first, name) == value_in(second, name)) continue;
+      return fmt::format("their options differ, with {} {} and {}", dashes + name, value_in(first, name),
+                         value_in(second, name));
+    }
   }
   return "";
 }
@@ -200,13 +206,14 @@ std::string comparison_json(const Comparison& comparison) {
                             {"runs", runs}});
 }
 
-Comparison merge_comparisons(const std::vector<std::filesystem::path>& paths) {
+Comparison merge_comparisons(const std::vector<std::filesystem::path>& paths, const std::string& dashes) {
   Comparison merged;
   for (const std::filesystem::path& path : paths) {
     const Comparison next = read_comparison(path);
     if (&path == paths.data()) merged.task = next.task;
-    if (const std::string reason = difference(merged.task, next.task); !reason.empty()) {
-      throw InputError(fmt::format("Cannot merge '{}' and '{}': {}. Run the same command on each machine.",
+    if (const std::string reason = difference(merged.task, next.task, dashes); !reason.empty()) {
+      throw InputError("cannot_merge",
+                       fmt::format("Cannot merge '{}' and '{}': {}. Run the same command on each machine.",
                                    paths.front().string(), path.string(), reason));
     }
     for (const Run& run : next.runs) {

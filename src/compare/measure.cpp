@@ -83,16 +83,17 @@ Profile measure_job(Entry& entry, const Input& input, const Plan& plan, const Re
                     const Control& control) {
   const auto started = std::chrono::steady_clock::now();
   const EngineOptions options = options_for(plan, std::to_string(entry.device.index));
-  Engine::Impl engine(std::make_unique<device::Session>(options), options);
-  const engine::KernelVariant variant =
-      engine.prepare({plan.options.classes, static_cast<int>(input.channels.size()), plan.options.neighbours,
-                      !input.priors.empty()});
-  entry.variant = engine::variant_name(variant);
+  const auto inner = std::make_shared<Engine::Impl>(std::make_unique<device::Session>(options), options);
+  Engine engine(inner);
+  const Options& model = plan.options.model;
+  engine.prepare_analysis(plan.options, input.channels.size(), !input.priors.empty());
   entry.start_ms =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count();
+  entry.variant = engine::variant_name(inner->prepare(
+      {model.classes, static_cast<int>(input.channels.size()), model.neighbours, !input.priors.empty()}));
 
   const auto segment = [&](int step) {
-    return engine.segment(input, plan.options,
+    return engine.analyse(input, plan.options,
                           step_control(control, entry.device.name, step, plan.repeats + 1));
   };
   // The first run pays for fresh memory and for learning the size of chunks.
@@ -126,7 +127,7 @@ Run measure_run(const Input& input, const Plan& plan, const Control& control) {
   require_a_working_device(run);
 
   const Result reference =
-      Engine(options_for(plan, "reference")).segment(input, plan.options, step_control(control, "reference"));
+      Engine(options_for(plan, "reference")).analyse(input, plan.options, step_control(control, "reference"));
   run.reference.device = reference.device;
   run.warnings.insert(run.warnings.end(), reference.warnings.begin(), reference.warnings.end());
   run.reference_labels_hash = labels_hash(reference.labels);

@@ -12,7 +12,7 @@ struct Plan {
   std::vector<std::string> devices;
   /// For every device; its own `device` is ignored.
   EngineOptions engine;
-  Options options;
+  PipelineOptions options;
   /// Timed runs on each device, after one that is not timed.
   int repeats = 5;
 };

@@ -29,6 +29,7 @@ std::string content_hash(const Input& input) {
   add_images(checksum, input.channels);
   add_images(checksum, input.priors);
   if (input.mask) add_images(checksum, {*input.mask});
+  if (input.lesions) add_images(checksum, {*input.lesions});
   return checksum.text();
 }
 
@@ -43,6 +44,10 @@ Task describe_task(const std::vector<std::string>& image_names, const Input& inp
     if ((setting.effect == results || setting.effect == speed) && text != setting.neutral) {
       task.options.emplace_back(setting.name, text);
     }
+  }
+  // The mask that an atlas leads to is no part of the content.
+  if (!input.mask && settings.wants_atlas() && settings.pipeline.mask != MaskMode::by_image) {
+    task.options.emplace_back("mask", settings.pipeline.mask == MaskMode::brain ? "auto" : "nonzero");
   }
   return task;
 }

@@ -113,18 +113,24 @@ int datatype_of(ScalarType type) {
 
 template <class Header>
 std::string serialise(const Size& size, ScalarType type, const NiftiSpace& space, std::string_view magic,
-                      bool pair) {
+                      bool pair, std::size_t components) {
   Header h{};
   h.sizeof_hdr = sizeof h;
   magic.copy(h.magic, sizeof h.magic);
   std::string_view("mixel").copy(h.descrip, sizeof h.descrip);
   h.dim[0] = 3;
   for (std::size_t axis = 1; axis < 8; ++axis) h.dim[axis] = axis <= 3 ? size[axis - 1] : 1;
+  if (components > 1) {
+    h.dim[0] = 5;
+    h.dim[5] = components;
+    h.intent_code = NIFTI_INTENT_VECTOR;
+  }
   h.datatype = datatype_of(type);
   h.bitpix = 8 * bytes_of(type);
   h.vox_offset = pair ? 0 : sizeof h + extender_bytes;
   h.scl_slope = 1;
   for (std::size_t i = 0; i < space.pixdim.size(); ++i) h.pixdim[i] = space.pixdim[i];
+  if (components > 1) h.pixdim[4] = h.pixdim[5] = 1;
   h.xyzt_units = space.units;
   h.qform_code = space.qform_code;
   h.quatern_b = space.quaternion[0];
@@ -169,10 +175,11 @@ NiftiHeader read_nifti_header(InputStream& stream, bool pair) {
 }
 
 std::string make_nifti_header(const Size& size, ScalarType type, const NiftiSpace& space, bool nifti2,
-                              bool pair) {
+                              bool pair, std::size_t components) {
   using namespace std::string_view_literals;
-  if (!nifti2) return serialise<nifti_1_header>(size, type, space, pair ? "ni1" : "n+1", pair);
-  return serialise<nifti_2_header>(size, type, space, pair ? "ni2\0\r\n\032\n"sv : "n+2\0\r\n\032\n"sv, pair);
+  if (!nifti2) return serialise<nifti_1_header>(size, type, space, pair ? "ni1" : "n+1", pair, components);
+  return serialise<nifti_2_header>(size, type, space, pair ? "ni2\0\r\n\032\n"sv : "n+2\0\r\n\032\n"sv, pair,
+                                   components);
 }
 
 }  // namespace mixel::io

@@ -28,6 +28,6 @@ NiftiHeader read_nifti_header(InputStream& stream, bool pair);
 
 /// All that precedes the voxels. Nothing of an input but its NiftiSpace can reach it.
 std::string make_nifti_header(const Size& size, ScalarType type, const NiftiSpace& space, bool nifti2,
-                              bool pair);
+                              bool pair, std::size_t components = 1);
 
 }  // namespace mixel::io

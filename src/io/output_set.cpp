@@ -37,7 +37,7 @@ struct OutputSet::State {
   }
 
   void write_nifti(const std::filesystem::path& file, ScalarType type, const Geometry& geometry,
-                   const decltype(Content::fetch)& fetch) {
+                   const decltype(Content::fetch)& fetch, std::size_t components = 1) {
     const auto name = parse_volume_name(file);
     if (!name || (name->kind != FileKind::nifti && !name->is_pair())) {
       throw OutputError("bad_output_name", text("cannot write ", in_quotes(file),
@@ -46,8 +46,8 @@ struct OutputSet::State {
     const Grid& grid = geometry.grid();
     const NiftiSpace space = NiftiSpace::of(geometry);
     const bool nifti2 = options.nifti2.value_or(!space.fits_nifti1) || std::ranges::max(grid.size) > max_side;
-    const std::string header = make_nifti_header(grid.size, type, space, nifti2, name->is_pair());
-    const std::uint64_t bytes = grid.voxels() * bytes_of(type);
+    const std::string header = make_nifti_header(grid.size, type, space, nifti2, name->is_pair(), components);
+    const std::uint64_t bytes = components * grid.voxels() * bytes_of(type);
     if (name->is_pair()) {
       write(pair_half(file, FileKind::pair_image), {{}, bytes, fetch}, name->gzip);
       write(pair_half(file, FileKind::pair_header), {header, 0, {}}, name->gzip);
@@ -96,6 +96,31 @@ void OutputSet::write_volume(const std::filesystem::path& file, const VoxelMap& 
                         return Bytes(scratch);
                       });
 }
+
+void OutputSet::write_displacements(const std::filesystem::path& file, const std::array<VoxelMap, 3>& ras_mm,
+                                    const Geometry& geometry) {
+  const std::size_t voxels = geometry.grid().voxels();
+  if (std::ranges::count(ras_mm, voxels, &VoxelMap::size) != std::ssize(ras_mm)) {
+    throw OutputError(text("cannot write ", in_quotes(file), ": the field does not fill its geometry's ",
+                           by(geometry.grid().size), " voxels"));
+  }
+  const auto fetch = [&](std::uint64_t offset, std::span<std::byte> scratch) {
+    auto* out = reinterpret_cast<float*>(scratch.data());
+    const std::size_t end = (offset + scratch.size()) / sizeof(float);
+    for (std::size_t at = offset / sizeof(float); at < end;) {
+      const std::size_t axis = at / voxels;
+      const std::size_t count = std::min(end, (axis + 1) * voxels) - at;
+      ras_mm.at(axis).read(at % voxels, count, out);
+      if (axis < 2) std::transform(out, out + count, out, std::negate());
+      out += count;
+      at += count;
+    }
+    return Bytes(scratch);
+  };
+  state_->write_nifti(file, ScalarType::float32, geometry, fetch, ras_mm.size());
+}
+
+void OutputSet::leave_out(const std::filesystem::path& file) { state_->files.leave_out(file); }
 
 void OutputSet::commit() {
   state_->options.cancel.throw_if_cancelled();

@@ -103,13 +103,20 @@ void StagedFiles::claim(const fs::path& folder) {
   claims_.try_emplace(folder, folder, tag_);
 }
 
-void StagedFiles::write(const fs::path& file, const Producer& produce) {
+StagedFiles::Entry& StagedFiles::entry_of(const fs::path& file) {
   const auto entry = std::ranges::find(entries_, file, &Entry::final);
   if (entry == entries_.end())
     cannot_write(file, "it is not one of the set's files, or the set is committed");
-  entry->written = false;
+  return *entry;
+}
+
+void StagedFiles::leave_out(const fs::path& file) { entry_of(file).left_out = true; }
+
+void StagedFiles::write(const fs::path& file, const Producer& produce) {
+  Entry& entry = entry_of(file);
+  entry.written = entry.left_out = false;
   claim(file.parent_path());
-  std::ofstream out = create(*entry);
+  std::ofstream out = create(entry);
   // errno belongs to the thread whose write failed first, so later writes repeat its cause.
   std::error_code failure;
   produce([&](Bytes bytes) {
@@ -120,8 +127,8 @@ void StagedFiles::write(const fs::path& file, const Producer& produce) {
   });
   out.close();
   if (!out) cannot_write(file, last_error());
-  if (const std::error_code error = support::sync_to_disk(entry->temporary)) cannot_write(file, error);
-  entry->written = true;
+  if (const std::error_code error = support::sync_to_disk(entry.temporary)) cannot_write(file, error);
+  entry.written = true;
 }
 
 void StagedFiles::install(Entry& entry) const {
@@ -134,7 +141,11 @@ void StagedFiles::install(Entry& entry) const {
     if (error) cannot_write(entry.final, error);
     entry.backed_up = true;
   }
-  rename(entry.temporary, entry.final, error);
+  if (entry.left_out) {
+    fs::remove(entry.final, error);
+  } else {
+    rename(entry.temporary, entry.final, error);
+  }
   if (error) cannot_write(entry.final, error);
   entry.installed = true;
 }
@@ -163,7 +174,7 @@ void StagedFiles::roll_back() {
 
 void StagedFiles::commit() {
   for (const Entry& entry : entries_) {
-    if (!entry.written) cannot_write(entry.final, "its content was not written in full");
+    if (!entry.written && !entry.left_out) cannot_write(entry.final, "its content was not written in full");
   }
   try {
     for (Entry& entry : entries_) install(entry);
@@ -175,6 +186,7 @@ void StagedFiles::commit() {
   for (const Entry& entry : entries_) {
     std::error_code ignored;
     if (entry.backed_up) fs::remove(entry.backup, ignored);
+    if (entry.left_out) fs::remove(entry.temporary, ignored);
   }
   entries_.clear();
   claims_.clear();

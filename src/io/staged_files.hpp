@@ -25,6 +25,8 @@ class StagedFiles {
   ~StagedFiles() { discard(); }
 
   void write(const std::filesystem::path& file, const Producer& produce);
+  /// commit() then only removes an earlier file of that name.
+  void leave_out(const std::filesystem::path& file);
   void commit();
 
  private:
@@ -34,10 +36,12 @@ class StagedFiles {
     /// Holds the earlier file while commit() may still have to put it back.
     std::filesystem::path backup;
     bool written = false;
+    bool left_out = false;
     bool backed_up = false;
     bool installed = false;
   };
 
+  Entry& entry_of(const std::filesystem::path& file);
   std::ofstream create(const Entry& entry);
   void make_folder(const std::filesystem::path& folder);
   void claim(const std::filesystem::path& folder);

@@ -19,7 +19,7 @@ bool is_folder(const std::filesystem::path& path) {
   return std::filesystem::is_directory(path, left_to_the_reader);
 }
 
-/// The images, then the priors, then the mask.
+/// The images, then the priors, the mask and the lesions.
 std::vector<Source> list_sources(const SubjectFiles& files) {
   std::vector<Source> sources;
   std::size_t folders = 0;
@@ -34,6 +34,7 @@ std::vector<Source> list_sources(const SubjectFiles& files) {
   }
   for (const auto& path : files.priors) sources.push_back({path, "prior", std::nullopt});
   if (!files.mask.empty()) sources.push_back({files.mask, "mask", std::nullopt});
+  if (!files.lesions.empty()) sources.push_back({files.lesions, "lesion mask", std::nullopt});
   return sources;
 }
 
@@ -43,6 +44,15 @@ std::string recorded_name(const Source& source) {
   return source.series ? "DICOM series " + std::to_string(*source.series) : "DICOM series";
 }
 
+Volume conformed_if_alike(const Volume& volume, const Geometry& target, const std::string& name) {
+  try {
+    return conform(volume, target, name);
+  } catch (const InputError&) {
+    if (volume.geometry().grid().orientation && target.grid().orientation) return volume;
+    throw;
+  }
+}
+
 }  // namespace
 
 Input Subject::input() const {
@@ -50,6 +60,7 @@ Input Subject::input() const {
   for (const Volume& channel : channels) views.channels.push_back(channel.view());
   for (const Volume& prior : priors) views.priors.push_back(prior.view());
   if (mask) views.mask = mask->view();
+  if (lesions) views.lesions = lesions->view();
   return views;
 }
 
@@ -65,14 +76,17 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
     const Source& source = sources[i];
     const std::string name = recorded_name(source);
     if (i > 0) {
-      volumes[i] = conform(volumes[i], volumes[0].geometry(),
-                           "the " + source.role + " '" + source.path.string() + "'");
+      volumes[i] = (files.on_one_grid ? conform : conformed_if_alike)(
+          volumes[i], volumes[0].geometry(), "the " + source.role + " '" + source.path.string() + "'");
     }
     const std::string lead = sources.size() > 1 ? name + ": " : "";
     for (const std::string& warning : volumes[i].warnings()) record.warnings.push_back(lead + warning);
     if (source.role == "mask") {
       subject.mask = volumes[i];
       record.mask = name;
+    } else if (source.role == "lesion mask") {
+      subject.lesions = volumes[i];
+      record.lesions = name;
     } else {
       (source.role == "image" ? subject.channels : subject.priors).push_back(volumes[i]);
       (source.role == "image" ? record.images : record.priors).push_back(name);

@@ -14,9 +14,11 @@ mixel_layer(mixel_report
   cohort_page.cpp
   cohort_table.cpp
   colours.hpp
+  file_plan.cpp file_plan.hpp
   html.cpp html.hpp
   intensities.cpp intensities.hpp
   json.cpp json.hpp
+  label_tables.cpp label_tables.hpp
   mosaic.cpp mosaic.hpp
   outline.cpp outline.hpp
   picture.cpp picture.hpp

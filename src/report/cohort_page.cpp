@@ -19,8 +19,8 @@ td{overflow-wrap:anywhere}
 .attention td:first-child{width:1%}
 .attention td:nth-child(2){width:32%}
 .tag{padding:1px 8px;border-radius:10px;font-size:13px;white-space:nowrap;background:#e8ecf0}
-.failed{background:#b3410e;color:#fff}
-.outlier{background:#f6c55c}
+.failed,.fail{background:#b3410e;color:#fff}
+.outlier,.check{background:#f6c55c}
 .warning{background:#fff0c9}
 .columns{grid-template-columns:repeat(auto-fit,minmax(min(320px,100%),1fr))}
 )";
@@ -51,19 +51,23 @@ std::string scan_link(const io::CohortScan& scan) {
 /// The gravest thing to say of a scan; empty if all is well.
 std::string verdict_on(const io::CohortScan& scan, const std::vector<std::string>& outliers) {
   if (scan.status != ScanStatus::done) return status_name(scan.status);
+  if (scan.verdict && scan.verdict != Verdict::pass) return verdict_name(*scan.verdict);
   return !outliers.empty() ? "outlier" : !scan.warnings.empty() ? "warning" : "";
 }
 
 std::string attention_section(const io::CohortSummary& cohort, const std::vector<Measure>& measures) {
   std::vector<std::vector<std::string>> rows;
   std::size_t pending = 0;
-  for (const std::string verdict : {"failed", "outlier", "warning", "pending"}) {
+  for (const std::string verdict : {"failed", "fail", "check", "outlier", "warning", "pending"}) {
     for (std::size_t i = 0; i < cohort.scans.size(); ++i) {
       const io::CohortScan& scan = cohort.scans[i];
       std::vector<std::string> reasons = outlier_notes(measures, i);
       if (verdict_on(scan, reasons) != verdict) continue;
       if (scan.status == ScanStatus::pending && ++pending > most_pending_shown) continue;
-      reasons.insert(reasons.end(), scan.warnings.begin(), scan.warnings.end());
+      reasons.insert(reasons.begin(), scan.reasons.begin(), scan.reasons.end());
+      for (const std::string& warning : scan.warnings) {
+        if (std::ranges::count(scan.reasons, warning) == 0) reasons.push_back(warning);
+      }
       if (scan.status != ScanStatus::done)
         reasons.push_back(scan.error.empty() ? "Not run yet." : scan.error);
       std::string why;

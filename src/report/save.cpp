@@ -1,12 +1,10 @@
 #include "mixel/save.hpp"
 
 #include <algorithm>
-#include <functional>
 
-#include "report/segmentation_page.hpp"
+#include "report/file_plan.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
-#include "support/class_name.hpp"
 #include "support/platform.hpp"
 #include "support/span.hpp"
 #include "support/workers.hpp"
@@ -15,90 +13,75 @@ namespace mixel::io {
 namespace {
 
 using Path = std::filesystem::path;
+using report::PlannedFile;
 
-/// A file that takes long enough to be written beside the others.
-struct LargeFile {
-  Path path;
-  std::function<void(OutputSet&, const Path&, const report::Run&)> write;
-};
-
-Path with_prefix(const SaveOptions& save, const std::string& ending) {
-  return Path(save.prefix) += '_' + ending;
-}
-Path statistics_path(const SaveOptions& save) { return with_prefix(save, "stats.json"); }
-Path label_table_path(const SaveOptions& save) { return with_prefix(save, "dseg.tsv"); }
-
-std::string label_entity(int k, const Options& options) {
-  return "label-" + support::class_name(k, options.classes);
-}
-
-std::string channel_suffix(std::size_t channel, const Options& options) {
-  if (channel > 0) return "ch" + std::to_string(channel + 1);
-  return support::bids_suffix(options.contrast);
-}
-
-void write_report(OutputSet& files, const Path& path, const report::Run& run) {
-  files.write_text(path, report::segmentation_page(run));
-}
-
-void write_labels(OutputSet& files, const Path& path, const report::Run& run) {
-  files.write_volume(path, ImageView(run.result.labels.data(), run.result.grid), run.geometry);
-}
-
-void write_mask(OutputSet& files, const Path& path, const report::Run& run) {
-  std::vector<std::uint8_t> mask(run.result.labels.size());
-  std::ranges::transform(run.result.labels, mask.begin(), [](std::uint8_t label) { return label != 0; });
-  files.write_volume(path, ImageView(mask.data(), run.result.grid), run.geometry);
-}
-
-/// The slowest come first, so that the threads finish together.
-std::vector<LargeFile> large_files(const SaveOptions& save, const Options& options, std::size_t channels) {
-  std::vector<LargeFile> list;
-  const auto add_map = [&](const std::string& name, std::vector<VoxelMap> Result::*maps, std::size_t index) {
-    list.push_back({with_prefix(save, name + ".nii.gz"),
-                    [=](OutputSet& files, const Path& path, const report::Run& run) {
-                      files.write_volume(path, (run.result.*maps).at(index), run.geometry);
-                    }});
-  };
-  if (save.report) list.push_back({with_prefix(save, "report.html"), write_report});
-  for (std::size_t c = 0; c < channels; ++c) {
-    if (save.corrected) add_map("desc-preproc_" + channel_suffix(c, options), &Result::corrected, c);
-    if (save.bias) add_map("desc-biasfield_" + channel_suffix(c, options), &Result::bias, c);
-  }
-  for (int k = 0; k < options.classes; ++k) {
-    add_map(label_entity(k, options) + "_probseg", &Result::fractions, k);
-    if (save.posteriors)
-      add_map(label_entity(k, options) + "_desc-posterior_probseg", &Result::posteriors, k);
-  }
-  list.push_back({with_prefix(save, "dseg.nii.gz"), write_labels});
-  if (save.mask) list.push_back({with_prefix(save, "desc-brain_mask.nii.gz"), write_mask});
-  return list;
-}
+Path statistics_path(const SaveOptions& save) { return report::with_prefix(save, "stats.json"); }
 
 /// Shares the threads among the files that are written at once. Without a cap it hands out twice the cores,
 /// so that the last file to finish still has several.
-OutputOptions options_per_file(const SaveOptions& save, std::size_t file_count) {
+OutputOptions options_per_file(const SaveOptions& save, const std::vector<PlannedFile>& plan) {
   OutputOptions options = save.output;
   const std::size_t workers = options.threads > 0 ? options.threads : support::usable_cores();
-  options.threads = (options.threads > 0 ? workers : 2 * workers) / std::min(workers, file_count);
+  const std::size_t large_files = std::ranges::count_if(plan, &PlannedFile::is_large);
+  options.threads = (options.threads > 0 ? workers : 2 * workers) / std::min(workers, large_files);
   return options;
+}
+
+bool has_anatomy_for(const SaveOptions& save, const Anatomy& anatomy, const Result& result) {
+  const std::size_t voxels = result.grid.voxels();
+  const auto& space = anatomy.standard_space;
+  const bool has_space = space && space->grid.orientation &&
+                         space->fractions.size() == result.classes.size() &&
+                         space->modulated.size() == result.classes.size();
+  return anatomy.labels.size() == voxels && (!save.parcels || anatomy.parcel_labels.size() == voxels) &&
+         (!save.standard_space || has_space);
+}
+
+bool has_maps_for(const SaveOptions& save, const Result& result, std::size_t channels) {
+  const std::size_t voxels = result.grid.voxels();
+  const auto& lesions = result.lesions;
+  return (!save.bias || result.bias.size() == channels) &&
+         (!save.corrected || result.corrected.size() == channels) &&
+         (!save.posteriors || result.posteriors.size() == result.fractions.size()) &&
+         (!result.anatomy || has_anatomy_for(save, *result.anatomy, result)) &&
+         (!lesions || (lesions->mask.size() == voxels && (!save.filled || lesions->filled.size() == voxels)));
+}
+
+/// Of a channel after the first, if the pipeline resampled it.
+const VoxelMap* aligned_image(const Result& result, std::size_t channel) {
+  if (channel == 0 || channel > result.alignments.size()) return nullptr;
+  const VoxelMap& image = result.alignments[channel - 1].image;
+  return image.size() == result.grid.voxels() ? &image : nullptr;
 }
 
 void check_match(const report::Run& run, std::size_t channels) {
   const Result& result = run.result;
   const auto size = run.geometry.grid().size;
-  const auto classes = static_cast<std::size_t>(run.options.classes);
-  const auto on_grid = [&](const ImageView& image) { return image.grid.size == size; };
-  if (result.grid.size != size || result.labels.size() != result.grid.voxels() ||
-      result.fractions.size() != classes || run.input.channels.size() != channels ||
-      !std::ranges::all_of(run.input.channels, on_grid)) {
-    throw InputError("The result does not belong to the images, geometry and options that it is saved with.");
+  bool matches = result.grid.size == size && result.labels.size() == result.grid.voxels() &&
+                 std::ssize(result.fractions) == run.options.classes && run.input.channels.size() == channels;
+  for (std::size_t c = 0; matches && c < channels; ++c) {
+    matches = run.input.channels[c].grid.size == size || aligned_image(result, c) != nullptr;
   }
-  if ((run.save.bias && result.bias.size() != channels) ||
-      (run.save.corrected && result.corrected.size() != channels) ||
-      (run.save.posteriors && result.posteriors.size() != classes)) {
-    throw InputError("The result lacks a map that is to be saved. Segment with io::keeping_maps_for().");
+  if (!matches) {
+    throw InputError("result_mismatch",
+                     "The result does not belong to the images, geometry and options that it is saved with.");
   }
+  if (!has_maps_for(run.save, result, channels)) {
+    throw InputError("map_not_kept",
+                     "The result lacks a map that is to be saved. Make it with io::keeping_maps_for() or "
+                     "io::keeping_results_for().");
+  }
+}
+
+/// Puts the channels that the model saw in place of those given. The views are of what it returns.
+std::vector<std::vector<float>> use_aligned_channels(Input& input, const Result& result) {
+  std::vector<std::vector<float>> voxels;
+  for (std::size_t c = 0; c < input.channels.size(); ++c) {
+    if (const VoxelMap* image = aligned_image(result, c)) {
+      input.channels[c] = ImageView(voxels.emplace_back(image->to_vector()).data(), result.grid);
+    }
+  }
+  return voxels;
 }
 
 /// What Engine::segment does, in the pipeline's terms.
@@ -106,19 +89,11 @@ PipelineOptions as_pipeline(const Options& options) {
   return {.model = options, .contrast = options.contrast, .use_atlas = false, .align = false};
 }
 
-/// With the contrast that names the files.
-Options model_of(const PipelineOptions& options) {
-  Options model = options.model;
-  model.contrast = options.contrast.value_or(Contrast::t1);
-  return model;
-}
-
 /// Adds what the pipeline decided.
 RunRecord completed(RunRecord record, const Input& input, const PipelineOptions& options,
                     const Result& result) {
-  const bool analysed = !result.contrasts.empty();
-  if (analysed && !input.mask)
-    record.mask = result.extracted || options.mask == MaskMode::brain ? "auto" : "nonzero";
+  if (!input.mask) record.mask = result.extracted || options.mask == MaskMode::brain ? "auto" : "nonzero";
+  if (input.lesions && record.lesions.empty()) record.lesions = "given";
   for (const Notice& notice : result.notices) {
     if (notice.level == Notice::Level::note) record.notes.push_back(notice.message);
   }
@@ -134,58 +109,72 @@ Options keeping_maps_for(const SaveOptions& save, Options options) {
   return options;
 }
 
+PipelineOptions keeping_results_for(const SaveOptions& save, PipelineOptions options) {
+  options.model = keeping_maps_for(save, options.model);
+  options.keep_parcels |= save.parcels;
+  options.keep_standard_space |= save.standard_space;
+  options.keep_filled |= save.filled;
+  return options;
+}
+
 std::vector<Path> result_files(const SaveOptions& save, const Options& options, std::size_t channels) {
+  return result_files(save, as_pipeline(options), {.channels = channels});
+}
+
+std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& options,
+                               const InputCounts& counts) {
   const Path name = save.prefix.filename();
   if (name.empty() || name == "." || name == "..") {
-    throw InputError("The output prefix '" + save.prefix.string() +
-                     "' names a folder. Add the start of the file names, as in '" +
-                     (save.prefix / "sub-01").string() + "'.");
+    throw InputError("prefix_is_folder", "The output prefix '" + save.prefix.string() +
+                                             "' names a folder. Add the start of the file names, as in '" +
+                                             (save.prefix / "sub-01").string() + "'.");
   }
   std::vector<Path> paths;
-  for (const LargeFile& file : large_files(save, options, channels)) paths.push_back(file.path);
-  paths.push_back(label_table_path(save));
+  for (const PlannedFile& file : report::plan_files(save, options, counts)) paths.push_back(file.path);
   if (!save.trace.empty()) paths.push_back(save.trace);
   // Last, so that whoever finds the statistics finds the rest.
   paths.push_back(statistics_path(save));
   return paths;
 }
 
-PipelineOptions keeping_results_for(const SaveOptions& save, PipelineOptions options) {
-  options.model = keeping_maps_for(save, options.model);
-  return options;
-}
-
-std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& options,
-                               const InputCounts& counts) {
-  return result_files(save, model_of(options), counts.channels);
-}
-
 ResultWriter::ResultWriter(SaveOptions save, Options options, std::size_t channels)
-    : ResultWriter(std::move(save), as_pipeline(options), {.channels = channels}) {}
+    : ResultWriter(std::move(save), as_pipeline(options), {.channels = channels}, /*analysed=*/false) {}
 
 ResultWriter::ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts)
+    : ResultWriter(std::move(save), std::move(options), counts, /*analysed=*/true) {}
+
+ResultWriter::ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts,
+                           bool analysed)
     : save_(std::move(save)),
       options_(std::move(options)),
       counts_(counts),
+      analysed_(analysed),
       files_(result_files(save_, options_, counts),
-             options_per_file(save_, large_files(save_, model_of(options_), counts.channels).size())) {}
+             options_per_file(save_, report::plan_files(save_, options_, counts))) {}
 
 void ResultWriter::write(const Input& input, const Geometry& geometry, const Result& result,
                          const RunRecord& record) {
   const auto started = std::chrono::steady_clock::now();
-  const Options model = model_of(options_);
-  const RunRecord whole_record = completed(record, input, options_, result);
-  const report::Run run{input, geometry, model, result, save_, whole_record, &options_};
+  Options model = options_.model;
+  if (analysed_ && !result.contrasts.empty()) model.contrast = result.contrasts.front();
+  const RunRecord whole_record = analysed_ ? completed(record, input, options_, result) : record;
+  Input shown = input;
+  const report::Run run{shown, geometry, model, result, save_, whole_record, analysed_ ? &options_ : nullptr};
   check_match(run, counts_.channels);
+  // Only the report looks at the images.
+  const auto aligned_voxels =
+      save_.report ? use_aligned_channels(shown, result) : std::vector<std::vector<float>>();
 
-  const std::vector<LargeFile> large = large_files(save_, model, counts_.channels);
-  std::vector<Span> spans(large.size());
-  support::parallel_for(large.size(), save_.output.threads, [&](std::size_t i) {
+  const std::vector<PlannedFile> plan = report::plan_files(save_, options_, counts_);
+  std::vector<Span> spans(plan.size());
+  support::parallel_for(plan.size(), save_.output.threads, [&](std::size_t i) {
+    const PlannedFile& file = plan[i];
     const auto start = std::chrono::steady_clock::now();
-    large[i].write(files_, large[i].path, run);
-    spans[i] = support::span_since(start, large[i].path.filename().string());
+    file.is_in(result) ? file.write(files_, file.path, run) : files_.leave_out(file.path);
+    if (file.is_in(result) && file.is_large())
+      spans[i] = support::span_since(start, file.path.filename().string());
   });
-  files_.write_text(label_table_path(save_), report::label_table(result));
+  std::erase_if(spans, [](const Span& span) { return span.name.empty(); });
   spans.push_back(support::span_since(started, "write"));
   files_.write_text(statistics_path(save_), report::statistics_json(run, spans.back()));
   if (!save_.trace.empty()) {

@@ -1,14 +1,11 @@
 #include "report/statistics.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "mixel/settings.hpp"
 #include "mixel/version.hpp"
-#include "report/colours.hpp"
 #include "report/json.hpp"
+#include "report/label_tables.hpp"
 
 namespace mixel::report {
 namespace {
@@ -16,13 +13,20 @@ namespace {
 /// The files go by the names in the record.
 io::Settings settings_of(const Run& run) {
   const io::RunRecord& record = run.record;
-  const PipelineOptions plain{.model = run.options, .contrast = run.options.contrast, .use_atlas = false};
-  return {.files = {.images = {record.images.begin(), record.images.end()},
-                    .mask = record.mask,
-                    .priors = {record.priors.begin(), record.priors.end()}},
-          .pipeline = run.pipeline != nullptr ? *run.pipeline : plain,
-          .engine = record.engine,
-          .save = run.save};
+  io::Settings settings{.files = {.images = {record.images.begin(), record.images.end()},
+                                  .mask = record.mask,
+                                  .priors = {record.priors.begin(), record.priors.end()},
+                                  .lesions = record.lesions},
+                        .pipeline = {.model = run.options, .contrast = run.options.contrast},
+                        .engine = record.engine,
+                        .save = run.save,
+                        .atlas_folder = record.atlas};
+  if (run.pipeline == nullptr) return settings;
+  settings.pipeline = *run.pipeline;
+  settings.pipeline.use_atlas = run.pipeline->wants_atlas(!run.input.priors.empty());
+  settings.pipeline.align &= !record.channels_trusted;
+  settings.files.images.resize(run.input.channels.size());
+  return settings;
 }
 
 struct AsJson {
@@ -37,7 +41,8 @@ Json options_json(const Run& run) {
   const io::Settings settings = settings_of(run);
   Json options;
   for (const io::Setting& setting : io::all_settings()) {
-    if (!setting.key.empty()) options[setting.key] = std::visit(AsJson(), setting.read(settings));
+    const bool applies = run.pipeline != nullptr || !setting.neutral;
+    if (applies && !setting.key.empty()) options[setting.key] = std::visit(AsJson(), setting.read(settings));
   }
   return options;
 }
@@ -59,6 +64,66 @@ Json timing_json(const Run& run, const Span& write) {
           {"write", write.duration_ms}};
 }
 
+Json volumes_json(const std::vector<Structure>& structures) {
+  Json volumes = Json::object();
+  for (const Structure& structure : structures) volumes[structure.name] = structure.volume_ml;
+  return volumes;
+}
+
+Json quality_json(const Quality& quality) {
+  Json reasons = Json::array();
+  for (const Notice& reason : quality.reasons)
+    reasons.push_back({{"code", reason.code}, {"message", reason.message}});
+  return {{"verdict", verdict_name(quality.verdict)}, {"reasons", reasons}, {"measures", quality.measures}};
+}
+
+Json notices_json(const Run& run) {
+  Json notices = Json::array();
+  const auto add = [&](const Notice& notice) {
+    const char* level = notice.level == Notice::Level::note ? "note" : "warning";
+    notices.push_back({{"code", notice.code}, {"level", level}, {"message", notice.message}});
+  };
+  for (const std::string& warning : run.record.warnings) add({"odd_file", warning});
+  for (const Notice& notice : run.result.notices) add(notice);
+  return notices;
+}
+
+Json alignments_json(const Result& result) {
+  Json alignments = Json::array();
+  for (const Alignment& alignment : result.alignments) {
+    alignments.push_back({{"image", alignments.size() + 2},
+                          {"translation_mm", alignment.translation_mm},
+                          {"rotation_degrees", alignment.rotation_degrees},
+                          {"coverage", alignment.coverage},
+                          {"motion", alignment.motion}});
+  }
+  return alignments;
+}
+
+/// What Engine::analyse adds.
+Json analysis_json(const Run& run) {
+  const Result& result = run.result;
+  const auto& anatomy = result.anatomy;
+  const auto& lesions = result.lesions;
+  Json contrasts = Json::array();
+  for (const Contrast contrast : result.contrasts) contrasts.push_back(contrast_name(contrast));
+  Json json{
+      {"quality", result.quality ? quality_json(*result.quality) : Json()},
+      {"atlas", anatomy ? Json{{"name", anatomy->atlas_name}, {"version", anatomy->atlas_version}} : Json()},
+      {"contrasts", contrasts},
+      {"alignments", alignments_json(result)},
+      {"icv_ml", anatomy && anatomy->intracranial_ml ? Json(*anatomy->intracranial_ml) : Json()},
+      {"parenchyma_ml",
+       result.classes.size() == 3 ? Json(result.classes[1].volume_ml + result.classes[2].volume_ml) : Json()},
+      {"lesions",
+       {{"volume_ml", lesions ? Json(lesions->volume_ml) : Json()},
+        {"count", lesions ? Json(lesions->count) : Json()}}},
+      {"structures_ml", anatomy ? volumes_json(anatomy->structures) : Json::object()},
+      {"notices", notices_json(run)}};
+  if (anatomy && run.save.parcels) json["parcels_ml"] = volumes_json(anatomy->parcels);
+  return json;
+}
+
 }  // namespace
 
 std::string statistics_json(const Run& run, const Span& write) {
@@ -68,45 +133,35 @@ std::string statistics_json(const Run& run, const Span& write) {
   for (const TissueClass& tissue : result.classes) {
     volumes[tissue.name] = tissue.volume_ml;
     classes.push_back({{"name", tissue.name},
-                       {"label", classes.size() + 1},
+                       {"label", label_value(classes.size(), run.save.label_order)},
                        {"mean", tissue.mean.at(0)},
                        {"sd", tissue.sd.at(0)},
                        {"channel_means", tissue.mean},
                        {"channel_sds", tissue.sd}});
   }
-  return json_text({{"format", 1},
-                    {"version", version()},
-                    {"volumes_ml", volumes},
-                    {"brain_volume_ml", brain_volume_ml(result)},
-                    {"warnings", all_warnings(run)},
-                    {"notes", run.record.notes},
-                    {"classes", classes},
-                    {"noise_sd", result.noise_sd},
-                    {"contrast_to_noise", contrast_to_noise(result)},
-                    {"smoothing", result.smoothing},
-                    {"iterations", result.iterations},
-                    {"converged", result.converged},
-                    {"changes", result.changes},
-                    {"images", run.record.images},
-                    {"grid", {{"size", result.grid.size}, {"spacing_mm", result.grid.spacing_mm}}},
-                    {"options", options_json(run)},
-                    {"device", device_json(result.device)},
-                    {"timing_ms", timing_json(run, write)},
-                    {"chunks", chunks_json(result.profile.chunks)},
-                    {"device_memory_mb", result.profile.device_memory_mb},
-                    {"slabs", result.profile.slabs}});
-}
-
-std::string label_table(const Result& result) {
-  // As BIDS spells them.
-  constexpr std::array tissues{"Cerebrospinal Fluid", "Gray Matter", "White Matter"};
-  std::string table = "index\tname\tabbreviation\tcolor\n";
-  for (std::size_t k = 0; k < result.classes.size(); ++k) {
-    const std::string& short_name = result.classes[k].name;
-    const std::string name = result.classes.size() == tissues.size() ? tissues.at(k) : "Class " + short_name;
-    table += fmt::format("{}\t{}\t{}\t{}\n", k + 1, name, short_name, class_colour(k));
-  }
-  return table;
+  Json statistics({{"format", 1},
+                   {"version", version()},
+                   {"volumes_ml", volumes},
+                   {"brain_volume_ml", brain_volume_ml(result)},
+                   {"warnings", all_warnings(run)},
+                   {"notes", run.record.notes},
+                   {"classes", classes},
+                   {"noise_sd", result.noise_sd},
+                   {"contrast_to_noise", contrast_to_noise(result)},
+                   {"smoothing", result.smoothing},
+                   {"iterations", result.iterations},
+                   {"converged", result.converged},
+                   {"changes", result.changes},
+                   {"images", run.record.images},
+                   {"grid", {{"size", result.grid.size}, {"spacing_mm", result.grid.spacing_mm}}},
+                   {"options", options_json(run)},
+                   {"device", device_json(result.device)},
+                   {"timing_ms", timing_json(run, write)},
+                   {"chunks", chunks_json(result.profile.chunks)},
+                   {"device_memory_mb", result.profile.device_memory_mb},
+                   {"slabs", result.profile.slabs}});
+  if (run.pipeline != nullptr) statistics.update(analysis_json(run));
+  return json_text(statistics);
 }
 
 }  // namespace mixel::report

@@ -9,7 +9,4 @@ namespace mixel::report {
 /// PREFIX_stats.json. `write` is the stage that wrote the volumes and the report; the run ends with it.
 std::string statistics_json(const Run& run, const Span& write);
 
-/// PREFIX_dseg.tsv, the BIDS look-up table of the labels.
-std::string label_table(const Result& result);
-
 }  // namespace mixel::report

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace mixel::io {
 namespace {
 
@@ -17,6 +19,24 @@ struct AsText {
 };
 
 }  // namespace
+
+PipelineOptions options_for(const Settings& settings, Subject& subject) {
+  const auto is_on_first_grid = [&](const Volume& channel) {
+    const Geometry& first = subject.geometry();
+    return channel.geometry().grid().size == first.grid().size &&
+           channel.geometry().affine() == first.affine();
+  };
+  RunRecord& record = subject.record;
+  record.engine = settings.engine;
+  if (!settings.atlas_folder.empty())
+    record.atlas =
+        (absolute(settings.atlas_folder) / "").lexically_normal().parent_path().filename().string();
+  record.channels_trusted = !settings.align_chosen && !settings.wants_atlas() &&
+                            std::ranges::all_of(subject.channels, is_on_first_grid);
+  PipelineOptions options = settings.pipeline;
+  options.align &= !record.channels_trusted;
+  return options;
+}
 
 void apply_setting(const Setting& setting, const std::string& text, Settings& settings) {
   try {

@@ -61,6 +61,25 @@ Value read_priors(const Settings& s) {
   return names;
 }
 
+void parse_align(Settings& s, Text text) {
+  s.pipeline.align = choose(text, {"auto", "none"}) == 0;
+  s.align_chosen = true;
+}
+
+Value read_align(const Settings& s) {
+  return std::string(s.pipeline.align && s.files.images.size() > 1 ? "auto" : "none");
+}
+
+void parse_lesions(Settings& s, Text text) {
+  s.pipeline.find_lesions = text == "auto";
+  s.files.lesions = text == "auto" || text == "none" ? "" : text;
+}
+
+Value read_lesions(const Settings& s) {
+  if (!s.files.lesions.empty()) return s.files.lesions.filename().string();
+  return std::string(s.pipeline.find_lesions && s.wants_atlas() ? "auto" : "none");
+}
+
 std::vector<Setting> input_settings() {
   return {
       {.name = "mask",
@@ -80,10 +99,30 @@ std::vector<Setting> input_settings() {
        .effect = Effect::input,
        .repeatable = true,
        .parse = [](Settings& s, Text text) { s.files.series.push_back(parse_number<std::size_t>(text)); }},
+      {.name = "align",
+       .key = "align",
+       .placeholder = "auto|none",
+       .help = "auto aligns further images rigidly to the first; none trusts their headers. Default: auto, "
+               "but none "
+               "for images on one grid without an atlas.",
+       .effect = Effect::results,
+       .neutral = "none",
+       .parse = parse_align,
+       .read = read_align},
+      {.name = "lesions",
+       .key = "lesions",
+       .placeholder = "auto|none|FILE",
+       .help = "auto finds white-matter lesions. FILE is a mask of lesions, or of anything else to keep out "
+               "of the fit. "
+               "Default: auto with an atlas.",
+       .effect = Effect::results,
+       .neutral = "none",
+       .parse = parse_lesions,
+       .read = read_lesions},
       {.name = "priors",
        .key = "priors",
        .placeholder = "FILE",
-       .help = "A probability map. Give it once for each class, in label order.",
+       .help = "A probability map. Give it once for each class, from CSF to white matter.",
        .effect = Effect::input,
        .repeatable = true,
        .parse = [](Settings& s, Text text) { s.files.priors.emplace_back(text); },
@@ -98,17 +137,38 @@ std::vector<Setting> input_settings() {
   };
 }
 
+void parse_atlas(Settings& s, Text text) { s.pipeline.use_atlas = choose(text, {"auto", "none"}) == 0; }
+
+Value read_atlas_name(const Settings& s) {
+  if (!s.wants_atlas()) return std::string("none");
+  if (!s.pipeline.atlas) return std::string("auto");
+  return s.atlas_folder.empty() ? "given" : s.atlas_folder.string();
+}
+
 void parse_contrast(Settings& s, Text text) {
-  s.pipeline.contrast =
-      static_cast<Contrast>(choose(text, {support::contrast_names.begin(), support::contrast_names.end()}));
+  std::vector<std::string> choices{"auto"};
+  choices.insert(choices.end(), support::contrast_names.begin(), support::contrast_names.end());
+  const std::size_t place = choose(text, choices);
+  s.pipeline.contrast = place > 0 ? std::optional(static_cast<Contrast>(place - 1)) : std::nullopt;
 }
 
 Value read_contrast(const Settings& s) {
+  if (!s.pipeline.contrast && s.wants_atlas()) return std::string("auto");
   return std::string(support::contrast_name(s.pipeline.contrast.value_or(Contrast::t1)));
 }
 
 std::vector<Setting> model_settings() {
   return {
+      {.name = "atlas",
+       .key = "atlas",
+       .placeholder = "auto|none|DIR",
+       .help = "The built-in atlas, intensities alone, or your own atlas. Priors, or classes other than 3, "
+               "imply none. "
+               "Default: auto.",
+       .effect = Effect::results,
+       .neutral = "none",
+       .parse = parse_atlas,
+       .read = read_atlas_name},
       number(
           {.name = "classes",
            .key = "classes",
@@ -118,8 +178,9 @@ std::vector<Setting> model_settings() {
           [](auto& s) -> auto& { return s.pipeline.model.classes; }),
       {.name = "contrast",
        .key = "contrast",
-       .placeholder = "t1|t2|pd|flair",
-       .help = "The weighting of the first image, which decides which class is which tissue. Default: t1.",
+       .placeholder = "auto|t1|t2|pd|flair",
+       .help = "The weighting of the first image, which decides which class is which tissue. Default: auto, "
+               "which recognises it; without an atlas, t1.",
        .effect = Effect::results,
        .parse = parse_contrast,
        .read = read_contrast},
@@ -211,8 +272,14 @@ std::vector<Setting> device_settings() {
 }
 
 using Extra = std::pair<const char*, bool SaveOptions::*>;
-constexpr std::array extras{Extra{"bias", &SaveOptions::bias}, Extra{"corrected", &SaveOptions::corrected},
-                            Extra{"posteriors", &SaveOptions::posteriors}, Extra{"mask", &SaveOptions::mask}};
+constexpr std::array extras{Extra{"bias", &SaveOptions::bias},
+                            Extra{"corrected", &SaveOptions::corrected},
+                            Extra{"posteriors", &SaveOptions::posteriors},
+                            Extra{"mask", &SaveOptions::mask},
+                            Extra{"mni", &SaveOptions::standard_space},
+                            Extra{"parcels", &SaveOptions::parcels},
+                            Extra{"filled", &SaveOptions::filled},
+                            Extra{"colours", &SaveOptions::colours}};
 
 std::vector<std::string> extra_names() {
   std::vector<std::string> names(extras.size());
@@ -234,6 +301,8 @@ Value read_extras(const Settings& s) {
   return names;
 }
 
+std::vector<std::string> label_orders() { return {"fast", "bids"}; }
+
 std::vector<Setting> output_settings() {
   return {
       {.name = "save",
@@ -243,6 +312,21 @@ std::vector<Setting> output_settings() {
        .repeatable = true,
        .parse = parse_extras,
        .read = read_extras},
+      {.name = "label-order",
+       .key = "label_order",
+       .placeholder = "fast|bids",
+       .help = "fast: 1 CSF, 2 GM, 3 WM. bids: 1 GM, 2 WM, 3 CSF, which fMRIPrep assumes. Default: fast.",
+       .effect = Effect::results,
+       .neutral = "fast",
+       .parse = [](Settings& s,
+                   Text text) { s.save.label_order = static_cast<LabelOrder>(choose(text, label_orders())); },
+       .read =
+           [](const Settings& s) {
+             return Value(label_orders().at(static_cast<std::size_t>(s.save.label_order)));
+           }},
+      {.name = "strict",
+       .help = "Exit with status 5 if the verdict on a scan is 'fail'. The outputs are still written.",
+       .parse = [](Settings& s, Text) { s.strict = true; }},
       {.name = "no-report",
        .help = "Do not write the HTML report.",
        .parse = [](Settings& s, Text) { s.save.report = false; }},

@@ -12,16 +12,21 @@ namespace {
 
 Cohort read_cohort(const BatchOptions& options) {
   const Recipe& recipe = options.recipe;
+  // It refuses outputs that the options cannot give.
+  recipe.endings();
   refuse_foreign_folder(options.output, recipe.save.output.overwrite);
   if (is_same_file(options.input, options.output)) {
     throw InputError("input_is_output", "The outputs need a folder of their own, such as " +
                                             in_quotes(options.input / "derivatives" / "mixel") + '.');
   }
   Search search{recipe.named_contrast(), recipe.files.priors, options.work.cancel};
-  if (!recipe.files.mask.empty()) search.ignored.push_back(recipe.files.mask);
+  for (const Path& mask : {recipe.files.mask, recipe.files.lesions}) {
+    if (!mask.empty()) search.ignored.push_back(mask);
+  }
   // A bad mask or prior is no fault of the scans.
   for (const Path& shared : search.ignored) io::read_volume(shared, {.cancel = search.cancel});
   search.ignored.push_back(options.output);
+  if (!recipe.atlas_folder.empty()) search.ignored.push_back(recipe.atlas_folder);
   Cohort cohort = find_cohort(options.input, search);
   std::ranges::for_each(cohort.warnings, options.work.listener.warned);
   return cohort;
@@ -49,6 +54,10 @@ BatchOutcome run_batch(const BatchOptions& options) {
   BatchOutcome outcome{mine.size(), to_do.size(), work_through(to_do, options.recipe, ledger, options.work)};
   if (shard.count == 1 || is_settled(cohort, options.recipe, ledger))
     outcome.summary = publish(cohort, options, ledger);
+  if (options.recipe.strict) {
+    outcome.poor = std::ranges::count(summarise({mine}, options.recipe, ledger, options.work.cancel).scans,
+                                      Verdict::fail, &io::CohortScan::verdict);
+  }
   return outcome;
 }
 

@@ -31,6 +31,8 @@ struct BatchOutcome {
   /// Of the whole cohort, if its table and index were written. They are not while other shards have work
   /// left.
   std::optional<io::CohortSummary> summary;
+  /// If the recipe is strict: the scans of this shard with Verdict::fail, in this run or an earlier one.
+  std::size_t poor = 0;
 };
 
 /// Segments what is missing or out of date. Throws Cancelled, or an Error that is no one scan's.

@@ -121,11 +121,11 @@ bool EnginePool::recover(Slot slot, const std::string& cause, const CancelToken&
   return false;
 }
 
-Result EnginePool::analyse(const Input& input, const CancelToken& cancel) {
+Result EnginePool::analyse(const Input& input, const PipelineOptions& options, const CancelToken& cancel) {
   for (int tries = 0;;) {
     Slot slot = take(cancel);
     try {
-      Result result = slot.engine->analyse(input, options_.pipeline, {.cancel = cancel});
+      Result result = slot.engine->analyse(input, options, {.cancel = cancel});
       slot.failures_in_a_row = 0;
       put_back(std::move(slot));
       return result;

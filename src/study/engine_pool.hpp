@@ -21,6 +21,7 @@ struct PoolOptions {
   unsigned queues = 0;
   /// The threads that will call analyse(). More engines than that would idle.
   unsigned callers = 1;
+  /// What to build the kernels for.
   PipelineOptions pipeline;
   bool with_priors = false;
   Listener listener;
@@ -40,7 +41,7 @@ class EnginePool {
 
   /// On the engine that has been free the longest. One that fails is opened anew or given up, and the scan is
   /// tried again. Throws DeviceError if working devices keep failing on this scan, or DevicesLost.
-  Result analyse(const Input& input, const CancelToken& cancel);
+  Result analyse(const Input& input, const PipelineOptions& options, const CancelToken& cancel);
 
   /// "NVIDIA H100 (4 queues)"
   const std::string& description() const { return description_; }

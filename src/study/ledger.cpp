@@ -29,6 +29,32 @@ void make_folders(const Path& folder) {
   check_written(folder, error);
 }
 
+template <class Value>
+void get_if_there(const nlohmann::json& json, const char* key, std::optional<Value>& value) {
+  if (json.contains(key)) value = json.at(key).get<Value>();
+}
+
+/// The keys that a record has only if the scan's result did.
+void parse_analysis(const nlohmann::json& json, io::CohortScan& outcome) {
+  for (const Verdict verdict : {Verdict::pass, Verdict::check, Verdict::fail}) {
+    if (json.value("verdict", "") == verdict_name(verdict)) outcome.verdict = verdict;
+  }
+  outcome.reasons = json.value("reasons", outcome.reasons);
+  outcome.structures_ml = json.value("structures_ml", outcome.structures_ml);
+  get_if_there(json, "icv_ml", outcome.intracranial_ml);
+  get_if_there(json, "lesions_ml", outcome.lesions_ml);
+  get_if_there(json, "lesion_count", outcome.lesion_count);
+}
+
+void add_analysis(nlohmann::json& json, const io::CohortScan& outcome) {
+  if (outcome.verdict) json["verdict"] = verdict_name(*outcome.verdict);
+  if (!outcome.reasons.empty()) json["reasons"] = outcome.reasons;
+  if (!outcome.structures_ml.empty()) json["structures_ml"] = outcome.structures_ml;
+  if (outcome.intracranial_ml) json["icv_ml"] = *outcome.intracranial_ml;
+  if (outcome.lesions_ml) json["lesions_ml"] = *outcome.lesions_ml;
+  if (outcome.lesion_count) json["lesion_count"] = *outcome.lesion_count;
+}
+
 Record parse_record(const nlohmann::json& json) {
   Record record;
   json.at("stamp").get_to(record.stamp);
@@ -42,6 +68,8 @@ Record parse_record(const nlohmann::json& json) {
   json.at("contrast_to_noise").get_to(outcome.contrast_to_noise);
   json.at("warnings").get_to(outcome.warnings);
   json.at("error").get_to(outcome.error);
+  record.absent = json.value("absent", record.absent);
+  parse_analysis(json, outcome);
   return record;
 }
 
@@ -96,15 +124,17 @@ std::optional<Record> Ledger::read(const Scan& scan) const {
 
 void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& work) const {
   const io::CohortScan& outcome = record.outcome;
-  const nlohmann::json json{{"format", record_format},
-                            {"scan", scan.name},
-                            {"stamp", record.stamp},
-                            {"files", record.files},
-                            {"status", io::status_name(outcome.status)},
-                            {"volumes_ml", outcome.volumes_ml},
-                            {"contrast_to_noise", outcome.contrast_to_noise},
-                            {"warnings", outcome.warnings},
-                            {"error", outcome.error}};
+  nlohmann::json json{{"format", record_format},
+                      {"scan", scan.name},
+                      {"stamp", record.stamp},
+                      {"files", record.files},
+                      {"status", io::status_name(outcome.status)},
+                      {"volumes_ml", outcome.volumes_ml},
+                      {"contrast_to_noise", outcome.contrast_to_noise},
+                      {"warnings", outcome.warnings},
+                      {"error", outcome.error}};
+  if (!record.absent.empty()) json["absent"] = record.absent;
+  add_analysis(json, outcome);
   work.deliver_text(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n',
                     record_path(scan));
 }
@@ -112,6 +142,7 @@ void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& wor
 bool Ledger::is_current(const Scan& scan, const Record& record, const std::string& stamp,
                         const std::vector<std::string>& endings) const {
   const auto is_intact = [&](const std::string& ending) {
+    if (record.absent.contains(ending)) return true;
     std::error_code error;
     const auto size = file_size(output_file(scan, ending), error);
     return !error && record.files.contains(ending) && record.files.at(ending) == size;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,9 @@ struct Record {
   std::string stamp;
   /// The size of each file that a batch may have made for it, by Recipe::endings().
   std::map<std::string, std::uintmax_t> files;
-  /// Only its status, measures, warnings and error are kept.
+  /// The endings of files that its result has nothing for, as when the atlas could not fit.
+  std::set<std::string> absent;
+  /// Its names and paths are not kept.
   io::CohortScan outcome;
 };
 

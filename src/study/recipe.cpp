@@ -52,10 +52,11 @@ std::string input_state(const Path& path) {
 /// The options of mixel 0.1.0, as it wrote them into its stamps.
 std::string first_options(const io::Settings& settings) {
   const Options& model = settings.pipeline.model;
-  return fmt::format("{} {} {} {} {} {} {} {} {}", model.classes,
-                     static_cast<int>(settings.pipeline.contrast.value_or(Contrast::t1)),
-                     model.smoothing.value_or(-1), model.neighbours, model.iterations, model.tolerance,
-                     model.estimate_bias, model.prior_weight, static_cast<int>(settings.pipeline.mask));
+  const auto& named = settings.pipeline.contrast;
+  const int contrast = !named && settings.wants_atlas() ? -1 : static_cast<int>(named.value_or(Contrast::t1));
+  return fmt::format("{} {} {} {} {} {} {} {} {}", model.classes, contrast, model.smoothing.value_or(-1),
+                     model.neighbours, model.iterations, model.tolerance, model.estimate_bias,
+                     model.prior_weight, static_cast<int>(settings.pipeline.mask));
 }
 
 std::string later_options(const io::Settings& settings) {
@@ -90,12 +91,16 @@ std::vector<std::string> Recipe::endings() const {
 }
 
 std::string Recipe::stamp(const Scan& scan) const {
-  const io::Settings settings = for_scan(scan);
+  io::Settings settings = for_scan(scan);
+  // The atlas counts by its files, however its path is spelt.
+  settings.atlas_folder.clear();
   const io::SubjectFiles& inputs = settings.files;
   std::string facts = fmt::format("{} {}\n{}", version(), first_options(settings), later_options(settings));
   if (!inputs.series.empty()) facts += fmt::format("series {}\n", inputs.series.front());
   if (!inputs.mask.empty()) facts += "mask " + input_state(inputs.mask);
   for (const Path& prior : inputs.priors) facts += "prior " + input_state(prior);
+  if (!inputs.lesions.empty()) facts += "lesions " + input_state(inputs.lesions);
+  if (!atlas_folder.empty()) facts += "atlas " + input_state(atlas_folder);
   return digest(facts + "image " + input_state(scan.path));
 }
 

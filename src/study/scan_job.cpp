@@ -13,6 +13,23 @@ namespace {
 /// Further lines may quote a DICOM file's free text, which stays out of outputs.
 std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
 
+void add_findings(io::CohortScan& outcome, const Result& result, const Listener& listener) {
+  if (result.quality) {
+    outcome.verdict = result.quality->verdict;
+    for (const Notice& reason : result.quality->reasons)
+      outcome.reasons.push_back(listener.explain(reason.code, reason.message));
+  }
+  if (result.anatomy) {
+    outcome.intracranial_ml = result.anatomy->intracranial_ml;
+    for (const Structure& structure : result.anatomy->structures)
+      outcome.structures_ml.emplace_back(structure.name, structure.volume_ml);
+  }
+  if (result.lesions) {
+    outcome.lesions_ml = result.lesions->volume_ml;
+    outcome.lesion_count = result.lesions->count;
+  }
+}
+
 io::CohortScan outcome_of(const Result& result, const io::RunRecord& run, const Listener& listener) {
   io::CohortScan outcome{.status = io::CohortScan::Status::done, .warnings = run.warnings};
   for (const Notice& notice : result.notices) {
@@ -27,6 +44,7 @@ io::CohortScan outcome_of(const Result& result, const io::RunRecord& run, const 
   }
   const double ratio = least_gap / result.noise_sd.at(0);
   outcome.contrast_to_noise = std::isfinite(ratio) ? ratio : 0;
+  add_findings(outcome, result, listener);
   return outcome;
 }
 
@@ -53,8 +71,9 @@ class ScanJob {
     io::ResultWriter writer(settings.save, settings.pipeline, settings.counts());
 
     io::Subject subject = io::load_subject(settings.files, settings.engine.threads, cancel);
-    const Result result = engines.analyse(subject.input(), cancel);
-    subject.record.engine = settings.engine;
+    const PipelineOptions options =
+        io::keeping_results_for(settings.save, io::options_for(settings, subject));
+    const Result result = engines.analyse(subject.input(), options, cancel);
     writer.write(subject.input(), subject.geometry(), result, subject.record);
     deliver();
     note(outcome_of(result, subject.record, listener_));
@@ -92,15 +111,21 @@ class ScanJob {
 
   void deliver() {
     const std::string stem = Path(scan_.name).filename().string();
-    const std::vector<std::string> endings = recipe_.endings();
-    const auto earlier_files = record_.files;
-    for (const std::string& ending : endings) {
+    std::vector<std::string> endings;
+    for (const std::string& ending : recipe_.endings()) {
       std::error_code reported_on_delivery;
-      record_.files[ending] = file_size(work_.path() / (stem + ending), reported_on_delivery);
+      const Path made = work_.path() / (stem + ending);
+      if (status(made, reported_on_delivery).type() != std::filesystem::file_type::not_found) {
+        endings.push_back(ending);
+        record_.files[ending] = file_size(made, reported_on_delivery);
+      } else {
+        record_.absent.insert(ending);
+        record_.files.try_emplace(ending);
+      }
     }
     note({});
     // Earlier files go first, so that old and new never stand side by side.
-    for (const auto& [ending, size] : earlier_files) {
+    for (const auto& [ending, size] : std::map(record_.files)) {
       std::error_code error;
       remove(ledger_.output_file(scan_, ending), error);
       if (!error && std::ranges::count(endings, ending) == 0) record_.files.erase(ending);

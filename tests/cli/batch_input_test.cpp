@@ -25,7 +25,8 @@ TEST_F(BatchInput, ABidsDataSetGivesBidsDerivatives) {
   EXPECT_THAT(text("out/.bidsignore"), HasSubstr("*_stats.json\n"));
   EXPECT_THAT(text("out/index.html"), HasSubstr("href=\"./sub-02/anat/sub-02_report.html\""));
 
-  ASSERT_THAT(run("mixel segment t1.nii.gz -o one/sub-02 --device reference --iterations 8 --tolerance 0.1"),
+  ASSERT_THAT(run("mixel segment t1.nii.gz -o one/sub-02 --atlas none --device reference --iterations 8 "
+                  "--tolerance 0.1"),
               Succeeds());
   EXPECT_THAT(files_in("out/sub-02/anat"), testing::UnorderedElementsAreArray(files_in("one")));
   EXPECT_THAT(compare_folders("out/sub-02/anat", "one"), Succeeds());

@@ -11,11 +11,12 @@ namespace mixel::cli {
 
 class Batch : public Shell {
  protected:
-  /// Adds the bash functions `scans FILE...`, which copies t1.nii.gz, and `batch`, which uses the reference.
+  /// Adds the bash functions `scans FILE...`, which copies t1.nii.gz, and `batch`, which uses the reference
+  /// and no atlas.
   Outcome run(const std::string& script) const {
     return Shell::run(R"sh(
       scans() { for file; do mkdir -p "$(dirname -- "$file")"; cp -p -- t1.nii.gz "$file"; done; }
-      batch() { mixel batch "$@" --device reference --iterations 8 --tolerance 0.1; }
+      batch() { mixel batch "$@" --atlas none --device reference --iterations 8 --tolerance 0.1; }
     )sh" + script);
   }
 

@@ -21,7 +21,7 @@ TEST_F(BatchWork, TakesUpAfterAKillWhereItStopped) {
   ASSERT_THAT(run("scans in/{a,b,c,d}.nii.gz; batch in -o whole"), Succeeds());
   const std::string interrupt = R"sh(
     rm -rf out log; cp tall.nii in/z.nii
-    mixel batch in -o out --jobs 1 --device reference --iterations 8 --tolerance 0.1 2>log &
+    mixel batch in --atlas none -o out --jobs 1 --device reference --iterations 8 --tolerance 0.1 2>log &
     until grep -qs '2 of 5' log || ! kill -0 $!; do sleep 0.002; done
     kill -$signal $!; wait $!)sh";
   for (const auto& [signal, status] : {std::pair{"signal=KILL", 137}, {"signal=TERM", 130}}) {
@@ -54,14 +54,16 @@ TEST_F(BatchWork, DoesAgainOnlyWhatIsMissingOrOutOfDate) {
 }
 
 TEST_F(BatchWork, EveryOptionThatChangesTheResultMakesAScanOutOfDate) {
-  const std::string batch = "mixel batch in -o out --device reference ";
+  const std::string batch = "mixel batch in --atlas none -o out --device reference ";
   ASSERT_THAT(run("scans in/a.nii.gz; " + batch), Succeeds());
   EXPECT_THAT(run(batch + "--merge"), Succeeds());
-  for (const char* option : {"--classes 4", "--contrast t2", "--smoothing 0", "--neighbours 18",
-                             "--iterations 7", "--tolerance 0.01", "--no-bias", "--mask nonzero",
-                             "--mask truth.nii.gz", "--priors=truth.nii.gz{,,}"}) {
+  for (const char* option :
+       {"--classes 4", "--contrast t2", "--smoothing 0", "--neighbours 18", "--iterations 7",
+        "--tolerance 0.01", "--no-bias", "--mask nonzero", "--mask truth.nii.gz", "--priors=truth.nii.gz{,,}",
+        "--lesions truth.nii.gz", "--label-order bids"}) {
     EXPECT_THAT(run(batch + "--merge " + option), FailsWith(1, "1 of 1 scan pending")) << option;
   }
+  EXPECT_THAT(run("mixel batch in -o out --merge"), FailsWith(1, "1 of 1 scan pending"));
 }
 
 TEST_F(BatchWork, ReplacesOtherFilesOnlyWhenForced) {
@@ -116,6 +118,53 @@ TEST_F(BatchWork, AFormat1RecordKeepsOpening) {
               FailsWith(2, "newer mixel"));
 }
 
+TEST_F(BatchWork, WithoutAnAtlasTheStampsAreThoseOfTheFirstRelease) {
+  save("in/a.nii", t1);
+  save("mask.nii", truth);
+  for (const auto& [options, stamp] :
+       {std::pair{"", "d8f95d93902e1a56"},
+        {"--contrast t2 --smoothing 0.25 --no-bias --mask mask.nii", "311fff9a31464c48"}}) {
+    ASSERT_THAT(
+        run("touch -d @1700000000 in/a.nii mask.nii; mixel batch in -o out --device reference --atlas none " +
+            std::string(options)),
+        Succeeds());
+    EXPECT_EQ(json("out/.mixel-batch/scans/330284772e652b05.json").at("stamp"), stamp) << options;
+  }
+}
+
+TEST_F(BatchWork, AScanThatTheAtlasCannotFitIsDoneWithoutItsFiles) {
+  const std::string batch = "mixel batch in -o out --iterations 8 --tolerance 0.1 --save parcels,colours ";
+  ASSERT_THAT(run("scans in/a.nii.gz out/a_desc-aseg_dseg.nii.gz; " + batch + "--force"), Succeeds());
+  EXPECT_THAT(files_in("out"), Contains("a_dseg.lut"));
+  EXPECT_THAT(files_in("out"), Each(Not(HasSubstr("aseg"))));
+  EXPECT_THAT(column("status"), ElementsAre("done"));
+  EXPECT_THAT(run(batch), SucceedsWith("1 up to date"));
+  EXPECT_THAT(run("rm out/a_dseg.lut; " + batch), SucceedsWith("0 up to date"));
+}
+
+TEST_F(BatchWork, TheTableAndStrictFollowTheRecordedVerdict) {
+  const std::string record = "out/.mixel-batch/scans/330284772e652b05.json";
+  ASSERT_THAT(run("scans in/a.nii.gz; batch in -o out"), Succeeds());
+  nlohmann::json edited = json(record);
+  edited.update(nlohmann::json::parse(R"({"verdict": "fail", "reasons": ["It is <blurred>."], "icv_ml": 1500,
+      "lesions_ml": 2.5, "lesion_count": 3, "structures_ml": [["Left-Hippocampus", 3.25], ["CSF", 200]]})"));
+  ASSERT_THAT(run("echo '" + edited.dump() + "' >" + record + "; batch in -o out"), Succeeds());
+  for (const auto& [heading, value] : {std::pair{"verdict", "fail"},
+                                       {"reasons", "It is <blurred>."},
+                                       {"icv_ml", "1500.000"},
+                                       {"lesions_ml", "2.500"},
+                                       {"lesion_count", "3"},
+                                       {"Left-Hippocampus_ml", "3.250"},
+                                       {"structure_CSF_ml", "200.000"}}) {
+    EXPECT_THAT(column(heading), ElementsAre(value)) << heading;
+  }
+  EXPECT_NEAR(std::stod(column("parenchyma_ml").at(0)),
+              std::stod(column("GM_ml").at(0)) + std::stod(column("WM_ml").at(0)), 0.002);
+  EXPECT_THAT(text("out/index.html"), HasSubstr("It is &#60;blurred"));
+  EXPECT_THAT(run("batch in -o out --strict"), FailsWith(5, "1 of 1 scan got the verdict 'fail'"));
+  EXPECT_THAT(run("batch in -o out --strict --merge"), FailsWith(5, "verdict"));
+}
+
 TEST_F(BatchWork, UsesEveryNamedDevice) {
   ASSERT_THAT(run("scans in/{0..5}.nii.gz; batch in -o out --device cpu --jobs 2"), Succeeds());
   std::set<std::string> types;
@@ -129,13 +178,14 @@ TEST_F(BatchWork, JobsAndQueuesChangeNoResult) {
     for (std::size_t voxel = i; voxel < t1.size(); voxel += 7) t1[voxel] *= 1.05F;
     save("in/" + std::to_string(i) + ".nii.gz", t1);
   }
-  ASSERT_THAT(run("mixel batch in -o serial --jobs 1"), Succeeds());
-  EXPECT_THAT(run("mixel batch in -o out --jobs 5 --queues 3"), SucceedsWith("(3 queues)"));
+  ASSERT_THAT(run("mixel batch in --atlas none -o serial --jobs 1"), Succeeds());
+  EXPECT_THAT(run("mixel batch in --atlas none -o out --jobs 5 --queues 3"), SucceedsWith("(3 queues)"));
   EXPECT_THAT(compare_folders("out", "serial"), Succeeds());
 }
 
 TEST_F(BatchWork, LeavesAGpuThatMayDriveADisplayItsPauses) {
-  const std::string on_gpu = "with_faults display_gpu,memory_mb=2048 mixel batch in -o out --force ";
+  const std::string on_gpu =
+      "with_faults display_gpu,memory_mb=2048 mixel batch in --atlas none -o out --force ";
   const Outcome outcome = run("scans in/{a,b}.nii.gz; " + on_gpu);
   EXPECT_THAT(outcome, Succeeds());
   EXPECT_THAT(outcome.err, Not(HasSubstr("queues")));
@@ -143,7 +193,7 @@ TEST_F(BatchWork, LeavesAGpuThatMayDriveADisplayItsPauses) {
 }
 
 TEST_F(BatchWork, ALostDeviceLeavesItsScansToAnotherOrToTheNextRun) {
-  const std::string failing = "with_faults lost_after=30 mixel batch in -o out --device cpu ";
+  const std::string failing = "with_faults lost_after=30 mixel batch in --atlas none -o out --device cpu ";
   EXPECT_THAT(run("scans in/{a,b,c}.nii.gz; " + failing), FailsWith(3, "3 scans pending"));
   EXPECT_THAT(column("status"), Each("pending"));
   EXPECT_THAT(run(failing + "--device reference"), SucceedsWith("one queue fewer"));

@@ -11,7 +11,8 @@ using CompareCommand = Shell;
 
 TEST_F(CompareCommand, MeasuresEachDeviceAndRecordsOneThatFails) {
   const Outcome outcome =
-      run("with_faults broken_gpu mixel compare t1.nii.gz -o out --repeats 1 --memory-mb 4 --iterations 3 "
+      run("with_faults broken_gpu mixel compare t1.nii.gz -o out --atlas none --repeats 1 --memory-mb 4 "
+          "--iterations 3 "
           "--tolerance 0");
   ASSERT_THAT(outcome, Succeeds());
   EXPECT_THAT(outcome.err, HasSubstr("warning: Broken GPU failed"));

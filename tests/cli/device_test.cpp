@@ -9,7 +9,7 @@ namespace {
 using OnDevice = Shell;
 using testing::HasSubstr;
 
-const std::string on_device = "mixel segment t1.nii.gz -o out/s ";
+const std::string on_device = "mixel segment t1.nii.gz --atlas none -o out/s ";
 
 TEST_F(OnDevice, SegmentsWithATraceAndATableOfKernels) {
   const Outcome outcome = run(on_device + "--verbose --trace trace.json");
@@ -55,7 +55,7 @@ TEST_F(OnDevice, AnUnknownDeviceIsBadUsage) {
 
 TEST_F(OnDevice, AFailingDeviceGivesStatus3AndNoFiles) {
   for (const std::string fault : {"failed_build", "refuse_after=3", "lost_after=30", "lost_waiting=30"}) {
-    EXPECT_THAT(run("with_faults " + fault + " mixel segment t1.nii.gz -o out/s"),
+    EXPECT_THAT(run("with_faults " + fault + " mixel segment t1.nii.gz --atlas none -o out/s"),
                 FailsWith(3, "mixel: error: "))
         << fault;
     EXPECT_THAT(files_in("out"), testing::IsEmpty());
@@ -65,8 +65,8 @@ TEST_F(OnDevice, AFailingDeviceGivesStatus3AndNoFiles) {
 TEST_F(OnDevice, BrokenPlatformsAndDevicesArePassedOverWithAWarningEvenWhenQuiet) {
   for (const auto& [fault, name] :
        {std::pair{"broken_platform", "Broken Platform"}, {"broken_gpu", "Broken GPU"}}) {
-    const Outcome outcome =
-        run(std::string("with_faults ") + fault + " mixel segment t1.nii.gz -o out/s --force --quiet");
+    const Outcome outcome = run(std::string("with_faults ") + fault +
+                                " mixel segment t1.nii.gz --atlas none -o out/s --force --quiet");
     EXPECT_THAT(outcome, Succeeds());
     EXPECT_THAT(outcome.err, testing::ContainsRegex(std::string("^mixel: warning: .*") + name));
   }
@@ -77,7 +77,7 @@ TEST_F(OnDevice, ASignalInMidRunGivesStatus130AndNoFiles) {
   const std::string interrupt = R"sh(
     rm -f screen
     script --quiet --return --flush /dev/null >screen --command \
-      'echo $$ >pid; exec mixel segment t1.nii.gz -o out/s --tolerance 0 --iterations 10000000' &
+      'echo $$ >pid; exec mixel segment t1.nii.gz --atlas none -o out/s --tolerance 0 --iterations 10000000' &
     until grep -qs round screen || ! kill -0 $!; do sleep 0.01; done
     kill -$signal $(cat pid)
     wait $!)sh";

@@ -23,6 +23,23 @@ TEST_F(Score, GivesDiceAndVolumeDifferencePerLabel) {
   EXPECT_EQ(masked.at("labels").size(), 2);
 }
 
+TEST_F(Score, ScoresStructuresAndTissuesAgainstFreeSurfersCodes) {
+  const Grid row{{10, 1, 1}};
+  using Row = std::array<std::int16_t, 10>;
+  save("experts.nii", ImageView(Row{2, 41, 10, 10, 49, 49, 16, 16, 4, 1002}.data(), row));
+  save("aseg.nii", ImageView(Row{2, 41, 10, 10, 49, 41, 16, 16, 43, 3}.data(), row));
+  save("dseg.nii", ImageView(Row{3, 3, 2, 2, 2, 3, 2, 1, 1, 2}.data(), row));
+  const auto structures = nlohmann::json::parse(run("mixel score aseg.nii experts.nii --json").out);
+  const double thalamus = (1 + 2.0 / 3) / 2;
+  EXPECT_EQ(structures.at("structure_dice"),
+            (nlohmann::json{{"Lateral-Ventricle", 0}, {"Thalamus", thalamus}, {"Brain-Stem", 1}}));
+  EXPECT_DOUBLE_EQ(structures.at("mean_structure_dice"), (thalamus + 1) / 3);
+  EXPECT_THAT(run("mixel score aseg.nii experts.nii").out, testing::ContainsRegex("\nThalamus +0.8333\n"));
+  // The brain stem counts for no tissue.
+  EXPECT_EQ(nlohmann::json::parse(run("mixel score dseg.nii experts.nii --json").out).at("tissue_dice"),
+            (nlohmann::json{{"CSF", 1}, {"GM", 8.0 / 9}, {"WM", 0.8}}));
+}
+
 TEST_F(Score, RefusesWhatCannotBeCompared) {
   save("small.nii", ImageView(truth.data(), {{4, 4, 4}}));
   save("blank.nii", std::vector<std::uint8_t>(truth.size()));

@@ -8,7 +8,7 @@ namespace {
 using Segment = Shell;
 using testing::HasSubstr;
 
-const std::string on_reference = "mixel segment --device reference -o out/s ";
+const std::string on_reference = "mixel segment --device reference --atlas none -o out/s ";
 
 TEST_F(Segment, WritesTheDefaultOutputs) {
   const Outcome outcome = run(on_reference + "t1.nii.gz");
@@ -78,7 +78,8 @@ TEST_F(Segment, PassesItsOptionsOnAndWarnsEvenWhenQuiet) {
   const nlohmann::json stats = json("out/s_stats.json");
   EXPECT_EQ(stats.at("options"), nlohmann::json::parse(R"({"mask": "nonzero", "classes": 2, "contrast": "t1",
       "priors": ["outer.nii", "inner.nii"], "prior_weight": 0.5, "smoothing": 0.25, "neighbours": 18, "iterations": 2,
-      "tolerance": 0, "bias": false, "save": [], "device": "reference", "chunk_ms": 0.5, "memory_mb": 100, "threads": 1})"));
+      "tolerance": 0, "bias": false, "save": [], "device": "reference", "chunk_ms": 0.5, "memory_mb": 100, "threads": 1,
+      "atlas": "none", "align": "none", "lesions": "none", "label_order": "fast"})"));
   EXPECT_EQ(stats.at("converged"), false);
   EXPECT_THAT(outcome.err, HasSubstr("mixel: warning: " + stats.at("warnings").at(0).get<std::string>()));
   EXPECT_THAT(files_in("out"), testing::Contains("s_label-2_probseg.nii.gz"));
@@ -105,11 +106,48 @@ TEST_F(Segment, RefusesExistingOutputsBeforeReadingUnlessForced) {
 TEST_F(Segment, RefusesBadInputAndLeavesNothing) {
   save("blank.nii", std::vector<std::uint8_t>(t1.size()));
   save("small.nii", ImageView(truth.data(), {{4, 4, 4}}));
+  // Without its qform and sform, it could lie anywhere.
+  ASSERT_THAT(run("head -c 4 /dev/zero | dd of=small.nii bs=1 seek=252 conv=notrunc"), Succeeds());
   EXPECT_THAT(run("head -c 2000 t1.nii.gz >cut.nii.gz;" + on_reference + "cut.nii.gz"),
               FailsWith(2, "cut.nii.gz"));
   EXPECT_THAT(run(on_reference + "t1.nii.gz --mask blank.nii"), FailsWith(2, "mask"));
   EXPECT_THAT(run(on_reference + "t1.nii.gz --mask small.nii"), FailsWith(2, "4x4x4"));
   EXPECT_THAT(files_in("out"), testing::IsEmpty());
+}
+
+TEST_F(Segment, OrdersLabelsAsBidsOnRequestAndDropsASuffixOfThePrefix) {
+  ASSERT_THAT(run(on_reference + "t1.nii.gz"), Succeeds());
+  const Outcome outcome =
+      run("mixel segment t1.nii.gz --device reference --atlas none -o out/b.nii.gz --label-order bids");
+  ASSERT_THAT(outcome, Succeeds());
+  EXPECT_THAT(outcome.err, HasSubstr("the outputs are out/b_*"));
+  std::vector<float> expected = load("out/s_dseg.nii.gz");
+  for (float& label : expected) label = std::array<float, 4>{0, 3, 1, 2}.at(static_cast<std::size_t>(label));
+  EXPECT_EQ(load("out/b_dseg.nii.gz"), expected);
+  EXPECT_EQ(load("out/b_label-GM_probseg.nii.gz"), load("out/s_label-GM_probseg.nii.gz"));
+}
+
+TEST_F(Segment, LeavesNoEarlierStructuresUnmentioned) {
+  const std::string earlier = "mkdir -p out; cp truth.nii.gz out/s_desc-aseg_dseg.nii.gz; ";
+  EXPECT_THAT(run(earlier + on_reference + "t1.nii.gz").err,
+              HasSubstr("aseg_dseg.nii.gz' is of an earlier run"));
+  // No atlas fits a ball.
+  const Outcome outcome = run("mixel segment t1.nii.gz -o out/s --force --save mni");
+  ASSERT_THAT(outcome, Succeeds());
+  EXPECT_THAT(outcome.err, HasSubstr("wrote nothing"));
+  EXPECT_EQ(files_in("out").size(), 7);
+  EXPECT_EQ(json("out/s_stats.json").at("atlas"), nullptr);
+}
+
+TEST_F(Segment, WithoutAnAtlasAlignsChannelsOnOneGridOnlyOnRequest) {
+  for (const auto& [words, align] : {std::pair{"", "none"}, {"--align auto", "auto"}}) {
+    std::vector<float> t2(t1.size());
+    for (std::size_t i = 0; i < t1.size(); ++i)
+      t2[i] = truth[i] == 0 ? 0 : 200.0F - 50 * truth[i] + i * 7919 % 11;
+    save(std::string(align) + ".nii", t2);
+    ASSERT_THAT(run(on_reference + "t1.nii.gz " + align + ".nii --force --no-report " + words), Succeeds());
+    EXPECT_EQ(json("out/s_stats.json").at("options").at("align"), align);
+  }
 }
 
 TEST_F(Segment, ReportsOutputsThatCannotBeWritten) {

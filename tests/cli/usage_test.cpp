@@ -22,7 +22,8 @@ TEST_F(Usage, HelpIsACommandToo) {
 }
 
 TEST_F(Usage, AReportOfAnEarlierRunIsPointedOut) {
-  const std::string segment = "mixel segment t1.nii.gz -o out/s --device reference --contrast T1 --quiet";
+  const std::string segment =
+      "mixel segment t1.nii.gz -o out/s --device reference --atlas none --contrast T1 --quiet";
   ASSERT_THAT(run(segment), Succeeds());
   EXPECT_THAT(run(segment + " --force --no-report").err, HasSubstr("earlier run"));
 }
@@ -46,6 +47,15 @@ TEST_F(Usage, MistakesAreNamedAndLeaveNothing) {
         {"--mask ''", "--mask"},
         {"--mask --force", "--mask"},
         {"--priors t1.nii.gz", "3 classes"},
+        {"--atlas none --save mni", "need an atlas"},
+        {"--classes 4 --save parcels", "out of --save"},
+        {"--lesions none --save filled", "--lesions FILE"},
+        {"--atlas none --lesions auto", "--lesions auto"},
+        {"--atlas no-such-folder", "no-such-folder"},
+        {"--lesions absent.nii", "absent.nii"},
+        {"--lesions truth.nii.gz --trace truth.nii.gz --force", "both an input and an output"},
+        {"--align rigid", "auto, none"},
+        {"--label-order bids --classes 2", "--label-order"},
         {"--series 1", "DICOM folder"},
         {"--trace t1.nii.gz --force", "both an input and an output"},
         {"--mask truth.nii.gz --trace truth.nii.gz --force", "both an input and an output"}}) {

@@ -1,3 +1,4 @@
 if(MIXEL_BUILD_IO)
-  mixel_tests(report_tests mixel_report)
+  find_package(ZLIB REQUIRED)
+  mixel_tests(report_tests mixel_report ZLIB::ZLIB)
 endif()

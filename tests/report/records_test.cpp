@@ -5,6 +5,7 @@
 
 #include "fixtures.hpp"
 #include "report/json.hpp"
+#include "report/label_tables.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
 

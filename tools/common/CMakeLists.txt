@@ -11,6 +11,7 @@ add_library(mixel_common STATIC
   manual.cpp manual.hpp
   process.cpp process.hpp
   remedies.cpp remedies.hpp
+  result_summary.cpp result_summary.hpp
   segment_options.cpp segment_options.hpp
   usage.cpp usage.hpp
 )

@@ -15,6 +15,7 @@ enum ExitStatus : int {
   exit_bad_input = 2,
   exit_device_failure = 3,
   exit_not_written = 4,
+  exit_poor_result = 5,
   exit_interrupted = 130,
 };
 

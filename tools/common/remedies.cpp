@@ -13,6 +13,10 @@ const std::map<std::string_view, const char*> remedies{
     {"choose_series", "Give its index with --series N."},
     {"series_count", "Give --series once for each DICOM folder."},
     {"output_exists", "Choose another name, or overwrite with --force."},
+    {"needs_atlas",
+     "Leave mni and parcels out of --save, or leave out --atlas none, --priors and --classes."},
+    {"needs_lesions", "Leave filled out of --save, or give --lesions auto or --lesions FILE."},
+    {"needs_three_classes", "Leave out --label-order or --classes."},
 
     {"no_brain_found", own_mask},
     {"extraction_needs_t1", own_mask},

@@ -40,6 +40,10 @@ void check_together(const Arguments& arguments, const io::Settings& settings) {
                      " classes, but its count is " + std::to_string(priors) + '.');
   }
   if (priors == 0 && arguments.has("prior-weight")) throw UsageError("--prior-weight needs --priors.");
+  if (settings.wants_atlas()) return;
+  const std::string without_atlas = " does not go with --atlas none, --priors, or --classes other than 3.";
+  if (!settings.atlas_folder.empty()) throw UsageError("--atlas DIR" + without_atlas);
+  if (arguments.text("lesions") == "auto") throw UsageError("--lesions auto" + without_atlas);
 }
 
 }  // namespace

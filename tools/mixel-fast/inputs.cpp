@@ -111,7 +111,7 @@ Inputs find_inputs(const cli::Arguments& arguments) {
 }
 
 io::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& cancel) {
-  io::SubjectFiles files{.images = inputs.images};
+  io::SubjectFiles files{.images = inputs.images, .on_one_grid = true};
   if (!inputs.matrix) files.priors = inputs.priors;
   io::Subject subject = io::load_subject(files, threads, cancel);
   std::ranges::for_each(subject.record.warnings, cli::print_warning);

@@ -4,10 +4,10 @@ add_executable(mixel
   compare.cpp
   devices.cpp
   main.cpp
-  masked_subject.cpp masked_subject.hpp
   roofline.cpp
   score.cpp
   segment.cpp
+  timed_subject.cpp timed_subject.hpp
   tune.cpp
 )
 mixel_target(mixel)

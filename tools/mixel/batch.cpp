@@ -86,6 +86,13 @@ study::Listener printing_listener(bool quiet) {
   listener.finished = [quiet](const io::CohortScan& scan, std::size_t count, std::size_t to_do) {
     if (scan.status != Status::done) print_message("mixel: error: " + scan.name + ": " + scan.error);
     for (const std::string& warning : scan.warnings) print_warning(scan.name + ": " + warning);
+    if (scan.verdict && scan.verdict != Verdict::pass) {
+      std::string message = scan.name + ": the verdict is '" + verdict_name(*scan.verdict) + "'.";
+      for (const std::string& reason : scan.reasons) {
+        if (std::ranges::count(scan.warnings, reason) == 0) message += "\n  " + reason;
+      }
+      print_warning(message);
+    }
     if (quiet) return;
     // A job's log shows how far it came.
     if (scan.status == Status::done && !support::stderr_is_terminal()) {
@@ -118,25 +125,39 @@ std::size_t count_with(const io::CohortSummary& summary, Status status) {
   return std::ranges::count(summary.scans, status, &io::CohortScan::status);
 }
 
+std::size_t count_with(const io::CohortSummary& summary, Verdict verdict) {
+  return std::ranges::count(summary.scans, verdict, &io::CohortScan::verdict);
+}
+
 void print_summary(const io::CohortSummary& summary, const std::filesystem::path& output) {
   std::cout << count_of(summary.scans.size(), "scan") << ": " << count_with(summary, Status::done)
             << " done, " << count_with(summary, Status::failed) << " failed, "
             << count_with(summary, Status::pending) << " pending\n"
             << (output / "volumes.tsv").string() << '\n'
             << (output / "index.html").string() << std::endl;
+  if (std::ranges::none_of(summary.scans, [](const auto& scan) { return scan.verdict.has_value(); })) return;
+  std::cout << "Verdicts: " << count_with(summary, Verdict::pass) << " pass, "
+            << count_with(summary, Verdict::check) << " check, " << count_with(summary, Verdict::fail)
+            << " fail" << std::endl;
 }
 
-int status_after(std::size_t failed, std::size_t of) {
-  if (failed == 0) return exit_done;
-  print_message("mixel: error: " + std::to_string(failed) + " of " + count_of(of, "scan") + " failed.");
-  return exit_failure;
+int status_after(std::size_t failed, std::size_t poor, std::size_t of) {
+  const auto tell = [of](std::size_t count, const char* what) {
+    if (count > 0)
+      print_message("mixel: error: " + std::to_string(count) + " of " + count_of(of, "scan") + what);
+  };
+  tell(poor, " got the verdict 'fail'.");
+  tell(failed, " failed.");
+  return failed > 0 ? exit_failure : poor > 0 ? exit_poor_result : exit_done;
 }
 
 int merge(const study::BatchOptions& options, bool quiet) {
   const io::CohortSummary summary = study::merge_batch(options);
   if (!quiet) print_summary(summary, options.output);
   const std::size_t pending = count_with(summary, Status::pending);
-  if (pending == 0) return status_after(count_with(summary, Status::failed), summary.scans.size());
+  if (pending == 0)
+    return status_after(count_with(summary, Status::failed),
+                        options.recipe.strict ? count_with(summary, Verdict::fail) : 0, summary.scans.size());
   throw Error(std::to_string(pending) + " of " + count_of(summary.scans.size(), "scan") +
               " pending. Run the shards again, and give --merge the same options as them.");
 }
@@ -155,7 +176,7 @@ int run_batch(const Arguments& arguments) {
                  tally.devices + '.');
   }
   if (!quiet && outcome.summary) print_summary(*outcome.summary, options.output);
-  if (!tally.trouble) return status_after(tally.failed, outcome.scans);
+  if (!tally.trouble) return status_after(tally.failed, outcome.poor, outcome.scans);
   print_message("mixel: " + count_of(outcome.to_do - tally.done - tally.failed, "scan") +
                 " pending. The same command will take up from here.");
   std::rethrow_exception(tally.trouble);

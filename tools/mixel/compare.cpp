@@ -11,9 +11,9 @@
 #include "compare/page.hpp"
 #include "compare/tables.hpp"
 #include "compare/task.hpp"
-#include "masked_subject.hpp"
 #include "mixel/io/output.hpp"
 #include "support/platform.hpp"
+#include "timed_subject.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -89,7 +89,7 @@ void check_operands(const Arguments& arguments) {
 }
 
 compare::Plan read_plan(const Arguments& arguments, const io::Settings& settings) {
-  compare::Plan plan{arguments.texts("device"), settings.engine, model_options(settings)};
+  compare::Plan plan{arguments.texts("device"), settings.engine};
   // The reference always runs.
   if (std::erase(plan.devices, "reference") > 0 && plan.devices.empty()) {
     throw UsageError("The reference always takes part. Name an OpenCL device to compare it with.");
@@ -100,10 +100,11 @@ compare::Plan read_plan(const Arguments& arguments, const io::Settings& settings
 }
 
 compare::Comparison measure_comparison(const Arguments& arguments, const Control& control) {
-  const io::Settings settings =
+  io::Settings settings =
       read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
-  const compare::Plan plan = read_plan(arguments, settings);
-  const io::Subject subject = load_masked_subject(settings, control.cancel);
+  compare::Plan plan = read_plan(arguments, settings);
+  io::Subject subject = load_timed_subject(settings, control.cancel);
+  settings.pipeline = plan.options = io::options_for(settings, subject);
   const Input input = subject.input();
   compare::Run run = compare::measure_run(input, plan, control);
   run.machine = arguments.text("machine");
@@ -137,7 +138,7 @@ int run_compare(const Arguments& arguments) {
 
   const compare::Comparison comparison =
       arguments.has("merge")
-          ? compare::merge_comparisons({arguments.operands().begin(), arguments.operands().end()})
+          ? compare::merge_comparisons({arguments.operands().begin(), arguments.operands().end()}, "--")
           : await(in_background([=] { return measure_comparison(arguments, control); }), control.cancel);
   clear_progress();
   outputs.write_text(json_file, compare::comparison_json(comparison));

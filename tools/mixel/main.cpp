@@ -16,8 +16,8 @@ Usage program_usage() {
       .summary = "Segment brain MRI into CSF, grey matter and white matter, on any OpenCL device",
       .description =
           "Results go to standard output and messages to standard error. The exit status is 0 when done, 2 "
-          "for "
-          "bad usage or input, 3 for a device failure, 4 if an output was not written, 130 when interrupted, "
+          "for bad usage or input, 3 for a device failure, 4 if an output was not written, 5 for a failed "
+          "verdict under --strict, 130 when interrupted, "
           "and 1 for any other failure.",
       .groups = {with_about_options({"Options", {}})},
       .examples = {{"Tissue maps, volumes and a report from a T1 scan",

@@ -6,7 +6,6 @@
 #include "common/console.hpp"
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
-#include "masked_subject.hpp"
 #include "mixel/engine.hpp"
 #include "mixel/io/output.hpp"
 #include "mixel/version.hpp"
@@ -14,6 +13,7 @@
 #include "roofline/json.hpp"
 #include "roofline/svg.hpp"
 #include "roofline/synthetic_brain.hpp"
+#include "timed_subject.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -44,9 +44,10 @@ Usage roofline_usage() {
 }
 
 /// The second run's profile: the first pays for fresh memory and for learning the size of chunks.
-Profile settled_profile(Engine& engine, const Input& input, const Options& options, const Control& control) {
-  engine.segment(input, options, control);
-  return engine.segment(input, options, control).profile;
+Profile settled_profile(Engine& engine, const Input& input, const PipelineOptions& options,
+                        const Control& control) {
+  engine.analyse(input, options, control);
+  return engine.analyse(input, options, control).profile;
 }
 
 std::string roofline_tables(const roofline::Roofline& measured) {
@@ -82,8 +83,7 @@ struct Measurement {
 Measurement measure_device(const io::Settings& settings, const Control& control) {
   const io::SubjectFiles& files = settings.files;
   EngineOptions engine_options = settings.engine;
-  const io::Subject subject =
-      files.images.empty() ? io::Subject() : load_masked_subject(settings, control.cancel);
+  io::Subject subject = files.images.empty() ? io::Subject() : load_timed_subject(settings, control.cancel);
 
   Measurement measured;
   Profile profile;
@@ -99,7 +99,14 @@ Measurement measure_device(const io::Settings& settings, const Control& control)
     const Input input =
         files.images.empty() ? Input({synthetic.voxels.data(), synthetic.grid}) : subject.input();
     measured.grid = input.channels.front().grid;
-    profile = settled_profile(engine, input, model_options(settings), control);
+    // The made-up brain has no anatomy.
+    const PipelineOptions options = files.images.empty()
+                                        ? PipelineOptions{.model = settings.pipeline.model,
+                                                          .contrast = settings.pipeline.contrast,
+                                                          .mask = MaskMode::nonzero,
+                                                          .use_atlas = false}
+                                        : io::options_for(settings, subject);
+    profile = settled_profile(engine, input, options, control);
   }
 
   engine_options.device = std::to_string(measured.device.index);

@@ -1,11 +1,11 @@
-#include <cmath>
+#include <algorithm>
 #include <iostream>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
 #include "common/console.hpp"
 #include "common/process.hpp"
+#include "compare/overlap.hpp"
 #include "mixel/io.hpp"
 #include "report/json.hpp"
 
@@ -19,7 +19,8 @@ Usage score_usage() {
       .summary = "Compare two label images: Dice and volume difference per label",
       .description =
           "Both hold whole numbers on the same grid; 0 is background. The volume difference is that of "
-          "LABELS less that of TRUTH, as a percentage of the latter.",
+          "LABELS less that of TRUTH, as a percentage of the latter. Where TRUTH has FreeSurfer's codes, it "
+          "also scores eight structures, or the tissues if LABELS has just those.",
       .min_operands = 2,
       .max_operands = 2,
       .groups = {{"Options",
@@ -29,57 +30,30 @@ Usage score_usage() {
   };
 }
 
-/// Voxel counts of one label.
-struct Overlap {
-  double found = 0;
-  double truth = 0;
-  double both = 0;
-
-  double dice() const { return 2 * both / (found + truth); }
-  /// Infinite for a label that the truth lacks.
-  double difference_percent() const { return 100 * (found - truth) / truth; }
+struct Scores {
+  compare::Overlaps overlaps;
+  /// At most one of these is filled, where the truth has FreeSurfer's codes.
+  std::vector<compare::NamedDice> structures;
+  std::vector<compare::NamedDice> tissues;
 };
 
-using Overlaps = std::map<std::int32_t, Overlap>;
-
-std::vector<std::int32_t> whole_labels(const ImageView& image, const std::string& path) {
-  std::vector<std::int32_t> labels(image.grid.voxels());
-  image.visit([&](const auto* voxels) {
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-      const double value = voxels[i];
-      if (value == 0 || std::isnan(value)) continue;
-      // A file with a scale factor holds its labels only nearly.
-      if (!(std::abs(value) < 2e9 && std::abs(value - std::rint(value)) < 0.01)) {
-        throw InputError("'" + path + "' is not a label image: it holds the value " + fixed(value, 3) +
-                         ". Give whole-number labels, such as PREFIX_dseg.nii.gz.");
-      }
-      labels[i] = static_cast<std::int32_t>(std::rint(value));
-    }
-  });
-  return labels;
+report::Json dice_json(const std::vector<compare::NamedDice>& scores) {
+  report::Json json;
+  for (const auto& [name, dice] : scores) json[name] = dice;
+  return json;
 }
 
-Overlaps count_overlaps(const std::vector<std::int32_t>& found, const std::vector<std::int32_t>& truth) {
-  Overlaps overlaps;
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    if (found[i] != 0) {
-      Overlap& overlap = overlaps[found[i]];
-      overlap.found += 1;
-      overlap.both += found[i] == truth[i] ? 1 : 0;
-    }
-    if (truth[i] != 0) overlaps[truth[i]].truth += 1;
-  }
-  if (overlaps.empty()) throw InputError("Neither image has a label to score. Check the files and the mask.");
-  return overlaps;
+std::string dice_table(const std::string& heading, const std::vector<compare::NamedDice>& scores,
+                       bool with_mean) {
+  if (scores.empty()) return "";
+  std::vector<std::vector<std::string>> rows{{heading, "Dice"}};
+  for (const auto& [name, dice] : scores) rows.push_back({name, fixed(dice, 4)});
+  if (with_mean) rows.push_back({"mean", fixed(mean_dice(scores), 4)});
+  return '\n' + format_table(rows, "lr");
 }
 
-double mean_dice(const Overlaps& overlaps) {
-  double sum = 0;
-  for (const auto& [label, overlap] : overlaps) sum += overlap.dice();
-  return sum / overlaps.size();
-}
-
-std::string scores_json(const Overlaps& overlaps, double voxel_ml) {
+std::string scores_json(const Scores& scores, double voxel_ml) {
+  const compare::Overlaps& overlaps = scores.overlaps;
   report::Json labels = report::Json::array();
   for (const auto& [label, overlap] : overlaps) {
     labels.push_back({{"label", label},
@@ -88,18 +62,26 @@ std::string scores_json(const Overlaps& overlaps, double voxel_ml) {
                       {"truth_volume_ml", overlap.truth * voxel_ml},
                       {"volume_difference_percent", overlap.difference_percent()}});
   }
-  return report::json_text({{"format", 1}, {"labels", labels}, {"mean_dice", mean_dice(overlaps)}});
+  report::Json json{{"format", 1}, {"labels", labels}, {"mean_dice", compare::mean_dice(overlaps)}};
+  if (!scores.structures.empty()) {
+    json["structure_dice"] = dice_json(scores.structures);
+    json["mean_structure_dice"] = mean_dice(scores.structures);
+  }
+  if (!scores.tissues.empty()) json["tissue_dice"] = dice_json(scores.tissues);
+  return report::json_text(json);
 }
 
-std::string scores_table(const Overlaps& overlaps, double voxel_ml) {
+std::string scores_table(const Scores& scores, double voxel_ml) {
+  const compare::Overlaps& overlaps = scores.overlaps;
   std::vector<std::vector<std::string>> rows{{"label", "Dice", "volume ml", "truth ml", "difference %"}};
   for (const auto& [label, overlap] : overlaps) {
     rows.push_back({std::to_string(label), fixed(overlap.dice(), 4), fixed(overlap.found * voxel_ml, 2),
                     fixed(overlap.truth * voxel_ml, 2),
                     overlap.truth > 0 ? fixed(overlap.difference_percent(), 2) : "-"});
   }
-  rows.push_back({"mean", fixed(mean_dice(overlaps), 4)});
-  return format_table(rows, "lrrrr");
+  rows.push_back({"mean", fixed(compare::mean_dice(overlaps), 4)});
+  return format_table(rows, "lrrrr") + dice_table("structure", scores.structures, true) +
+         dice_table("tissue", scores.tissues, false);
 }
 
 int run_score(const Arguments& arguments) {
@@ -110,8 +92,11 @@ int run_score(const Arguments& arguments) {
   const auto read_alike = [&](const std::string& role, const std::string& path) {
     return io::conform(io::read_volume(path, reading), first.geometry(), role + " '" + path + "'");
   };
-  std::vector<std::int32_t> found = whole_labels(first.view(), found_path);
-  std::vector<std::int32_t> truth = whole_labels(read_alike("the truth", truth_path).view(), truth_path);
+  compare::LabelImage found = compare::whole_labels(first.view(), found_path);
+  compare::LabelImage truth = compare::whole_labels(read_alike("the truth", truth_path).view(), truth_path);
+  const bool truth_has_structures = compare::is_freesurfer_coded(truth);
+  const bool found_structures = compare::is_freesurfer_coded(found);
+  const bool found_tissues = std::ranges::all_of(found, [](auto label) { return label >= 0 && label <= 3; });
   if (arguments.has("mask")) {
     read_alike("the mask", arguments.text("mask")).view().visit([&](const auto* mask) {
       for (std::size_t i = 0; i < found.size(); ++i) {
@@ -119,9 +104,12 @@ int run_score(const Arguments& arguments) {
       }
     });
   }
-  const Overlaps overlaps = count_overlaps(found, truth);
+  Scores scores{compare::count_overlaps(found, truth)};
+  if (truth_has_structures && found_structures)
+    scores.structures = compare::structure_scores(scores.overlaps);
+  if (truth_has_structures && found_tissues) scores.tissues = compare::tissue_scores(found, truth);
   reading.cancel.throw_if_cancelled();
-  std::cout << (arguments.has("json") ? scores_json : scores_table)(overlaps,
+  std::cout << (arguments.has("json") ? scores_json : scores_table)(scores,
                                                                     first.geometry().grid().voxel_ml());
   return exit_done;
 }

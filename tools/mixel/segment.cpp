@@ -6,8 +6,10 @@
 #include "common/engine_opening.hpp"
 #include "common/kernel_table.hpp"
 #include "common/process.hpp"
+#include "common/result_summary.hpp"
 #include "common/segment_options.hpp"
 #include "mixel/engine.hpp"
+#include "mixel/io/read.hpp"
 #include "mixel/save.hpp"
 #include "support/span.hpp"
 
@@ -29,11 +31,12 @@ Usage segment_usage() {
       .synopsis = "IMAGE [IMAGE ...] -o PREFIX [OPTION ...]",
       .summary = "Segment one subject",
       .description =
-          "An image is a NIfTI, NRRD or MetaImage file or a DICOM folder; several, up to 4, are "
-          "co-registered "
-          "channels. It writes labels (PREFIX_dseg.nii.gz: 1 CSF, 2 GM, 3 WM), each tissue's share of every "
+          "An image is a NIfTI, NRRD or MetaImage file or a DICOM folder; several, up to 4, are channels of "
+          "one "
+          "head. It writes labels (PREFIX_dseg.nii.gz: 1 CSF, 2 GM, 3 WM), each tissue's share of every "
           "voxel "
-          "(PREFIX_label-GM_probseg.nii.gz, ...), PREFIX_stats.json and PREFIX_report.html.",
+          "(PREFIX_label-GM_probseg.nii.gz, ...), structures (PREFIX_desc-aseg_dseg.nii.gz), lesions, "
+          "PREFIX_stats.json and PREFIX_report.html, and ends with a verdict on the result.",
       .min_operands = 1,
       .max_operands = 4,
       .groups = {output, option_group(SettingGroup::input), option_group(SettingGroup::model),
@@ -42,6 +45,9 @@ Usage segment_usage() {
                    {"The second series of a DICOM folder", "mixel segment dicom/ --series 2 -o out/sub-01"},
                    {"T1 and T2 together, in your own mask",
                     "mixel segment t1.nii.gz t2.nii.gz --mask mask.nii.gz --save corrected -o out/sub-01"},
+                   {"Lesions from a T1 and a FLAIR, and the T1 with them filled",
+                    "mixel segment t1.nii.gz flair.nii.gz --save filled -o out/sub-01"},
+                   {"Maps for voxel-based morphometry", "mixel segment t1.nii.gz --save mni -o out/sub-01"},
                    {"Where the time goes on a GPU",
                     "mixel segment t1.nii.gz -o out/sub-01 --device gpu --verbose --trace out/trace.json"}},
   };
@@ -52,7 +58,7 @@ void refuse_to_replace_images(const io::SubjectFiles& files,
                               const std::vector<std::filesystem::path>& outputs) {
   std::vector<std::filesystem::path> images = files.images;
   images.insert(images.end(), files.priors.begin(), files.priors.end());
-  images.push_back(files.mask);
+  images.insert(images.end(), {files.mask, files.lesions});
   for (const auto& output : outputs) {
     for (const auto& image : images) {
       if (std::error_code absent; std::filesystem::equivalent(output, image, absent)) {
@@ -62,21 +68,44 @@ void refuse_to_replace_images(const io::SubjectFiles& files,
   }
 }
 
-void warn_of_earlier_report(const io::SaveOptions& save) {
-  const std::string report = save.prefix.string() + "_report.html";
-  if (std::error_code absent; !save.report && std::filesystem::exists(report, absent)) {
-    print_warning("'" + report + "' is of an earlier run, and does not show this result.");
+std::filesystem::path read_prefix(const Arguments& arguments) {
+  const std::filesystem::path given = arguments.required("output");
+  const auto prefix = io::strip_volume_suffix(given);
+  if (prefix && !arguments.has("quiet")) {
+    print_notice("--output takes the start of the names, so the outputs are " + prefix->string() + "_*.");
+  }
+  return prefix.value_or(given);
+}
+
+/// Of the files that a run writes by default, those that this one neither replaced nor removed.
+void warn_of_earlier_files(const io::SaveOptions& save, const std::vector<std::filesystem::path>& outputs) {
+  for (const auto& file : io::result_files({.prefix = save.prefix}, PipelineOptions(), io::InputCounts())) {
+    if (std::error_code absent; std::ranges::count(outputs, file) == 0 && exists(file, absent)) {
+      print_warning("'" + file.string() + "' is of an earlier run, and does not show this result.");
+    }
   }
 }
 
-std::string volume_summary(const Result& result) {
-  double total_ml = 0;
-  for (const TissueClass& tissue : result.classes) total_ml += tissue.volume_ml;
-  std::vector<std::vector<std::string>> rows{{"class", "volume ml", "share %"}};
-  for (const TissueClass& tissue : result.classes) {
-    rows.push_back({tissue.name, fixed(tissue.volume_ml, 1), fixed(100 * tissue.volume_ml / total_ml, 1)});
+void warn_of_missing_extras(const io::SaveOptions& save, const Result& result) {
+  if ((save.standard_space || save.parcels) && !result.anatomy) {
+    print_warning("The atlas did not fit, so --save mni and parcels wrote nothing.");
   }
-  return format_table(rows, "lrr");
+  if (save.filled && !result.lesions)
+    print_warning("No lesions were looked for, so --save filled wrote nothing.");
+}
+
+/// Returns the exit status.
+int tell_verdict(const Result& result, bool quiet, bool strict) {
+  if (!result.quality) return exit_done;
+  const Quality& quality = *result.quality;
+  if (!quiet) {
+    std::cout << verdict_summary(quality) << std::flush;
+  } else if (quality.verdict != Verdict::pass) {
+    std::string summary = verdict_summary(quality);
+    summary.pop_back();
+    print_warning(summary);
+  }
+  return strict && quality.verdict == Verdict::fail ? exit_poor_result : exit_done;
 }
 
 int run_segment(const Arguments& arguments) {
@@ -95,15 +124,16 @@ int run_segment(const Arguments& arguments) {
   io::Settings settings =
       read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
   io::SaveOptions& save = settings.save;
-  save.prefix = arguments.required("output");
+  save.prefix = read_prefix(arguments);
   save.trace = arguments.text("trace");
   save.output.cancel = control.cancel;
-  const PipelineOptions options = io::keeping_results_for(save, settings.pipeline);
+  settings.pipeline = io::keeping_results_for(save, settings.pipeline);
   const io::InputCounts counts = settings.counts();
-  refuse_to_replace_images(settings.files, io::result_files(save, options, counts));
-  io::ResultWriter writer(save, options, counts);
+  const auto outputs = io::result_files(save, settings.pipeline, counts);
+  refuse_to_replace_images(settings.files, outputs);
+  io::ResultWriter writer(save, settings.pipeline, counts);
 
-  EngineOpening opening(settings.engine, options, counts.channels, counts.priors > 0);
+  EngineOpening opening(settings.engine, settings.pipeline, counts.channels, counts.priors > 0);
   show("reading", 0);
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, control.cancel);
   io::RunRecord& record = subject.record;
@@ -111,27 +141,28 @@ int run_segment(const Arguments& arguments) {
 
   show("opening the device", 0.05);
   Engine engine = opening.get(subject.input(), control.cancel);
-  const Result result = engine.analyse(subject.input(), options, control);
+  const Result result = engine.analyse(subject.input(), io::options_for(settings, subject), control);
   for (const Notice& notice : result.notices) print_coded(notice, quiet);
   // A driver takes its time to close, which can pass while the files are written.
   in_background([open = std::move(engine)]() mutable { const Engine closing = std::move(open); });
 
   show("writing", 0.9);
-  record.engine = settings.engine;
   record.started = started;
   record.stages.push_back(opening.stage());
   writer.write(subject.input(), subject.geometry(), result, record);
   clear_progress();
-  warn_of_earlier_report(save);
+  warn_of_missing_extras(save, result);
+  warn_of_earlier_files(save, outputs);
 
   if (arguments.has("verbose") && !result.profile.kernels.empty())
     std::cout << kernel_table(result.profile) << '\n';
-  if (quiet) return exit_done;
-  std::cout << volume_summary(result) << std::flush;
-  print_notice("Wrote " + save.prefix.string() + "_* in " +
-               fixed(support::span_since(started).duration_ms / 1000, 2) + " s, of which " +
-               fixed(result.profile.solve_ms, 0) + " ms solving on " + result.device.name + '.');
-  return exit_done;
+  if (!quiet) {
+    std::cout << volume_summary(result) << std::flush;
+    print_notice("Wrote " + save.prefix.string() + "_* in " +
+                 fixed(support::span_since(started).duration_ms / 1000, 2) + " s, of which " +
+                 fixed(result.profile.solve_ms, 0) + " ms solving on " + result.device.name + '.');
+  }
+  return tell_verdict(result, quiet, settings.strict);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -44,9 +45,15 @@ class MIXEL_API OutputSet {
   void write_volume(const std::filesystem::path& file, const ImageView& image, const Geometry& geometry);
   /// Stored as float32.
   void write_volume(const std::filesystem::path& file, const VoxelMap& map, const Geometry& geometry);
+  /// Takes mm along R, A and S, and stores them as ITK and ANTs read a displacement field: five dimensions,
+  /// the intent "vector", and float32 components along L, P and S.
+  void write_displacements(const std::filesystem::path& file, const std::array<VoxelMap, 3>& ras_mm,
+                           const Geometry& geometry);
+  /// In place of writing a file that is no pair: commit() then removes an earlier one of that name.
+  void leave_out(const std::filesystem::path& file);
 
-  /// Gives the files their final names, in the order given; each must have been written. Throws OutputError
-  /// or Cancelled, and then earlier files are as they were.
+  /// Gives the files their final names, in the order given; each must have been written or left out. Throws
+  /// OutputError or Cancelled, and then earlier files are as they were.
   void commit();
 
  private:

@@ -21,13 +21,19 @@ struct SubjectFiles {
   /// May be empty.
   std::filesystem::path mask;
   std::vector<std::filesystem::path> priors;
+  /// May be empty.
+  std::filesystem::path lesions;
+  /// Whether to refuse a volume on another grid, as Engine::segment needs.
+  bool on_one_grid = false;
 };
 
-/// One subject's volumes, all on the first image's geometry. Copies share the voxels.
+/// One subject's volumes. One that has the first image's voxels, in any axis order, is on its geometry; any
+/// other keeps its own, for Engine::analyse to resample. Copies share the voxels.
 struct MIXEL_API Subject {
   std::vector<Volume> channels;
   std::optional<Volume> mask;
   std::vector<Volume> priors;
+  std::optional<Volume> lesions;
   /// The inputs' names, warnings, notes and the time taken; its `engine` is the caller's to fill in.
   RunRecord record;
 

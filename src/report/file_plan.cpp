@@ -1,0 +1,203 @@
+#include "report/file_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report/label_tables.hpp"
+#include "report/segmentation_page.hpp"
+#include "support/class_name.hpp"
+
+namespace mixel::report {
+namespace {
+
+using Part = PlannedFile::Part;
+using FilePath = std::filesystem::path;
+
+constexpr const char* space_name = "MNI152NLin2009cSym";
+
+const Anatomy& anatomy_of(const Run& run) { return run.result.anatomy.value(); }
+const StandardSpace& space_of(const Run& run) { return anatomy_of(run).standard_space.value(); }
+io::Geometry space_geometry(const Run& run) {
+  const Grid& grid = space_of(run).grid;
+  return {grid.size, grid.orientation.value()};
+}
+
+/// The label image with each class k as `value_of(k)`.
+template <class ValueOf>
+std::vector<std::uint8_t> relabelled(const Result& result, const ValueOf& value_of) {
+  std::array<std::uint8_t, 256> values{};
+  for (std::size_t k = 0; k < result.classes.size(); ++k) values.at(k + 1) = value_of(k);
+  std::vector<std::uint8_t> labels(result.labels.size());
+  std::ranges::transform(result.labels, labels.begin(), [&](std::uint8_t label) { return values[label]; });
+  return labels;
+}
+
+class Planner {
+ public:
+  Planner(const io::SaveOptions& save, const PipelineOptions& options, const io::InputCounts& counts)
+      : save_(save),
+        options_(options),
+        counts_(counts),
+        first_suffix_(support::bids_suffix(options.contrast.value_or(Contrast::t1))) {}
+
+  std::vector<PlannedFile> plan() && {
+    const bool with_atlas = options_.wants_atlas(counts_.priors > 0);
+    const bool with_lesions = counts_.lesions || (with_atlas && options_.find_lesions);
+    if (!with_atlas && (save_.standard_space || save_.parcels)) {
+      throw InputError("needs_atlas",
+                       "Cortical regions and maps in MNI space need an atlas, and this run has none.");
+    }
+    if (save_.filled && !with_lesions) {
+      throw InputError("needs_lesions",
+                       "A filled image needs lesions, and this run neither looks for any nor is given any.");
+    }
+    if (save_.label_order == io::LabelOrder::bids && options_.model.classes != 3) {
+      throw InputError("needs_three_classes", "BIDS's order of labels is for three classes.");
+    }
+    if (save_.report) add_text(Part::tissues, "report.html", segmentation_page);
+    if (save_.standard_space) add_standard_space();
+    add_tissues();
+    if (with_lesions) add_lesions();
+    if (with_atlas) add_structures("desc-aseg_dseg", &Anatomy::labels, &Anatomy::structures);
+    if (save_.parcels) add_structures("desc-aparcaseg_dseg", &Anatomy::parcel_labels, &Anatomy::parcels);
+    return std::move(files_);
+  }
+
+ private:
+  using Labels = std::function<std::vector<Label>(const Run&)>;
+
+  void add(Part part, const std::string& ending, decltype(PlannedFile::write) write) {
+    files_.push_back({with_prefix(save_, ending), std::move(write), part});
+  }
+
+  void add_text(Part part, const std::string& ending, const std::function<std::string(const Run&)>& text_of) {
+    add(part, ending, [=](io::OutputSet& files, const FilePath& path, const Run& run) {
+      files.write_text(path, text_of(run));
+    });
+  }
+
+  void add_map(Part part, const std::string& name, const std::function<VoxelMap(const Result&)>& map_of) {
+    add(part, name + ".nii.gz", [=](io::OutputSet& files, const FilePath& path, const Run& run) {
+      files.write_volume(path, map_of(run.result), run.geometry);
+    });
+  }
+
+  /// `voxels_of` gives a vector, or a reference to one.
+  template <class VoxelsOf>
+  void add_image(Part part, const std::string& name, VoxelsOf voxels_of) {
+    add(part, name + ".nii.gz", [=](io::OutputSet& files, const FilePath& path, const Run& run) {
+      const auto& voxels = voxels_of(run);
+      files.write_volume(path, ImageView(voxels.data(), run.result.grid), run.geometry);
+    });
+  }
+
+  void add_colours(Part part, const std::string& name, const Labels& labels_of) {
+    if (!save_.colours) return;
+    add_text(part, name + ".ctbl", [=](const Run& run) { return slicer_colours(labels_of(run)); });
+    add_text(part, name + ".label", [=](const Run& run) { return itk_snap_colours(labels_of(run)); });
+    add_text(part, name + ".lut", [=](const Run& run) { return freeview_colours(labels_of(run)); });
+  }
+
+  void add_tissues() {
+    const auto add_one_of = [&](const std::string& name, std::vector<VoxelMap> Result::*maps, std::size_t i) {
+      add_map(Part::tissues, name, [=](const Result& result) { return (result.*maps).at(i); });
+    };
+    for (std::size_t c = 0; c < counts_.channels; ++c) {
+      const std::string suffix = c > 0 ? "ch" + std::to_string(c + 1) : first_suffix_;
+      if (save_.corrected) add_one_of("desc-preproc_" + suffix, &Result::corrected, c);
+      if (save_.bias) add_one_of("desc-biasfield_" + suffix, &Result::bias, c);
+    }
+    for (int k = 0; k < options_.model.classes; ++k) {
+      const std::string label = "label-" + support::class_name(k, options_.model.classes);
+      add_one_of(label + "_probseg", &Result::fractions, k);
+      if (save_.posteriors) add_one_of(label + "_desc-posterior_probseg", &Result::posteriors, k);
+    }
+    const io::LabelOrder order = save_.label_order;
+    if (order == io::LabelOrder::fast) {
+      add_image(
+          Part::tissues, "dseg", [](const Run& run) -> auto& { return run.result.labels; });
+    } else {
+      add_image(Part::tissues, "dseg", [=](const Run& run) {
+        return relabelled(run.result, [=](std::size_t k) { return label_value(k, order); });
+      });
+    }
+    if (save_.mask) {
+      add_image(Part::tissues, "desc-brain_mask",
+                [](const Run& run) { return relabelled(run.result, [](std::size_t) { return 1; }); });
+    }
+    add_text(Part::tissues, "dseg.tsv",
+             [=](const Run& run) { return label_table(run.result, order, run.pipeline != nullptr); });
+    add_colours(Part::tissues, "dseg", [=](const Run& run) { return tissue_labels(run.result, order); });
+  }
+
+  void add_lesions() {
+    if (save_.filled) {
+      add_map(Part::lesions, "desc-filled_" + first_suffix_,
+              [](const Result& result) { return result.lesions.value().filled; });
+    }
+    add_map(Part::lesions, "label-L_probseg",
+            [](const Result& result) { return result.lesions.value().probability; });
+    add_image(
+        Part::lesions, "label-L_mask",
+        [](const Run& run) -> auto& { return run.result.lesions.value().mask; });
+  }
+
+  template <class Code>
+  void add_structures(const std::string& name, std::vector<Code> Anatomy::*image,
+                      std::vector<Structure> Anatomy::*list) {
+    const Labels labels_of = [=](const Run& run) { return structure_labels(anatomy_of(run).*list); };
+    add_image(
+        Part::anatomy, name, [=](const Run& run) -> auto& { return anatomy_of(run).*image; });
+    add_text(Part::anatomy, name + ".tsv", [=](const Run& run) { return structure_table(labels_of(run)); });
+    add_colours(Part::anatomy, name, labels_of);
+  }
+
+  void add_standard_space() {
+    const auto transform = [](const std::string& from, const std::string& to) {
+      return fmt::format("from-{}_to-{}_mode-image_xfm.nii.gz", from, to);
+    };
+    // A field lies on the grid that images are brought to, and points to where they come from.
+    add(Part::anatomy, transform(space_name, first_suffix_),
+        [](io::OutputSet& files, const FilePath& path, const Run& run) {
+          files.write_displacements(path, space_of(run).to_atlas, run.geometry);
+        });
+    add(Part::anatomy, transform(first_suffix_, space_name),
+        [](io::OutputSet& files, const FilePath& path, const Run& run) {
+          files.write_displacements(path, space_of(run).to_subject, space_geometry(run));
+        });
+    for (int k = 0; k < options_.model.classes; ++k) {
+      for (const bool modulated : {false, true}) {
+        const std::string ending =
+            fmt::format("space-{}_label-{}{}_probseg.nii.gz", space_name,
+                        support::class_name(k, options_.model.classes), modulated ? "_desc-modulated" : "");
+        add(Part::anatomy, ending, [=](io::OutputSet& files, const FilePath& path, const Run& run) {
+          const StandardSpace& space = space_of(run);
+          files.write_volume(path, (modulated ? space.modulated : space.fractions).at(k),
+                             space_geometry(run));
+        });
+      }
+    }
+  }
+
+  const io::SaveOptions& save_;
+  const PipelineOptions& options_;
+  const io::InputCounts& counts_;
+  /// What BIDS calls the first image.
+  std::string first_suffix_;
+  std::vector<PlannedFile> files_;
+};
+
+}  // namespace
+
+FilePath with_prefix(const io::SaveOptions& save, const std::string& ending) {
+  return FilePath(save.prefix) += '_' + ending;
+}
+
+std::vector<PlannedFile> plan_files(const io::SaveOptions& save, const PipelineOptions& options,
+                                    const io::InputCounts& counts) {
+  return Planner(save, options, counts).plan();
+}
+
+}  // namespace mixel::report
