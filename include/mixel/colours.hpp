@@ -14,4 +14,7 @@ constexpr std::uint32_t class_rgb(std::size_t k) {
   return palette[k % palette.size()];
 }
 
+/// Unlike any class's colour, and plain on a bright lesion.
+constexpr std::uint32_t lesion_rgb = 0xff2bd6;
+
 }  // namespace mixel

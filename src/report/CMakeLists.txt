@@ -9,6 +9,8 @@ find_path(TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
 find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 
 mixel_layer(mixel_report
+  album.cpp album.hpp
+  anatomy_sections.cpp anatomy_sections.hpp
   chart.cpp chart.hpp
   cohort.cpp cohort.hpp
   cohort_page.cpp
@@ -22,6 +24,7 @@ mixel_layer(mixel_report
   mosaic.cpp mosaic.hpp
   outline.cpp outline.hpp
   picture.cpp picture.hpp
+  quality_sections.cpp quality_sections.hpp
   run.cpp run.hpp
   save.cpp
   segmentation_page.cpp segmentation_page.hpp

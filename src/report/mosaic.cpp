@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "report/colours.hpp"
 #include "report/html.hpp"
@@ -14,33 +13,9 @@
 namespace mixel::report {
 namespace {
 
-constexpr std::array planes{Plane::axial, Plane::coronal, Plane::sagittal};
-constexpr int slices_per_plane = 6;
-
-std::vector<std::uint8_t> slice_labels(const Slice& slice, const Result& result) {
-  return gather<std::uint8_t>(slice, result.labels.data(), std::identity{});
-}
-
-/// Wider than the brain's intensities: CSF differs from the background, and lines show on white matter.
-Range grey_window(const IntensitySample& sample) {
-  const auto [low, high] = central_range(sample.observed, 0.005);
-  const double black = low - 0.15 * (high - low);
-  return {low >= 0 ? std::max(black, 0.0) : black, high + 0.25 * (high - low)};
-}
-
-std::vector<std::uint8_t> grey_pixels(const Slice& slice, const ImageView& image, Range window) {
-  const double gain = 255 / (window.high - window.low);
-  return image.visit([&](const auto* voxels) {
-    return gather<std::uint8_t>(slice, voxels, [=](double value) {
-      // In this order, NaN becomes black.
-      return static_cast<std::uint8_t>(std::min(std::max(0.0, (value - window.low) * gain), 255.0));
-    });
-  });
-}
-
 /// Labels rise inwards, so each class's outline, filled, is covered by the next one's.
 std::string tissue_layers(const Slice& slice, const Result& result) {
-  const std::vector<std::uint8_t> labels = slice_labels(slice, result);
+  const std::vector<std::uint8_t> labels = slice_of(slice, result.labels);
   std::string svg = R"(<g class="tissues">)";
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
     svg += fmt::format(R"(<path color="{}" d="{}"/>)", class_colour(k),
@@ -49,15 +24,14 @@ std::string tissue_layers(const Slice& slice, const Result& result) {
   return svg + "</g>";
 }
 
-std::string tissue_rows(const Run& run, const Slicer& slicer, Range window, int max_pixels) {
+std::string tissue_rows(const Album& album) {
   std::string html;
   for (const Plane plane : planes) {
-    html += R"(<div class="slices">)";
-    for (const Slice& slice : slicer.slices(plane, slices_per_plane, max_pixels)) {
-      const std::string scan = embedded_image(slice, grey_pixels(slice, run.input.channels[0], window));
-      html += slice_figure(plane, slice, scan + tissue_layers(slice, run.result));
+    std::string figures;
+    for (const Slice& slice : album.slicer.slices(plane, slices_per_row, album.max_pixels)) {
+      figures += slice_figure(plane, slice, album.scan(slice, 0) + tissue_layers(slice, album.run.result));
     }
-    html += "</div>";
+    html += slice_row(figures);
   }
   return html;
 }
@@ -82,7 +56,7 @@ std::string overlay_controls(const Result& result) {
 /// The log of the field. Where the brain ends, a value from nearby goes on, so that the
 /// picture does not fade at the rim when it is enlarged.
 std::vector<float> log_field(const Slice& slice, const Result& result, std::size_t channel) {
-  const std::vector<std::uint8_t> labels = slice_labels(slice, result);
+  const std::vector<std::uint8_t> labels = slice_of(slice, result.labels);
   std::vector<float> field(labels.size());
   for (int y = 0; y < slice.height; ++y) {
     for (int x = 0; x < slice.width; ++x) {
@@ -118,29 +92,28 @@ std::vector<std::uint8_t> diverging_colours(const std::vector<float>& values, do
 
 }  // namespace
 
-std::string tissue_mosaic(const Run& run, const Slicer& slicer, const IntensitySample& sample,
-                          int max_pixels) {
-  const std::string rows = tissue_rows(run, slicer, grey_window(sample), max_pixels);
-  return fmt::format(R"({}<div class="mosaic">{}</div>)", overlay_controls(run.result), rows) +
+std::string tissue_mosaic(const Album& album) {
+  return fmt::format(R"({}<div class="mosaic">{}</div>)", overlay_controls(album.run.result),
+                     tissue_rows(album)) +
          html_caption(
              "The mask should hold the whole brain, cerebellum too, and no scalp, eyes or neck. The "
              "subject's left is on the left. Click a slice to enlarge it, and beside it to close it.");
 }
 
-std::string bias_mosaic(const Result& result, std::size_t channel, const Slicer& slicer,
-                        const IntensitySample& sample, int max_pixels) {
-  const auto [low, high] = central_range(sample.bias, 0.01);
+std::string bias_mosaic(const Album& album, std::size_t channel) {
+  const Result& result = album.run.result;
+  const auto [low, high] = central_range(album.samples[channel].bias, 0.01);
   // The scale never shrinks below 20%, so that a flat field looks flat.
   const double limit = std::max({std::log(1.2), -std::log(low), std::log(high)});
   std::string figures;
   for (const Plane plane : planes) {
-    const Slice fine = slicer.slices(plane, 1, max_pixels).front();
-    const Slice coarse = slicer.slices(plane, 1, 48).front();
+    const Slice fine = album.slicer.slices(plane, 1, album.max_pixels).front();
+    const Slice coarse = album.slicer.slices(plane, 1, 48).front();
     const std::string id = fmt::format("brain-{}-{}", channel, static_cast<int>(plane));
     figures += slice_figure(
         plane, fine,
         fmt::format(R"svg(<clipPath id="{0}"><path d="{1}"/></clipPath><g clip-path="url(#{0})">{2}</g>)svg",
-                    id, outline_path(slice_labels(fine, result), fine.width, fine.height, 1),
+                    id, outline_path(slice_of(fine, result.labels), fine.width, fine.height, 1),
                     embedded_image(coarse, diverging_colours(log_field(coarse, result, channel), limit))));
   }
   return fmt::format(R"(<div class="slices field">{}</div><div class="scale">×{:.2f}<i></i>×{:.2f}</div>)",
@@ -172,6 +145,10 @@ figure:focus .tissues path{stroke-width:1.6px}
 #fills:checked~.mosaic path{fill:currentColor;stroke:none}
 #plain:checked~.mosaic .tissues,.legend{display:none}
 #lines:checked~.lines,#fills:checked~.fills{display:inline}
+.marks *{fill:currentColor;fill-opacity:.22;stroke:currentColor;stroke-width:1.2px;vector-effect:non-scaling-stroke}
+.marks.hollow *{fill:none}
+.marks.filled *{fill-opacity:.5;stroke:none}
+.switch:not(:checked)~.mosaic .marks,figure:not(:hover) .first{display:none}
 .legend{font-size:13px}
 .legend .swatch{margin-left:18px}
 input{position:absolute;opacity:0}

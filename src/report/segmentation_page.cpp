@@ -6,10 +6,12 @@
 #include <cmath>
 #include <limits>
 
+#include "report/anatomy_sections.hpp"
 #include "report/chart.hpp"
 #include "report/colours.hpp"
 #include "report/html.hpp"
 #include "report/mosaic.hpp"
+#include "report/quality_sections.hpp"
 
 namespace mixel::report {
 namespace {
@@ -23,6 +25,7 @@ constexpr const char* volumes_css = R"(
 .volumes strong{display:block;font-size:26px;line-height:1.2}
 .volumes small{font-size:14px;font-weight:400;color:#566270}
 .shares{display:flex;gap:2px;height:10px;margin-top:12px;border-radius:5px;overflow:hidden}
+.tables{align-items:start;gap:12px 40px;margin-top:14px}
 )";
 
 /// Three significant digits, or every digit of a whole part, with `separator` between the channels.
@@ -39,6 +42,10 @@ std::string columns(const std::string& sections_html) {
   return fmt::format(R"(<div class="columns">{}</div>)", sections_html);
 }
 
+std::string volume_figure(const std::string& name_html, double ml, const std::string& more_html = "") {
+  return fmt::format("<div>{}<strong>{:.1f} <small>ml{}</small></strong></div>", name_html, ml, more_html);
+}
+
 std::string volumes_section(const Result& result) {
   const double total = brain_volume_ml(result);
   std::string figures;
@@ -46,15 +53,20 @@ std::string volumes_section(const Result& result) {
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
     const TissueClass& tissue = result.classes[k];
     const double percent = 100 * tissue.volume_ml / total;
-    figures += fmt::format("<div>{}<strong>{:.1f} <small>ml · {:.1f}%</small></strong></div>",
-                           html_swatch(class_colour(k), tissue.name), tissue.volume_ml, percent);
+    figures += volume_figure(html_swatch(class_colour(k), tissue.name), tissue.volume_ml,
+                             fmt::format(" · {:.1f}%", percent));
     bar += fmt::format(R"(<i style="flex:{:.2f};background:{}"></i>)", percent, class_colour(k));
   }
+  figures += volume_figure("Whole mask", total);
+  if (result.anatomy && result.anatomy->intracranial_ml) {
+    figures += volume_figure("Intracranial", *result.anatomy->intracranial_ml);
+  }
+  if (result.lesions) {
+    figures += volume_figure(html_swatch(colour_text(lesion_rgb), "Lesions"), result.lesions->volume_ml,
+                             fmt::format(" · {} found", result.lesions->count));
+  }
   return html_section(
-      "Volumes",
-      fmt::format(R"(<div class="volumes">{}<div>Whole mask<strong>{:.1f} <small>ml</small></strong>)"
-                  R"(</div></div><div class="shares">{}</div>)",
-                  figures, total, bar));
+      "Volumes", fmt::format(R"(<div class="volumes">{}</div><div class="shares">{}</div>)", figures, bar));
 }
 
 std::vector<Point> gaussian_curve(double mean, double sd, double peak) {
@@ -153,16 +165,26 @@ std::string facts_table(const std::vector<std::pair<std::string, std::string>>& 
 
 std::string options_table(const Run& run) {
   const Options& options = run.options;
+  const std::optional<Anatomy>& anatomy = run.result.anatomy;
   const std::string priors =
       fmt::format("{}; weight {:g}", fmt::join(run.record.priors, ", "), options.prior_weight);
   return facts_table(
       {{"Contrast", contrast_name(options.contrast)},
+       {"Atlas", anatomy ? anatomy->atlas_name + ' ' + anatomy->atlas_version : ""},
        {"Mask", run.record.mask},
        {"Smoothing", fmt::format("{:.3g}{}, over {} neighbours", run.result.smoothing,
                                  options.smoothing ? "" : " (from the noise)", options.neighbours)},
        {"Bias field", options.estimate_bias ? "estimated" : "not estimated"},
        {"Rounds", fmt::format("at most {}, to a tolerance of {:g}", options.iterations, options.tolerance)},
        {"Priors", run.input.priors.empty() ? "" : priors}});
+}
+
+std::string measures_section(const Result& result) {
+  if (!result.quality || result.quality->measures.empty()) return {};
+  Rows rows;
+  for (const auto& [name, value] : result.quality->measures)
+    rows.push_back({escape(name), intensities({value}, "")});
+  return html_section("Measures behind the verdict", html_table({}, rows, "lr"));
 }
 
 std::string device_table(const Result& result) {
@@ -181,37 +203,36 @@ std::string device_table(const Result& result) {
 std::string page_with_slices_of(int max_pixels, const Run& run) {
   const Result& result = run.result;
   const std::size_t channels = run.input.channels.size();
-  const Slicer slicer(run.geometry, result.labels);
-  std::string slices;
+  const Album album(run, max_pixels);
+  std::string slices = tissue_mosaic(album);
   std::string fit;
   for (std::size_t c = 0; c < channels; ++c) {
-    const IntensitySample sample = sample_intensities(run.input, result, c);
-    const std::string which = channels > 1 ? fmt::format(", image {}", c + 1) : "";
-    if (c == 0) slices = tissue_mosaic(run, slicer, sample, max_pixels);
-    fit += html_section("Histogram" + which, histogram_chart(result, c, sample));
+    const std::string which = channels > 1 ? ", " + album.channel_name(c) : "";
+    fit += html_section("Histogram" + which, histogram_chart(result, c, album.samples[c]));
     if (run.options.estimate_bias && c < result.bias.size()) {
-      fit += html_section("Bias field" + which, bias_mosaic(result, c, slicer, sample, max_pixels));
+      fit += html_section("Bias field" + which, bias_mosaic(album, c));
     }
   }
   fit += html_section("Convergence", convergence_chart(result, run.options.tolerance));
   for (const std::string& note : run.record.notes) slices += html_caption(note);
 
   const std::string body =
-      html_warnings(all_warnings(run)) + volumes_section(result) + html_section("Slices", slices) +
-      columns(fit + html_section("Classes", classes_table(result)) +
+      verdict_section(run) + volumes_section(result) + html_section("Slices", slices) +
+      structures_section(album) + lesions_section(album) + alignment_sections(album) + misfit_section(album) +
+      columns(fit + html_section("Classes", classes_table(result)) + measures_section(result) +
               html_section("Options", options_table(run)) + html_section("Device", device_table(result)));
   std::vector<std::string> subtitle = run.record.images;
   subtitle.push_back(fmt::format("{} voxels of {:.3g} mm", fmt::join(result.grid.size, "×"),
                                  fmt::join(result.grid.spacing_mm, "×")));
   return html_page(run.save.prefix.filename().string(), fmt::format("{}", fmt::join(subtitle, " · ")), body,
-                   volumes_css + mosaic_css());
+                   volumes_css + mosaic_css() + quality_css());
 }
 
 }  // namespace
 
 std::string segmentation_page(const Run& run) {
   // Noisy labels have long outlines, so such a result gets coarser pictures.
-  constexpr std::size_t size_limit = 1'000'000;
+  const std::size_t size_limit = 1'000'000 + 250'000 * run.result.alignments.size();
   for (int max_pixels = 256;; max_pixels /= 2) {
     std::string page = page_with_slices_of(max_pixels, run);
     if (page.size() < size_limit || max_pixels <= 16) return page;

@@ -57,6 +57,16 @@ std::array<Extent, 3> labelled_box(const Grid& grid, const std::vector<std::uint
 
 }  // namespace
 
+std::vector<float> gather(const Slice& slice, const VoxelMap& map, const std::vector<std::uint8_t>& wanted) {
+  std::vector<float> pixels(wanted.size());
+  for (int y = 0, i = 0; y < slice.height; ++y) {
+    for (int x = 0; x < slice.width; ++x, ++i) {
+      if (wanted[i] != 0) map.read(slice.voxel(x, y), 1, &pixels[i]);
+    }
+  }
+  return pixels;
+}
+
 Slicer::Slicer(const io::Geometry& geometry, const std::vector<std::uint8_t>& labels) {
   const Grid& grid = geometry.grid();
   const std::array<Extent, 3> box = labelled_box(grid, labels);
@@ -83,6 +93,32 @@ Slicer::Slicer(const io::Geometry& geometry, const std::vector<std::uint8_t>& la
 }
 
 std::vector<Slice> Slicer::slices(Plane plane, int count, int max_pixels) const {
+  const WorldAxis& normal = axes_.at(static_cast<std::size_t>(plane));
+  const int depth = normal.last - normal.first + 1;
+  std::vector<Slice> list(std::min(count, depth));
+  for (int i = 0; i < std::ssize(list); ++i) {
+    list[i] = slice_at(normal.first + (i + 1) * depth / (std::ssize(list) + 1), plane, max_pixels);
+  }
+  return list;
+}
+
+int Slicer::level_of(std::size_t voxel, Plane plane) const {
+  const WorldAxis& axis = axes_.at(static_cast<std::size_t>(plane));
+  const auto stored = static_cast<int>(voxel / std::abs(axis.stride) % axis.size);
+  return axis.stride > 0 ? stored : axis.size - 1 - stored;
+}
+
+std::array<double, 2> Slicer::place_in(const Slice& slice, std::size_t voxel, Plane plane) const {
+  const auto pixels = [&](Plane cut, std::ptrdiff_t step) {
+    const double levels_per_pixel =
+        static_cast<double>(step) / axes_.at(static_cast<std::size_t>(cut)).stride;
+    return (level_of(voxel, cut) - level_of(slice.top_left, cut)) / levels_per_pixel + 0.5;
+  };
+  return {pixels(plane == Plane::sagittal ? Plane::coronal : Plane::sagittal, slice.column_step),
+          pixels(plane == Plane::axial ? Plane::coronal : Plane::axial, slice.row_step)};
+}
+
+Slice Slicer::slice_at(int level, Plane plane, int max_pixels) const {
   struct Sampling {
     int start, step, count;
   };
@@ -99,24 +135,15 @@ std::vector<Slice> Slicer::slices(Plane plane, int count, int max_pixels) const 
   const Sampling columns = sample(across);
   const Sampling rows = sample(up);
   const int top = rows.start + (rows.count - 1) * rows.step;
-
-  const int depth = normal.last - normal.first + 1;
-  count = std::min(count, depth);
-  std::vector<Slice> list;
-  for (int i = 0; i < count; ++i) {
-    const int level = normal.first + (i + 1) * depth / (count + 1);
-    list.push_back(
-        {.width = columns.count,
-         .height = rows.count,
-         .pixel_width_mm = columns.step * across.spacing_mm,
-         .pixel_height_mm = rows.step * up.spacing_mm,
-         .position_mm =
-             normal.brain_centre_mm + (level - (normal.first + normal.last) / 2.0) * normal.step_mm,
-         .top_left = corner_ + level * normal.stride + columns.start * across.stride + top * up.stride,
-         .column_step = columns.step * across.stride,
-         .row_step = -rows.step * up.stride});
-  }
-  return list;
+  return {
+      .width = columns.count,
+      .height = rows.count,
+      .pixel_width_mm = columns.step * across.spacing_mm,
+      .pixel_height_mm = rows.step * up.spacing_mm,
+      .position_mm = normal.brain_centre_mm + (level - (normal.first + normal.last) / 2.0) * normal.step_mm,
+      .top_left = corner_ + level * normal.stride + columns.start * across.stride + top * up.stride,
+      .column_step = columns.step * across.stride,
+      .row_step = -rows.step * up.stride};
 }
 
 }  // namespace mixel::report

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mixel/io/geometry.hpp"
+#include "mixel/voxel_map.hpp"
 
 namespace mixel::report {
 
@@ -42,6 +43,9 @@ std::vector<Pixel> gather(const Slice& slice, const Voxel* voxels, const Convert
   return pixels;
 }
 
+/// The same of a map, which is read only where `wanted` is not 0. The other pixels are 0.
+std::vector<float> gather(const Slice& slice, const VoxelMap& map, const std::vector<std::uint8_t>& wanted);
+
 /// Cuts slices through the labelled part of a volume, along the voxel axes that lie nearest to the
 /// anatomical ones. Nothing is interpolated.
 class Slicer {
@@ -51,6 +55,12 @@ class Slicer {
   /// Up to `count` slices at even steps through the brain, with a margin around it. They skip voxels as
   /// needed to stay within `max_pixels` a side.
   std::vector<Slice> slices(Plane plane, int count, int max_pixels) const;
+
+  /// A voxel's place along the axis that the plane cuts, from the left, the back or the bottom.
+  int level_of(std::size_t voxel, Plane plane) const;
+  Slice slice_at(int level, Plane plane, int max_pixels) const;
+  /// Where a voxel lies in a slice of that plane, in pixels from the top left corner.
+  std::array<double, 2> place_in(const Slice& slice, std::size_t voxel, Plane plane) const;
 
  private:
   /// A voxel axis, counted in the direction of its world axis.

@@ -72,7 +72,7 @@ class Classes(Pipeline):
         image = scan(T1)
         image[:3] = -50
         save("signed.nii", image)
-        self.fast("-B signed")
+        self.fast("-B signed", says="warning: much of the image is below 0")
         assert_array_equal(load("signed_seg") > 0, image > 0)
         assert_array_equal(load("signed_restore")[:3], -50)
 
