@@ -100,7 +100,7 @@ Entry entry_from(const Json& json) {
               .iterations = json.at("iterations"),
               .volumes_ml = json.at("volumes_ml"),
               .agreement = agreement_from(json.at("agreement"))};
-  if (entry.solve_ms <= 0) throw InputError("It is damaged: a device has no time.");
+  if (entry.solve_ms <= 0) throw InputError("damaged_file", "It is damaged: a device has no time.");
   if (json.contains("roofline")) entry.roofline = roofline::roofline_from_json(json.at("roofline"));
   return entry;
 }
@@ -128,8 +128,8 @@ Run run_from(const Json& json) {
 
 Comparison comparison_from(const Json& json) {
   if (json.at("format") != 1) {
-    throw InputError("It has format " + json.at("format").dump() +
-                     ", and this mixel reads format 1. Update mixel.");
+    throw InputError("newer_format", "It has format " + json.at("format").dump() +
+                                         ", and this mixel reads format 1. Update mixel.");
   }
   const Json& input = json.at("input");
   Comparison comparison{.task = {.images = input.at("images"),
@@ -139,7 +139,8 @@ Comparison comparison_from(const Json& json) {
     comparison.task.options.emplace_back(name, value.get<std::string>());
   }
   for (const Json& run : json.at("runs")) comparison.runs.push_back(run_from(run));
-  if (contenders(comparison).empty()) throw InputError("It is damaged: it holds no device that worked.");
+  if (contenders(comparison).empty())
+    throw InputError("damaged_file", "It is damaged: it holds no device that worked.");
   return comparison;
 }
 
@@ -148,13 +149,15 @@ Comparison read_comparison(const std::filesystem::path& path) {
   const auto file = std::filesystem::is_directory(path, left_to_the_stream) ? path / json_file_name : path;
   const std::string lead = "Cannot merge '" + file.string() + "'. ";
   std::ifstream stream(file);
-  if (!stream) throw InputError(lead + "It cannot be opened. Give a folder that 'mixel compare' wrote.");
+  if (!stream)
+    throw InputError("cannot_read", lead + "It cannot be opened. Give a folder that 'mixel compare' wrote.");
   try {
     return comparison_from(Json::parse(stream));
   } catch (const Json::exception& error) {
-    throw InputError(lead + "It is damaged, or was not written by 'mixel compare': " + error.what());
+    throw InputError("damaged_file",
+                     lead + "It is damaged, or was not written by 'mixel compare': " + error.what());
   } catch (const InputError& error) {
-    throw InputError(lead + error.what());
+    throw InputError(error.code(), lead + error.what());
   }
 }
 

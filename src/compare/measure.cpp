@@ -46,7 +46,7 @@ void require_a_working_device(const Run& run) {
     reasons += '\n' + entry.device.name + ": " + entry.failure;
   }
   for (const std::string& warning : run.warnings) reasons += '\n' + warning;
-  throw DeviceError("No device works, so there is nothing to compare." + reasons);
+  throw DeviceError("no_working_device", "No device works, so there is nothing to compare." + reasons);
 }
 
 /// Reports the progress of one step among several, under the device's name.

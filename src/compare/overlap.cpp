@@ -98,8 +98,10 @@ std::vector<NamedDice> tissue_scores(const LabelImage& tissues, const LabelImage
                          [](auto tissue, auto known) { return known != 0 ? tissue : 0; });
   std::vector<NamedDice> scores;
   if (std::ranges::count(plain, 0) == std::ssize(plain)) return scores;
-  for (const auto& [label, overlap] : count_overlaps(found, plain))
-    scores.push_back({support::class_name(label - 1, 3), overlap.dice()});
+  for (const auto& [label, overlap] : count_overlaps(found, plain)) {
+    // Such a truth has no CSF but the ventricles.
+    if (label > 1) scores.push_back({support::class_name(label - 1, 3), overlap.dice()});
+  }
   return scores;
 }
 

@@ -46,7 +46,7 @@ bool is_freesurfer_coded(const LabelImage& labels);
 /// either has them. Left and right are scored apart and averaged.
 std::vector<NamedDice> structure_scores(const Overlaps& overlaps);
 
-/// Of 1 CSF, 2 GM and 3 WM against FreeSurfer's codes, only where the code is plainly one tissue.
+/// Of 2 GM and 3 WM against FreeSurfer's codes, only where the code is plainly one tissue.
 std::vector<NamedDice> tissue_scores(const LabelImage& tissues, const LabelImage& truth);
 
 }  // namespace mixel::compare

@@ -96,8 +96,8 @@ const char* status_name(CohortScan::Status status) {
 CohortFiles cohort_files(const CohortSummary& cohort) {
   for (const CohortScan& scan : cohort.scans) {
     if (scan.status == CohortScan::Status::done && std::ssize(scan.volumes_ml) != cohort.classes) {
-      throw InputError(
-          fmt::format("The scan '{}' needs a volume for each of {} classes.", scan.name, cohort.classes));
+      throw InputError("result_mismatch", fmt::format("The scan '{}' needs a volume for each of {} classes.",
+                                                      scan.name, cohort.classes));
     }
   }
   const std::vector<report::Measure> measures = report::cohort_measures(cohort);

@@ -24,8 +24,8 @@ std::vector<unsigned char> jpeg(const std::vector<std::uint8_t>& pixels, int wid
   const std::unique_ptr<void, int (*)(tjhandle)> encoder(tjInitCompress(), tjDestroy);
   if (tjCompress2(encoder.get(), pixels.data(), width, 0, height, grey ? TJPF_GRAY : TJPF_RGB, &destination,
                   &size, sampling, quality, TJFLAG_NOREALLOC) != 0) {
-    throw OutputError(
-        fmt::format("Cannot encode a picture for the report: {}.", tjGetErrorStr2(encoder.get())));
+    throw OutputError("cannot_write", fmt::format("Cannot encode a picture for the report: {}.",
+                                                  tjGetErrorStr2(encoder.get())));
   }
   bytes.resize(size);
   return bytes;

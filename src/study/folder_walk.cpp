@@ -71,7 +71,7 @@ class Walk {
       if (!is_named(entry->path(), ".")) found.push_back(entry->path());
     }
     if (error && folder == root_)
-      throw InputError("Cannot list " + in_quotes(root_) + ": " + error.message());
+      throw InputError("cannot_read", "Cannot list " + in_quotes(root_) + ": " + error.message());
     if (error) cohort_.warnings.push_back("Left out " + in_quotes(place_of(folder)) + ": " + error.message());
     std::ranges::sort(found);
     return found;

@@ -32,9 +32,11 @@ Builder device_builder(const EngineOptions& engine_options, const Input& input, 
     const auto segment = [=] { return engine->segment(input, options, {.cancel = cancel}); };
     const compare::Agreement agreement = compare::agreement_with(reference, segment());
     if (!agreement.is_close()) {
-      throw DeviceError(fmt::format(
-          "It disagrees with the reference: {} of {} labels differ, and fractions by {:.1e} on average.",
-          agreement.labels_differing, agreement.voxels, agreement.mean_fraction_difference));
+      throw DeviceError(
+          "wrong_results",
+          fmt::format(
+              "It disagrees with the reference: {} of {} labels differ, and fractions by {:.1e} on average.",
+              agreement.labels_differing, agreement.voxels, agreement.mean_fraction_difference));
     }
     return [=] { return variant_ms(segment().profile); };
   };

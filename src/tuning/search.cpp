@@ -82,7 +82,8 @@ KernelVariant find_best_variant(const KernelVariant& start, const std::vector<Ke
       if (is_new && std::ranges::count(possible, variant) > 0 && tried.size() < most_trials) attempt(variant);
     }
   }
-  if (!best_stopwatch) throw DeviceError("No kernel variant works on this device. " + first_reason);
+  if (!best_stopwatch)
+    throw DeviceError("device_unfit", "No kernel variant works on this device. " + first_reason);
   return best;
 }
 

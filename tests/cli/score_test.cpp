@@ -37,7 +37,7 @@ TEST_F(Score, ScoresStructuresAndTissuesAgainstFreeSurfersCodes) {
   EXPECT_THAT(run("mixel score aseg.nii experts.nii").out, testing::ContainsRegex("\nThalamus +0.8333\n"));
   // The brain stem counts for no tissue.
   EXPECT_EQ(nlohmann::json::parse(run("mixel score dseg.nii experts.nii --json").out).at("tissue_dice"),
-            (nlohmann::json{{"CSF", 1}, {"GM", 8.0 / 9}, {"WM", 0.8}}));
+            (nlohmann::json{{"GM", 8.0 / 9}, {"WM", 0.8}}));
 }
 
 TEST_F(Score, RefusesWhatCannotBeCompared) {
