@@ -88,7 +88,7 @@ MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& sav
 class MIXEL_API ResultWriter {
  public:
   /// Make it before the work: it throws as OutputSet does if a file exists or cannot be written.
-  ResultWriter(SaveOptions save, Options options, std::size_t channels = 1);
+  ResultWriter(SaveOptions save, const Options& options, std::size_t channels = 1);
   /// For a result of Engine::analyse.
   ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts);
 

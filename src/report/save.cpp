@@ -137,7 +137,7 @@ std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& o
   return paths;
 }
 
-ResultWriter::ResultWriter(SaveOptions save, Options options, std::size_t channels)
+ResultWriter::ResultWriter(SaveOptions save, const Options& options, std::size_t channels)
     : ResultWriter(std::move(save), as_pipeline(options), {.channels = channels}, /*analysed=*/false) {}
 
 ResultWriter::ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts)
