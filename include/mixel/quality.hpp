@@ -16,6 +16,11 @@ inline const char* verdict_name(Verdict verdict) {
   return verdict == Verdict::pass ? "pass" : verdict == Verdict::check ? "check" : "fail";
 }
 
+inline const char* verdict_advice(Verdict verdict) {
+  if (verdict == Verdict::pass) return "The automatic checks found nothing wrong.";
+  return verdict == Verdict::check ? "Look at this result before you use it." : "Do not use this result.";
+}
+
 /// Whether to trust a result. docs/quality.md defines the measures and the reasons.
 struct Quality {
   Verdict verdict = Verdict::pass;

@@ -21,6 +21,7 @@ mixel_layer(mixel_report
   intensities.cpp intensities.hpp
   json.cpp json.hpp
   label_tables.cpp label_tables.hpp
+  load.cpp
   mosaic.cpp mosaic.hpp
   outline.cpp outline.hpp
   picture.cpp picture.hpp
@@ -36,4 +37,4 @@ target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
 target_compile_options(mixel_report PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(mixel_report
   PUBLIC mixel_settings mixel_support fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers ${TURBOJPEG_LIBRARY})
+  PRIVATE mixel_image Boost::headers ${TURBOJPEG_LIBRARY})

@@ -112,10 +112,8 @@ std::string verdict_section(const Run& run) {
     reasons += fmt::format("<li>{}</li>", escape(reason.message));
     std::erase(warnings, reason.message);
   }
-  constexpr std::array advice{"The automatic checks found nothing wrong.",
-                              "Look at this result before you use it.", "Do not use this result."};
   return fmt::format(R"(<section class="warnings verdict {0}"><h2>Verdict: {0}</h2>{1}{2}</section>)",
-                     verdict_name(quality->verdict), advice.at(static_cast<std::size_t>(quality->verdict)),
+                     verdict_name(quality->verdict), verdict_advice(quality->verdict),
                      reasons.empty() ? "" : "<ul>" + reasons + "</ul>") +
          (warnings.empty() ? "" : html_warnings(warnings));
 }
@@ -145,7 +143,8 @@ std::string misfit_section(const Album& album) {
 std::string alignment_sections(const Album& album) {
   std::string html;
   for (std::size_t channel = 1; const Alignment& alignment : album.run.result.alignments) {
-    const bool trusted = album.run.pipeline != nullptr && !album.run.pipeline->align;
+    const bool trusted =
+        album.run.record.channels_trusted || (album.run.pipeline != nullptr && !album.run.pipeline->align);
     const std::string motion = trusted ? "Placed by its header"
                                        : fmt::format("Moved by {:.1f} mm and {:.1f}°",
                                                      alignment.translation_mm, alignment.rotation_degrees);

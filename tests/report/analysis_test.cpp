@@ -2,12 +2,14 @@
 #include <zlib.h>
 
 #include <cstring>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <sstream>
 
 #include "fixtures.hpp"
 #include "mixel/io.hpp"
+#include "mixel/load.hpp"
 #include "mixel/settings.hpp"
 
 namespace mixel::report {
@@ -229,6 +231,58 @@ TEST(SettingsTable, EachWordOfAnOptionThatChangesResultsIsReadBack) {
     }
   }
   EXPECT_GT(tried, 20);
+}
+
+class LoadingAnalysis : public SavingAnalysis {
+ protected:
+  Result load(const char* name, const Grid& grid) const {
+    const io::Volume image({std::shared_ptr<void>(), job_.voxels.data()}, ScalarType::uint8,
+                           io::Geometry(grid));
+    return io::load_result(folder_ / name, {.channels = {image, image}});
+  }
+};
+
+TEST_F(LoadingAnalysis, GivesBackWhatWasSavedInEitherLabelOrder) {
+  Result& saved = job_.result;
+  job_.input.channels.push_back(job_.input.channels[0]);
+  for (TissueClass& tissue : saved.classes) tissue.mean = tissue.sd = {tissue.mean[0], 7};
+  saved.alignments = {{.motion = {{{1, 0, 0, 1}, {0, 1, 0, 0}, {0, 0, 1, 0}}}, .translation_mm = 1}};
+  job_.save = {.prefix = folder_ / "s", .report = false, .label_order = io::LabelOrder::bids};
+  write();
+  const Result loaded = load("s_dseg.nii.gz", saved.grid);
+  EXPECT_EQ(loaded.labels, saved.labels);
+  EXPECT_EQ(loaded.classes.at(2).volume_ml, saved.classes[2].volume_ml);
+  EXPECT_EQ(loaded.fractions.at(1).to_vector(), saved.fractions[1].to_vector());
+  EXPECT_EQ(loaded.contrasts, saved.contrasts);
+  ASSERT_TRUE(loaded.anatomy && loaded.lesions && loaded.quality);
+  EXPECT_EQ(loaded.anatomy->labels, saved.anatomy->labels);
+  EXPECT_EQ(loaded.anatomy->intracranial_ml, 1500);
+  EXPECT_THAT(loaded.anatomy->structures.at(1),
+              testing::FieldsAre(99, "my \"own\"\tpart", ElementsAre(1, 2, 3), 1));
+  EXPECT_EQ(loaded.lesions->mask, saved.lesions->mask);
+  EXPECT_EQ(loaded.lesions->count, 3);
+  EXPECT_EQ(loaded.quality->verdict, Verdict::check);
+  EXPECT_EQ(loaded.quality->reasons.at(0).message, "It is blurred.");
+  EXPECT_EQ(loaded.alignments.at(0).image.to_vector().at(0), job_.voxels[1]);
+}
+
+TEST_F(LoadingAnalysis, OpensTheFilesOfEngineSegment) {
+  io::ResultWriter({.prefix = folder_ / "s"}, job_.options).write(job_.input, job_.geometry, job_.result);
+  const Result loaded = load("s", job_.result.grid);
+  EXPECT_EQ(loaded.labels, job_.result.labels);
+  EXPECT_FALSE(loaded.anatomy || loaded.lesions || loaded.quality);
+}
+
+TEST_F(LoadingAnalysis, NamesTheFileThatIsWrong) {
+  write();
+  const auto refuses = [](const char* words) { return testing::ThrowsMessage<InputError>(HasSubstr(words)); };
+  const Grid& grid = job_.result.grid;
+  EXPECT_THAT([&] { load("s", {{7, 8, 6}}); }, refuses("the result of another image"));
+  EXPECT_THAT([&] { load("t", grid); }, refuses("t_stats.json' cannot be opened"));
+  std::ofstream(folder_ / "s_desc-aseg_dseg.tsv") << "index\n";
+  EXPECT_THAT([&] { load("s", grid); }, refuses(".tsv' does not match"));
+  std::ofstream(folder_ / "s_stats.json") << R"({"format": 1})";
+  EXPECT_THAT([&] { load("s_stats.json", grid); }, refuses("is damaged"));
 }
 
 }  // namespace

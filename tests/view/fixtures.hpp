@@ -4,6 +4,7 @@
 #include <QtTest/qtestmouse.h>
 #include <gtest/gtest.h>
 
+#include <QAction>
 #include <QTemporaryDir>
 #include <algorithm>
 
@@ -17,6 +18,8 @@ namespace mixel::view {
 class Viewer : public ::testing::Test {
  protected:
   void SetUp() override {
+    // The phantom is no head.
+    widget<QCheckBox>("atlas").setChecked(false);
     window.show();
     ASSERT_TRUE(QTest::qWaitForWindowExposed(&window));
   }
@@ -58,6 +61,12 @@ class Viewer : public ::testing::Test {
     const auto all = window.findChildren<Dialog*>();
     const auto shown = std::ranges::find_if(all, &QWidget::isVisible);
     return shown == all.end() ? nullptr : *shown;
+  }
+
+  void choose(const QString& entry) const {
+    for (QAction* action : window.findChildren<QAction*>()) {
+      if (action->text().remove('&') == entry) action->trigger();
+    }
   }
 
   void click(const char* button) const { QTest::mouseClick(&widget<QPushButton>(button), Qt::LeftButton); }

@@ -37,12 +37,6 @@ class Slices : public Viewer {
       }
     }
   }
-
-  void choose(const QString& entry) const {
-    for (QAction* action : window.findChildren<QAction*>()) {
-      if (action->text().remove('&') == entry) action->trigger();
-    }
-  }
 };
 
 TEST_F(Slices, AreLinkedAndShowTheSubjectsLeftOnTheLeft) {
@@ -50,7 +44,7 @@ TEST_F(Slices, AreLinkedAndShowTheSubjectsLeftOnTheLeft) {
   QTest::mouseClick(&widget<QWidget>("Axial"), Qt::LeftButton, {}, quarter("Axial", -1, -1) + QPoint(15, 15));
   QTest::mouseClick(&widget<QWidget>("Coronal"), Qt::LeftButton, {},
                     quarter("Coronal", -1, -1) + QPoint(15, 15));
-  const auto world = window.scene().scan->anatomy.world_mm(window.scene().cursor);
+  const auto world = window.scene().scan->voxel_axes.world_mm(window.scene().cursor);
   EXPECT_TRUE(world[0] < 0 && world[1] > 0 && world[2] > 0);
   EXPECT_TRUE(widget<QLabel>("readout").text().contains("Intensity 200"));
   expect_white_only_at("Axial", -1, -1);
@@ -120,7 +114,7 @@ TEST_F(Slices, FollowTheWheelTheKeysAndTheRightButton) {
 TEST_F(Slices, BlendTheOverlayAtTheChosenOpacity) {
   ASSERT_NO_FATAL_FAILURE(open_phantom());
   const Place place{11, 20, window.scene().cursor[2]};
-  const int label = done()->result.labels[window.scene().scan->anatomy.offset(place)];
+  const int label = done()->result.labels[window.scene().scan->voxel_axes.offset(place)];
   ASSERT_GT(label, 0);
   const QPoint at = widget<SliceView>("Axial").to_screen().map(QPointF(11.5, 20.5)).toPoint();
   widget<QSlider>("opacity").setValue(100);

@@ -190,7 +190,7 @@ TEST_F(Workflow, AFolderOfSeveralSeriesAsksWhichToOpen) {
   chooser->accept();
   ASSERT_TRUE(eventually([&] { return window.scene().scan || !error().empty(); }));
   ASSERT_TRUE(window.scene().scan) << error();
-  EXPECT_EQ(window.scene().scan->volume.geometry().grid().size, series.back().size);
+  EXPECT_EQ(window.scene().scan->subject.geometry().grid().size, series.back().size);
 }
 
 }  // namespace

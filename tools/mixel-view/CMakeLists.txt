@@ -8,17 +8,18 @@ endif()
 
 # All but main(), so that the tests can drive the window.
 add_library(mixel_view STATIC
-  anatomy.cpp anatomy.hpp
   application.cpp application.hpp
   dialogs.cpp dialogs.hpp
   display_panel.cpp display_panel.hpp
   model_panel.cpp model_panel.hpp
+  readout.cpp readout.hpp
   result_panel.cpp result_panel.hpp
   scan.cpp scan.hpp
   scene.cpp scene.hpp
   segmenter.cpp segmenter.hpp
   slice_view.cpp slice_view.hpp
   study.cpp study.hpp
+  voxel_axes.cpp voxel_axes.hpp
   window.cpp window.hpp
   worker.cpp worker.hpp
 )

@@ -59,7 +59,7 @@ int run_application(const Launch& launch) {
   const QApplication application(count, words);
   Window window(launch.device);
   window.show();
-  if (!launch.image.empty()) window.open(launch.image, launch.series);
+  if (!launch.files.images.empty()) window.open(launch.files, launch.result);
   std::optional<StallMeter> meter;
   if (launch.report_stalls) meter.emplace(window.study());
   return QApplication::exec();

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <string>
+
+#include "mixel/io/subject.hpp"
 
 namespace mixel::view {
 
 struct Launch {
-  /// Empty for an empty window.
-  std::filesystem::path image;
-  std::optional<std::size_t> series;
+  /// No images for an empty window.
+  io::SubjectFiles files;
+  /// A saved result to show, or empty.
+  std::filesystem::path result;
   std::string device;
   /// Print the longest stall of the event loop after each run.
   bool report_stalls = false;

@@ -24,14 +24,23 @@ QString to_text(const std::filesystem::path& path) {
   return QString::fromStdString(path.string());
 }
 
-void ask_for_image(QWidget& parent, bool folder, const std::filesystem::path& current, const PathCall& then) {
-  auto* dialog = new QFileDialog(&parent, folder ? "Open a DICOM folder" : "Open a volume",
-                                 to_text(current.parent_path()));
+void ask_for_image(QWidget& parent, const QString& title, bool folder, const std::filesystem::path& current,
+                   const PathCall& then) {
+  auto* dialog = new QFileDialog(&parent, title, to_text(current.parent_path()));
   dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFile);
   if (!folder) {
     dialog->setNameFilters(
-        {"Volumes (*.nii *.nii.gz *.hdr *.hdr.gz *.nrrd *.nhdr *.mha *.mhd *.dcm)", "All files (*)"});
+        {"Volumes (*.nii *.nii.gz *.hdr *.hdr.gz *.mgz *.mgh *.nrrd *.nhdr *.mha *.mhd *.dcm)",
+         "All files (*)"});
   }
+  QObject::connect(dialog, &QFileDialog::fileSelected, [then](const QString& file) { then(to_path(file)); });
+  present(dialog);
+}
+
+void ask_for_result(QWidget& parent, const std::filesystem::path& current, const PathCall& then) {
+  auto* dialog = new QFileDialog(&parent, "Open a saved result of this image", to_text(current.parent_path()),
+                                 "Results (*_stats.json)");
+  dialog->setFileMode(QFileDialog::ExistingFile);
   QObject::connect(dialog, &QFileDialog::fileSelected, [then](const QString& file) { then(to_path(file)); });
   present(dialog);
 }

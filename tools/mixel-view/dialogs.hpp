@@ -16,7 +16,9 @@ std::filesystem::path to_path(const QString& text);
 QString to_text(const std::filesystem::path& path);
 
 /// `current` is the open image, or empty.
-void ask_for_image(QWidget& parent, bool folder, const std::filesystem::path& current, const PathCall& then);
+void ask_for_image(QWidget& parent, const QString& title, bool folder, const std::filesystem::path& current,
+                   const PathCall& then);
+void ask_for_result(QWidget& parent, const std::filesystem::path& current, const PathCall& then);
 void ask_for_series(QWidget& parent, const std::vector<io::Series>& series,
                     const std::function<void(std::size_t)>& then);
 void ask_for_prefix(QWidget& parent, const std::filesystem::path& image, const PathCall& then);

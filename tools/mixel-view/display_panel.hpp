@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QGroupBox>
 #include <QSlider>
 #include <QSpinBox>
@@ -9,7 +11,7 @@
 
 namespace mixel::view {
 
-/// A scene's window, level and overlay opacity.
+/// A scene's image, window and overlay.
 class DisplayPanel : public QGroupBox {
  public:
   /// `changed` is called after the user has changed the scene.
@@ -19,7 +21,12 @@ class DisplayPanel : public QGroupBox {
   void refresh();
 
  private:
+  void refresh_choices();
+
   Scene& scene_;
+  QComboBox channel_;
+  QCheckBox checkerboard_{"Checkerboard with the first"};
+  QComboBox overlay_;
   QDoubleSpinBox window_;
   QDoubleSpinBox level_;
   QSlider opacity_{Qt::Horizontal};

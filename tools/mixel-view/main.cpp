@@ -12,28 +12,46 @@ namespace {
 cli::Usage usage() {
   return {
       .command = "mixel-view",
-      .synopsis = "[IMAGE]",
+      .synopsis = "[IMAGE ...]",
       .summary = "View a brain scan, and watch it being segmented",
       .description =
-          "IMAGE is a volume file or a DICOM folder. In a slice, the left button moves the cursor, the right "
-          "button sets window and level, the middle button pans, the wheel steps through the slices, and "
+          "Each IMAGE is a volume file or a DICOM folder of one subject. In a slice, the left button moves "
+          "the "
+          "cursor, the right button sets window and level, the middle button pans, the wheel steps through "
+          "the slices, and "
           "with Ctrl it zooms.",
-      .max_operands = 1,
+      .max_operands = 4,
       .groups = {cli::with_about_options(
           {"Options",
-           {{"series", "N", "Which series of a DICOM folder. Without it, the window asks."},
+           {{.name = "series",
+             .value = "N",
+             .help = "Which series, for each DICOM folder in turn. Without it, the window asks.",
+             .repeatable = true},
+            {"mask", "FILE", "Segment the voxels above 0.5 in this volume."},
+            {"lesions", "FILE", "A mask of lesions, or of anything else to keep out of the fit."},
+            {"result", "PREFIX", "Show this saved result of the images, and do not segment them."},
             {"device", "SPEC", "The device to start with, as for mixel segment. Default: MIXEL_DEVICE."},
             {"report-stalls", "", "After each run, print the longest time that the window was held up."}}})},
-      .examples = {{"The sample brain", "mixel-view volumes/ch2bet.nii.gz"}},
+      .examples = {{"The sample brain", "mixel-view volumes/ch2bet.nii.gz"},
+                   {"Check an earlier run", "mixel-view t1.nii.gz flair.nii.gz --result out/sub-01"}},
   };
 }
 
 Launch read_launch(const cli::Arguments& arguments) {
   const char* usual_device = std::getenv("MIXEL_DEVICE");
-  Launch launch{.device = arguments.text("device", usual_device != nullptr ? usual_device : ""),
+  Launch launch{.files = {.images = {arguments.operands().begin(), arguments.operands().end()},
+                          .mask = arguments.text("mask"),
+                          .lesions = arguments.text("lesions")},
+                .result = arguments.text("result"),
+                .device = arguments.text("device", usual_device != nullptr ? usual_device : ""),
                 .report_stalls = arguments.has("report-stalls")};
-  if (!arguments.operands().empty()) launch.image = arguments.operands()[0];
-  if (arguments.has("series")) launch.series = arguments.number<std::size_t>("series", 0);
+  for (const std::string& index : arguments.texts("series")) {
+    launch.files.series.push_back(cli::parse_number<std::size_t>(index, "series"));
+  }
+  for (const std::string option : {"mask", "lesions", "result"}) {
+    if (arguments.has(option) && launch.files.images.empty())
+      throw cli::UsageError("--" + option + " needs an IMAGE.");
+  }
   return launch;
 }
 

@@ -14,8 +14,14 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
   device_.setCurrentIndex(device_.findData(wanted));
   device_.setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   device_.setMinimumContentsLength(16);
+  atlas_.setChecked(PipelineOptions().use_atlas);
+  atlas_.setToolTip(
+      "Without it, or with other than 3 classes, intensities alone decide, and there are no structures");
+  lesions_.setChecked(PipelineOptions().find_lesions);
   // In the order of their enums.
-  contrast_.addItems({"T1", "T2", "PD", "FLAIR"});
+  contrast_.addItems({"Automatic", "T1", "T2", "PD", "FLAIR"});
+  contrast_.setToolTip(
+      "Of the first image. Automatic: the atlas recognises it, and without the atlas it is T1");
   mask_.addItems({"By the image", "Non-zero voxels", "Extract the brain"});
   mask_.setToolTip(
       "By the image: the brain is extracted from a whole head, and a stripped image is taken as it is");
@@ -36,6 +42,8 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
     form->addRow(label, &field);
   };
   add("Device", device_, "device");
+  add("", atlas_, "atlas");
+  add("", lesions_, "lesions");
   add("Contrast", contrast_, "contrast");
   add("Mask", mask_, "mask");
   add("Classes", classes_, "classes");
@@ -45,21 +53,22 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
 
   for (QComboBox* box : {&device_, &contrast_, &mask_})
     connect(box, &QComboBox::currentIndexChanged, changed);
-  for (QCheckBox* box : {&automatic_smoothing_, &bias_}) connect(box, &QCheckBox::toggled, changed);
+  for (QCheckBox* box : {&atlas_, &lesions_, &automatic_smoothing_, &bias_})
+    connect(box, &QCheckBox::toggled, changed);
   connect(&classes_, &QSpinBox::valueChanged, changed);
   connect(&smoothing_, &QDoubleSpinBox::valueChanged, changed);
   connect(&automatic_smoothing_, &QCheckBox::toggled, &smoothing_, &QWidget::setDisabled);
+  connect(&atlas_, &QCheckBox::toggled, &lesions_, &QWidget::setEnabled);
 }
 
 Request ModelPanel::request() const {
-  return {
-      .device = device_.currentData().toString().toStdString(),
-      .options = {.model = {.classes = classes_.value(),
-                            .smoothing = automatic_smoothing_.isChecked() ? std::nullopt
-                                                                          : std::optional(smoothing_.value()),
-                            .estimate_bias = bias_.isChecked()},
-                  .contrast = static_cast<Contrast>(contrast_.currentIndex()),
-                  .mask = static_cast<MaskMode>(mask_.currentIndex())}};
+  PipelineOptions options{.model = {.classes = classes_.value(), .estimate_bias = bias_.isChecked()},
+                          .mask = static_cast<MaskMode>(mask_.currentIndex()),
+                          .use_atlas = atlas_.isChecked(),
+                          .find_lesions = lesions_.isChecked()};
+  if (!automatic_smoothing_.isChecked()) options.model.smoothing = smoothing_.value();
+  if (contrast_.currentIndex() > 0) options.contrast = static_cast<Contrast>(contrast_.currentIndex() - 1);
+  return {device_.currentData().toString().toStdString(), options};
 }
 
 void ModelPanel::add_devices(const DeviceList& list) {

@@ -23,6 +23,8 @@ class ModelPanel : public QGroupBox {
 
  private:
   QComboBox device_;
+  QCheckBox atlas_{"Use the atlas"};
+  QCheckBox lesions_{"Look for lesions"};
   QComboBox contrast_;
   QComboBox mask_;
   QSpinBox classes_;

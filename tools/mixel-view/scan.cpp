@@ -30,10 +30,9 @@ GreyWindow usual_window(const ImageView& image) {
 
 }  // namespace
 
-Scan::Scan(const std::filesystem::path& source, const io::ReadOptions& options)
-    : path(source),
-      volume(io::read_volume(source, options)),
-      anatomy(volume.geometry()),
-      grey(usual_window(volume.view())) {}
+Scan::Scan(io::SubjectFiles sources, const CancelToken& cancel)
+    : files(std::move(sources)), subject(io::load_subject(files, 0, cancel)), voxel_axes(subject.geometry()) {
+  for (const io::Volume& channel : subject.channels) greys.push_back(usual_window(channel.view()));
+}
 
 }  // namespace mixel::view

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
-#include "anatomy.hpp"
-#include "mixel/io/read.hpp"
+#include "mixel/io/subject.hpp"
+#include "voxel_axes.hpp"
 
 namespace mixel::view {
 
@@ -13,14 +14,18 @@ struct GreyWindow {
   double width = 1;
 };
 
+/// One subject's images, with any masks.
 struct Scan {
-  Scan(const std::filesystem::path& source, const io::ReadOptions& options);
+  Scan(io::SubjectFiles sources, const CancelToken& cancel);
 
-  std::filesystem::path path;
-  io::Volume volume;
-  Anatomy anatomy;
-  /// Covers all but the outliers.
-  GreyWindow grey;
+  const std::filesystem::path& path() const { return files.images.front(); }
+
+  io::SubjectFiles files;
+  io::Subject subject;
+  /// Of the first image, whose grid the views show.
+  VoxelAxes voxel_axes;
+  /// For each image, one that covers all but the outliers.
+  std::vector<GreyWindow> greys;
 };
 
 }  // namespace mixel::view

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "mixel/colours.hpp"
 
@@ -9,7 +10,7 @@ namespace mixel::view {
 namespace {
 
 constexpr std::uint32_t opaque = 0xff000000;
-constexpr int most_labels = 8;
+constexpr double checker_mm = 24;
 
 /// `weight` is the colour's share, out of 256.
 std::uint32_t tinted(std::uint32_t grey, std::uint32_t colour, std::uint32_t weight) {
@@ -20,18 +21,75 @@ std::uint32_t tinted(std::uint32_t grey, std::uint32_t colour, std::uint32_t wei
   return mixed;
 }
 
-/// A pixel for each label and shade of grey, which is quicker than blending each voxel.
-using Palette = std::array<std::array<std::uint32_t, 256>, most_labels + 1>;
+/// A volume's voxels in the slice through the cursor.
+template <class Voxel, class Convert>
+Labels cut(const Scene& scene, Plane plane, const Voxel* voxels, const Convert& convert) {
+  const VoxelAxes& volume = scene.scan->voxel_axes;
+  const PlaneAxes axes = axes_of(plane);
+  const int width = volume.size(axes.across);
+  const std::ptrdiff_t step = volume.stride(axes.across);
+  Labels pixels(static_cast<std::size_t>(width) * volume.size(axes.up));
+  Place row{};
+  row[axes.through] = scene.cursor[axes.through];
+  for (std::uint8_t* out = pixels.data(); row[axes.up] < volume.size(axes.up); ++row[axes.up]) {
+    const Voxel* in = voxels + volume.offset(row);
+    for (int x = 0; x < width; ++x) *out++ = convert(in[x * step]);
+  }
+  return pixels;
+}
 
-Palette palette_at(double opacity) {
-  Palette palette{};
-  for (int label = 0; label <= most_labels; ++label) {
-    for (std::uint32_t shade = 0; shade < 256; ++shade) {
-      palette[label][shade] = label > 0 ? tinted(shade, label_colour(label), std::lround(256 * opacity))
-                                        : opaque | shade * 0x010101;
+Labels shades_of(const Scene& scene, Plane plane, const ImageView& image, const GreyWindow& grey) {
+  const double black = grey.level - grey.width / 2;
+  const double gain = 255 / grey.width;
+  return image.visit([&](const auto* voxels) {
+    return cut(scene, plane, voxels, [=](double value) {
+      const double scaled = (value - black) * gain;
+      // Written so that NaN is black.
+      return static_cast<std::uint8_t>(scaled > 0 ? std::min(scaled, 255.0) : 0);
+    });
+  });
+}
+
+Labels shown_shades(const Scene& scene, Plane plane) {
+  const ImageView first = scene.scan->subject.channels[0].view();
+  Labels shades = shades_of(scene, plane, scene.image(scene.channel).value_or(first), scene.grey);
+  if (!scene.checkerboard || scene.channel == 0) return shades;
+  const Labels others = shades_of(scene, plane, first, scene.scan->greys[0]);
+  const VoxelAxes& volume = scene.scan->voxel_axes;
+  const PlaneAxes axes = axes_of(plane);
+  const auto square = [&](int axis, int at) {
+    return static_cast<int>(at * volume.spacing_mm(axis) / checker_mm);
+  };
+  for (int y = 0, i = 0; y < volume.size(axes.up); ++y) {
+    for (int x = 0; x < volume.size(axes.across); ++x, ++i) {
+      if ((square(axes.across, x) + square(axes.up, y)) % 2 != 0) shades[i] = others[i];
     }
   }
-  return palette;
+  return shades;
+}
+
+/// Labels and their colours; 0 is none.
+struct Layer {
+  const Labels* labels = nullptr;
+  std::array<std::uint32_t, 256> colours{};
+};
+
+/// A later one covers an earlier one.
+std::vector<Layer> shown_layers(const Scene& scene) {
+  std::vector<Layer> layers;
+  if (!scene.labels || !scene.show_labels) return layers;
+  const Result* result = scene.result();
+  if (scene.shown_overlay() == Overlay::tissues) {
+    Layer& layer = layers.emplace_back(Layer{scene.labels.get()});
+    for (int label = 1; label < std::ssize(layer.colours); ++label)
+      layer.colours[label] = label_colour(label);
+  } else if (scene.shown_overlay() == Overlay::structures && result->anatomy) {
+    Layer& layer = layers.emplace_back(Layer{&result->anatomy->labels});
+    for (const Structure& one : result->anatomy->structures) layer.colours.at(one.code) = colour_of(one);
+  }
+  if (result != nullptr && result->lesions)
+    layers.push_back({&result->lesions->mask, {0, opaque | lesion_rgb}});
+  return layers;
 }
 
 }  // namespace
@@ -42,39 +100,58 @@ PlaneAxes axes_of(Plane plane) {
 
 std::uint32_t label_colour(int label) { return opaque | class_rgb(label - 1); }
 
+std::uint32_t colour_of(const Structure& structure) {
+  const auto [red, green, blue] = structure.colour;
+  return opaque | red << 16 | green << 8 | blue;
+}
+
 void Scene::reset_view() {
   for (int axis = 0; axis < 3; ++axis) {
-    cursor[axis] = scan->anatomy.size(axis) / 2;
-    centre[axis] = scan->anatomy.size(axis) / 2.0;
+    cursor[axis] = scan->voxel_axes.size(axis) / 2;
+    centre[axis] = scan->voxel_axes.size(axis) / 2.0;
   }
   zoom = 1;
-  grey = scan->grey;
+  show_channel(channel);
+}
+
+std::optional<ImageView> Scene::image(std::size_t index) const {
+  if (index >= scan->subject.channels.size()) return std::nullopt;
+  const io::Geometry& first = scan->subject.geometry();
+  if (done && index > 0 && index <= done->aligned.size() && !done->aligned[index - 1].empty()) {
+    return ImageView(done->aligned[index - 1].data(), first.grid());
+  }
+  const io::Geometry& own = scan->subject.channels[index].geometry();
+  if (own.grid().size != first.grid().size || own.affine() != first.affine()) return std::nullopt;
+  return scan->subject.channels[index].view();
+}
+
+void Scene::show_channel(std::size_t index) {
+  channel = image(index) ? index : 0;
+  grey = usual_grey();
+}
+
+const Result* Scene::result() const {
+  return done && labels.get() == &done->result.labels ? &done->result : nullptr;
+}
+
+bool Scene::has(Overlay kind) const {
+  if (kind == Overlay::tissues) return true;
+  return result() != nullptr &&
+         (kind == Overlay::structures ? result()->anatomy.has_value() : result()->lesions.has_value());
 }
 
 std::vector<std::uint32_t> Scene::slice(Plane plane) const {
-  const Anatomy& anatomy = scan->anatomy;
-  const PlaneAxes axes = axes_of(plane);
-  const int width = anatomy.size(axes.across);
-  const std::ptrdiff_t step = anatomy.stride(axes.across);
-  const std::uint8_t* overlay = labels && show_labels ? labels->data() : nullptr;
-  const Palette palette = palette_at(opacity);
-  const double black = grey.level - grey.width / 2;
-  const double gain = 255 / grey.width;
-
-  std::vector<std::uint32_t> pixels(static_cast<std::size_t>(width) * anatomy.size(axes.up));
-  scan->volume.view().visit([&](const auto* voxels) {
-    Place row{};
-    row[axes.through] = cursor[axes.through];
-    for (std::uint32_t* out = pixels.data(); row[axes.up] < anatomy.size(axes.up); ++row[axes.up]) {
-      auto at = static_cast<std::ptrdiff_t>(anatomy.offset(row));
-      for (int x = 0; x < width; ++x, at += step) {
-        const double scaled = (voxels[at] - black) * gain;
-        // Written so that NaN is black.
-        const auto shade = static_cast<std::uint32_t>(scaled > 0 ? std::min(scaled, 255.0) : 0);
-        *out++ = palette[overlay != nullptr ? overlay[at] : 0][shade];
-      }
+  const Labels shades = shown_shades(*this, plane);
+  std::vector<std::uint32_t> pixels(shades.size());
+  std::ranges::transform(shades, pixels.begin(),
+                         [](std::uint32_t shade) { return opaque | shade * 0x010101; });
+  const std::uint32_t weight = std::lround(256 * opacity);
+  for (const Layer& layer : shown_layers(*this)) {
+    const Labels codes = cut(*this, plane, layer.labels->data(), std::identity{});
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+      if (const std::uint32_t colour = layer.colours[codes[i]]) pixels[i] = tinted(shades[i], colour, weight);
     }
-  });
+  }
   return pixels;
 }
 

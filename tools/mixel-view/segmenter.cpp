@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "mixel/load.hpp"
+
 namespace mixel::view {
 namespace {
 
@@ -10,24 +12,28 @@ void begin_stage(const Control& control, const std::string& stage) {
   control.on_progress({stage});
 }
 
-io::RunRecord record_of(const Segmentation& done, bool warm) {
-  io::RunRecord record;
-  // Folders and DICOM files are often named after the patient.
-  const std::filesystem::path& path = done.scan->path;
-  record.images = {io::strip_volume_suffix(path) ? path.filename().string() : "DICOM series"};
-  record.warnings = done.scan->volume.warnings();
-  if (warm) record.notes.emplace_back("The fit started from an earlier one with other options.");
-  return record;
+std::vector<std::vector<float>> unpack_aligned(const Result& result) {
+  std::vector<std::vector<float>> images(result.alignments.size());
+  for (std::size_t i = 0; i < images.size(); ++i) images[i] = result.alignments[i].image.to_vector();
+  return images;
 }
 
 }  // namespace
+
+Segmentation Segmentation::load(const std::shared_ptr<const Scan>& scan, const std::filesystem::path& prefix,
+                                const CancelToken& cancel) {
+  Segmentation done{
+      .scan = scan, .result = io::load_result(prefix, scan->subject, cancel), .loaded_from = prefix};
+  done.aligned = unpack_aligned(done.result);
+  return done;
+}
 
 void Segmentation::save(const io::SaveOptions& files) const {
   // The time until the user chose to save is no part of the total.
   io::RunRecord until_now = record;
   until_now.started = std::chrono::steady_clock::now() - took;
-  io::ResultWriter(files, request.options, io::InputCounts())
-      .write(scan->volume.view(), scan->volume.geometry(), result, until_now);
+  io::ResultWriter(files, request.options, counts())
+      .write(scan->subject.input(), scan->subject.geometry(), result, until_now);
 }
 
 Segmenter::Segmenter(std::function<void(const std::string&)> on_notice)
@@ -39,14 +45,21 @@ Segmentation Segmenter::run(const std::shared_ptr<const Scan>& scan, const Reque
   open_device(request.device, control);
   Segmentation done{scan, request};
   done.request.options = io::keeping_results_for({}, request.options);
+  io::Subject subject = scan->subject;
+  const PipelineOptions options = io::options_for({scan->files, done.request.options}, subject);
   try {
-    done.result = engine_->analyse(scan->volume.view(), done.request.options, control);
+    done.result = engine_->analyse(subject.input(), options, control);
   } catch (const DeviceError&) {
     // The next run opens the device anew.
     replace_engine(nullptr);
     throw;
   }
-  done.record = record_of(done, control.warm_start != nullptr);
+  done.aligned = unpack_aligned(done.result);
+  done.record = std::move(subject.record);
+  // The reading may have been long ago.
+  done.record.stages.clear();
+  if (control.warm_start)
+    done.record.notes.emplace_back("The fit started from an earlier one with other options.");
   done.took = std::chrono::steady_clock::now() - started;
   const std::scoped_lock lock(mutex_);
   done.record.engine = {.device = request.device, .chunk_ms = chunk_ms_};

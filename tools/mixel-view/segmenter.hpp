@@ -4,9 +4,10 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "mixel/engine.hpp"
-#include "mixel/save.hpp"
+#include "mixel/settings.hpp"
 #include "scan.hpp"
 
 namespace mixel::view {
@@ -19,12 +20,21 @@ struct Request {
 
 /// A result with all that it was made from.
 struct Segmentation {
+  /// Reads a saved result of this scan.
+  static Segmentation load(const std::shared_ptr<const Scan>& scan, const std::filesystem::path& prefix,
+                           const CancelToken& cancel);
+
   std::shared_ptr<const Scan> scan;
   Request request;
   Result result;
   io::RunRecord record;
   std::chrono::steady_clock::duration took{};
+  /// Result::alignments' images, unpacked for painting; empty where there is none.
+  std::vector<std::vector<float>> aligned;
+  /// Empty unless it was loaded, and so cannot be saved.
+  std::filesystem::path loaded_from;
 
+  io::InputCounts counts() const { return io::Settings{.files = scan->files}.counts(); }
   /// Writes the files of `mixel segment`.
   void save(const io::SaveOptions& files) const;
 };

@@ -26,15 +26,15 @@ SliceView::SliceView(Scene& scene, Plane plane, std::function<void()> changed)
 }
 
 QTransform SliceView::to_screen() const {
-  const Anatomy& anatomy = scene_.scan->anatomy;
+  const VoxelAxes& voxel_axes = scene_.scan->voxel_axes;
   // The same in all three views.
   const double pixels_per_mm =
       scene_.zoom *
-      std::min((width() - 2 * mark_margin) / std::max(anatomy.extent_mm(0), anatomy.extent_mm(1)),
-               (height() - 2 * mark_margin) / std::max(anatomy.extent_mm(1), anatomy.extent_mm(2)));
+      std::min((width() - 2 * mark_margin) / std::max(voxel_axes.extent_mm(0), voxel_axes.extent_mm(1)),
+               (height() - 2 * mark_margin) / std::max(voxel_axes.extent_mm(1), voxel_axes.extent_mm(2)));
   return QTransform::fromTranslate(width() / 2.0, height() / 2.0)
       .scale(mirrored() ? -pixels_per_mm : pixels_per_mm, -pixels_per_mm)
-      .scale(anatomy.spacing_mm(axes_.across), anatomy.spacing_mm(axes_.up))
+      .scale(voxel_axes.spacing_mm(axes_.across), voxel_axes.spacing_mm(axes_.up))
       .translate(-scene_.centre[axes_.across], -scene_.centre[axes_.up]);
 }
 
@@ -48,12 +48,12 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
     }
     return;
   }
-  const Anatomy& anatomy = scene_.scan->anatomy;
+  const VoxelAxes& voxel_axes = scene_.scan->voxel_axes;
   const std::vector<std::uint32_t> pixels = scene_.slice(plane_);
   painter.setTransform(to_screen());
   painter.drawImage(0, 0,
-                    QImage(reinterpret_cast<const uchar*>(pixels.data()), anatomy.size(axes_.across),
-                           anatomy.size(axes_.up), QImage::Format_RGB32));
+                    QImage(reinterpret_cast<const uchar*>(pixels.data()), voxel_axes.size(axes_.across),
+                           voxel_axes.size(axes_.up), QImage::Format_RGB32));
   painter.resetTransform();
   paint_cursor(painter);
   paint_marks(painter);
@@ -84,7 +84,7 @@ void SliceView::paint_marks(QPainter& painter) const {
   mark(Qt::AlignLeft | Qt::AlignTop, QString("%1 %2/%3")
                                          .arg(objectName())
                                          .arg(scene_.cursor[axes_.through] + 1)
-                                         .arg(scene_.scan->anatomy.size(axes_.through)));
+                                         .arg(scene_.scan->voxel_axes.size(axes_.through)));
   QFont bold = font();
   bold.setBold(true);
   painter.setFont(bold);
@@ -96,7 +96,7 @@ void SliceView::paint_marks(QPainter& painter) const {
 }
 
 void SliceView::move_cursor(int axis, double to) {
-  scene_.cursor[axis] = static_cast<int>(std::clamp(to, 0.0, scene_.scan->anatomy.size(axis) - 1.0));
+  scene_.cursor[axis] = static_cast<int>(std::clamp(to, 0.0, scene_.scan->voxel_axes.size(axis) - 1.0));
 }
 
 void SliceView::mousePressEvent(QMouseEvent* event) {
@@ -118,7 +118,7 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
     move_cursor(axes_.across, voxel.x());
     move_cursor(axes_.up, voxel.y());
   } else if (event->buttons().testFlag(Qt::RightButton)) {
-    const double usual = scene_.scan->grey.width;
+    const double usual = scene_.usual_grey().width;
     const QPointF step = (last_mouse_ - from) * usual / 400;
     scene_.grey = {scene_.grey.level + step.y(), std::max(scene_.grey.width + step.x(), usual / 100)};
   }

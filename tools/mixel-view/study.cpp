@@ -1,5 +1,6 @@
 #include "study.hpp"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -28,8 +29,11 @@ std::string failure_message() {
 std::optional<fs::path> file_in_the_way(const Segmentation& done, const io::SaveOptions& files) {
   std::optional<fs::path> found;
   std::error_code left_to_the_writer;
-  for (const fs::path& file : io::result_files(files, done.request.options, io::InputCounts())) {
-    if (fs::equivalent(file, done.scan->path, left_to_the_writer)) {
+  std::vector<fs::path> inputs = done.scan->files.images;
+  inputs.insert(inputs.end(), {done.scan->files.mask, done.scan->files.lesions});
+  for (const fs::path& file : io::result_files(files, done.request.options, done.counts())) {
+    if (std::ranges::any_of(
+            inputs, [&](const fs::path& input) { return fs::equivalent(file, input, left_to_the_writer); })) {
       throw InputError("Saving would replace the open image, '" + file.string() + "'. Choose another name.");
     }
     if (fs::exists(file, left_to_the_writer)) found = file;
@@ -57,13 +61,17 @@ Study::~Study() {
   stop(segmenting_);
 }
 
-void Study::open(const fs::path& path, std::optional<std::size_t> series) {
+void Study::open(const io::SubjectFiles& files) {
   start(reading_, file_worker_, [=, this](const CancelToken& cancel) -> Call {
-    if (std::error_code left_to_the_reader; !series && fs::is_directory(path, left_to_the_reader)) {
+    io::SubjectFiles chosen = files;
+    for (std::size_t folders = 0; const fs::path& path : files.images) {
+      std::error_code left_to_the_reader;
+      if (!fs::is_directory(path, left_to_the_reader) || folders++ < chosen.series.size()) continue;
       const std::vector<io::Series> found = io::list_series(path, cancel);
-      if (found.size() > 1) return [=, this] { events_.series_needed(path, found); };
+      if (found.size() > 1) return [=, this] { events_.series_needed(chosen, found); };
+      chosen.series.push_back(1);
     }
-    return [this, scan = std::make_shared<const Scan>(path, io::ReadOptions{series, cancel})] {
+    return [this, scan = std::make_shared<const Scan>(chosen, cancel)] {
       stop(segmenting_);
       scan_ = scan;
       segmentation_.reset();
@@ -71,6 +79,17 @@ void Study::open(const fs::path& path, std::optional<std::size_t> series) {
     };
   });
   events_.progressed({"reading"});
+}
+
+void Study::load_result(const fs::path& prefix) {
+  if (!scan_) return;
+  start(segmenting_, file_worker_, [=, this, scan = scan_](const CancelToken& cancel) -> Call {
+    return [this, done = std::make_shared<const Segmentation>(Segmentation::load(scan, prefix, cancel))] {
+      segmentation_ = done;
+      events_.segmented();
+    };
+  });
+  events_.progressed({"reading the result"});
 }
 
 void Study::segment(const Request& request, bool warm) {
@@ -95,7 +114,7 @@ void Study::segment(const Request& request, bool warm) {
 }
 
 void Study::save(const fs::path& prefix, bool overwrite) {
-  if (!segmentation_) return;
+  if (!segmentation_ || !segmentation_->loaded_from.empty()) return;
   start(saving_, file_worker_, [=, this, done = segmentation_](const CancelToken& cancel) -> Call {
     const io::SaveOptions files{.prefix = prefix,
                                 .mask = done->result.extracted,

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "mixel/io/read.hpp"
 #include "scene.hpp"
 #include "segmenter.hpp"
 #include "worker.hpp"
@@ -20,7 +21,8 @@ class Study {
   /// Called on the GUI thread.
   struct Events {
     std::function<void(const DeviceList&)> devices_found;
-    std::function<void(const std::filesystem::path&, const std::vector<io::Series>&)> series_needed;
+    /// With the files, whose `series` lack the choice among these.
+    std::function<void(const io::SubjectFiles&, const std::vector<io::Series>&)> series_needed;
     std::function<void()> opened;
     std::function<void(const Progress&)> progressed;
     std::function<void(std::shared_ptr<const Labels>)> previewed;
@@ -43,7 +45,9 @@ class Study {
   ~Study();
 
   /// The scan stays as it is unless this succeeds.
-  void open(const std::filesystem::path& path, std::optional<std::size_t> series = {});
+  void open(const io::SubjectFiles& files);
+  /// Shows a saved result of the scan in place of its segmentation.
+  void load_result(const std::filesystem::path& prefix);
   /// Takes the place of a run in progress. `warm` starts from the last fit on the same device.
   void segment(const Request& request, bool warm);
   void save(const std::filesystem::path& prefix, bool overwrite);

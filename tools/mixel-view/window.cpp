@@ -6,8 +6,10 @@
 #include <QMimeData>
 #include <QStatusBar>
 #include <QUrl>
+#include <utility>
 
 #include "dialogs.hpp"
+#include "readout.hpp"
 
 namespace mixel::view {
 namespace {
@@ -34,27 +36,14 @@ void add_command(QMenu& menu, QPushButton& button, const QKeySequence& keys) {
   button.setToolTip(keys.toString(QKeySequence::NativeText));
 }
 
-QString dropped_file(const QDropEvent& event) {
-  const QList<QUrl> urls = event.mimeData()->urls();
-  return urls.size() == 1 ? urls[0].toLocalFile() : QString();
-}
-
-QString describe_cursor(const Scene& scene, const Segmentation* done) {
-  const Anatomy& anatomy = scene.scan->anatomy;
-  const std::array<int, 3> index = anatomy.index(scene.cursor);
-  const std::array<double, 3> world = anatomy.world_mm(scene.cursor);
-  const std::size_t at = anatomy.offset(scene.cursor);
-  QString text = QString::asprintf(
-      "Voxel %d, %d, %d     RAS %.1f, %.1f, %.1f mm     Intensity %g", index[0], index[1], index[2], world[0],
-      world[1], world[2],
-      scene.scan->volume.view().visit([&](const auto* voxels) -> double { return voxels[at]; }));
-  if (done == nullptr || done->result.labels[at] == 0) return text;
-  for (std::size_t k = 0; k < done->result.classes.size(); ++k) {
-    float share = 0;
-    done->result.fractions[k].read(at, 1, &share);
-    text += QString::asprintf("     %s: %.0f %%", done->result.classes[k].name.c_str(), 100 * share);
+/// None unless all are local.
+std::vector<std::filesystem::path> dropped_files(const QDropEvent& event) {
+  std::vector<std::filesystem::path> files;
+  for (const QUrl& url : event.mimeData()->urls()) {
+    if (!url.isLocalFile()) return {};
+    files.push_back(to_path(url.toLocalFile()));
   }
-  return text;
+  return files;
 }
 
 }  // namespace
@@ -69,7 +58,8 @@ Window::Window(const std::string& device)
               {scene_, Plane::sagittal, [this] { user_changed_scene(); }},
               {scene_, Plane::axial, [this] { user_changed_scene(); }}}},
       model_(device, [this] { settled_.start(); }),
-      display_(scene_, [this] { user_changed_scene(); }) {
+      display_(scene_, [this] { user_changed_scene(); }),
+      results_([this](int code) { go_to_structure(code); }) {
   for (QTimer* timer : {&idle_, &settled_}) {
     timer->setSingleShot(true);
     timer->setInterval(pause_ms);
@@ -84,7 +74,7 @@ Window::Window(const std::string& device)
     stage_.setText("Cancelled");
   });
   connect(&save_, &QPushButton::clicked, [this] {
-    ask_for_prefix(*this, scene_.scan->path,
+    ask_for_prefix(*this, scene_.scan->path(),
                    [this](const auto& prefix) { save(prefix, /*overwrite=*/false); });
   });
   arrange();
@@ -93,7 +83,7 @@ Window::Window(const std::string& device)
   add_view_menu();
   setAcceptDrops(true);
   setWindowTitle("mixel-view");
-  resize(1100, 780);
+  resize(1180, 820);
   show_activity();
 }
 
@@ -105,8 +95,12 @@ Study::Events Window::study_events() {
             for (const std::string& warning : list.warnings) results_.add_note(warning);
           },
       .series_needed =
-          [this](const auto& folder, const auto& series) {
-            ask_for_series(*this, series, [this, folder](std::size_t chosen) { open(folder, chosen); });
+          [this](const auto& files, const auto& series) {
+            ask_for_series(*this, series, [this, files](std::size_t chosen) {
+              io::SubjectFiles completed = files;
+              completed.series.push_back(chosen);
+              open(completed, wanted_result_);
+            });
           },
       .opened = [this] { show_scan(); },
       .progressed = [this](const Progress& progress) { show_progress(progress); },
@@ -172,6 +166,7 @@ void Window::arrange() {
     grid->setRowStretch(1 + i, 1);
   }
   readout_.setObjectName("readout");
+  readout_.setTextFormat(Qt::PlainText);
   readout_.setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   statusBar()->addWidget(&readout_, 1);
   views_[0].setFocus();
@@ -179,15 +174,47 @@ void Window::arrange() {
 
 void Window::add_file_menu() {
   const auto choose = [this](bool folder) {
-    ask_for_image(*this, folder, scene_.scan ? scene_.scan->path : "",
-                  [this](const auto& path) { open(path); });
+    ask_for_image(*this, folder ? "Open a DICOM folder" : "Open a volume", folder,
+                  scene_.scan ? scene_.scan->path() : "", [this](const auto& path) { open(path); });
   };
   QMenu& menu = *menuBar()->addMenu("&File");
   add_command(menu, "&Open volume…", QKeySequence::Open, [=](bool) { choose(false); });
   add_command(menu, "Open &DICOM folder…", {"Ctrl+D"}, [=](bool) { choose(true); });
+  menu.addSeparator();
+  add_subject_commands(menu);
+  menu.addSeparator();
   add_command(menu, save_, QKeySequence::Save);
   menu.addSeparator();
   add_command(menu, "&Quit", {"Ctrl+Q"}, [this](bool) { close(); });
+}
+
+void Window::add_subject_commands(QMenu& menu) {
+  using Path = std::filesystem::path;
+  const auto add = [&](const QString& text, const std::function<void()>& run) {
+    QAction* action = add_command(menu, text, {}, [this, run](bool) {
+      if (scene_.scan) run();
+    });
+    connect(&menu, &QMenu::aboutToShow, [this, action] { action->setEnabled(scene_.scan != nullptr); });
+  };
+  const auto add_file = [&](const QString& text, bool folder, void (*put)(io::SubjectFiles&, const Path&)) {
+    add(text + "…", [=, this] {
+      ask_for_image(*this, QString(text).remove('&'), folder, scene_.scan->path(),
+                    [=, this](const Path& path) {
+                      io::SubjectFiles files = scene_.scan->files;
+                      put(files, path);
+                      open(files);
+                    });
+    });
+  };
+  const auto as_image = [](io::SubjectFiles& files, const Path& path) { files.images.push_back(path); };
+  add_file("&Add an image", false, as_image);
+  add_file("Add a DICOM &folder", true, as_image);
+  add_file("Use a brain &mask", false, [](io::SubjectFiles& files, const Path& path) { files.mask = path; });
+  add_file("Use a &lesion mask", false,
+           [](io::SubjectFiles& files, const Path& path) { files.lesions = path; });
+  add("Open a saved &result…", [this] {
+    ask_for_result(*this, scene_.scan->path(), [this](const Path& file) { open_result(file); });
+  });
 }
 
 void Window::add_run_menu() {
@@ -207,6 +234,10 @@ void Window::add_view_menu() {
     action->setChecked(setting);
   };
   add_switch("&Overlay", {"O"}, scene_.show_labels);
+  add_command(menu, "Next &image", {"I"}, [this](bool) {
+    if (scene_.scan) scene_.show_channel(scene_.channel + 1);
+    show_scene();
+  });
   add_switch("&Radiological convention", {"R"}, scene_.radiological);
   add_command(menu, "Reset &view", {"Ctrl+0"}, [this](bool) {
     if (scene_.scan) scene_.reset_view();
@@ -214,9 +245,16 @@ void Window::add_view_menu() {
   });
 }
 
-void Window::open(const std::filesystem::path& path, std::optional<std::size_t> series) {
+void Window::open(const io::SubjectFiles& files, const std::filesystem::path& result) {
   error_.hide();
-  study_.open(path, series);
+  wanted_result_ = result;
+  study_.open(files);
+}
+
+void Window::open_result(const std::filesystem::path& prefix) {
+  settled_.stop();
+  error_.hide();
+  study_.load_result(prefix);
 }
 
 void Window::segment(bool warm) {
@@ -232,10 +270,22 @@ void Window::save(const std::filesystem::path& prefix, bool overwrite) {
 }
 
 void Window::dragEnterEvent(QDragEnterEvent* event) {
-  if (!dropped_file(*event).isEmpty()) event->acceptProposedAction();
+  if (!dropped_files(*event).empty()) event->acceptProposedAction();
 }
 
-void Window::dropEvent(QDropEvent* event) { open(to_path(dropped_file(*event))); }
+void Window::dropEvent(QDropEvent* event) {
+  const std::vector<std::filesystem::path> files = dropped_files(*event);
+  if (scene_.scan && files.size() == 1 && files[0].string().ends_with("_stats.json")) {
+    open_result(files[0]);
+  } else if (!files.empty()) {
+    open(io::SubjectFiles{.images = files});
+  }
+}
+
+void Window::go_to_structure(int code) {
+  if (const auto place = middle_of_structure(scene_, code)) scene_.cursor = *place;
+  user_changed_scene();
+}
 
 void Window::user_changed_scene() {
   study_.set_chunk_ms(chunk_ms_while_dragging);
@@ -244,19 +294,27 @@ void Window::user_changed_scene() {
 }
 
 void Window::show_scan() {
-  scene_.scan = study_.scan();
+  const auto before = std::exchange(scene_.scan, study_.scan());
+  const Place cursor = scene_.cursor;
+  scene_.done.reset();
   scene_.labels.reset();
+  scene_.channel = 0;
   scene_.reset_view();
-  setWindowTitle(to_text(scene_.scan->path) + " - mixel-view");
+  // Adding an image or a mask does not lose the place.
+  if (before && before->path() == scene_.scan->path() &&
+      before->subject.geometry().describe() == scene_.scan->subject.geometry().describe()) {
+    scene_.cursor = cursor;
+  }
+  setWindowTitle(to_text(scene_.scan->path()) + " - mixel-view");
   results_.show_scan(*scene_.scan);
-  segment(/*warm=*/false);
+  wanted_result_.empty() ? segment(/*warm=*/false) : open_result(wanted_result_);
 }
 
 void Window::show_scene() {
   for (SliceView& view : views_) view.update();
   display_.refresh();
   if (!scene_.scan) return;
-  readout_.setText(describe_cursor(scene_, study_.segmenting() ? nullptr : study_.segmentation().get()));
+  readout_.setText(describe_cursor(scene_));
 }
 
 void Window::show_progress(const Progress& progress) {
@@ -272,12 +330,14 @@ void Window::show_activity() {
   const std::shared_ptr<const Segmentation>& done = study_.segmentation();
   segment_.setEnabled(scene_.scan != nullptr);
   cancel_.setEnabled(study_.busy());
-  save_.setEnabled(done && !study_.busy());
+  save_.setEnabled(done && done->loaded_from.empty() && !study_.busy());
   results_.set_outdated(study_.segmenting());
   progress_.setVisible(study_.busy());
   if (!study_.busy()) stage_.clear();
   // A preview must not outlast its run, or the overlay would differ from what is saved.
   if (!study_.segmenting()) {
+    scene_.done = done;
+    if (scene_.scan && !scene_.image(scene_.channel)) scene_.show_channel(0);
     scene_.labels = done ? std::shared_ptr<const Labels>(done, &done->result.labels) : nullptr;
   }
   show_scene();

@@ -20,8 +20,11 @@ class Window : public QMainWindow {
   /// `device` is as EngineOptions::device.
   explicit Window(const std::string& device = {});
 
-  /// Shows the image once it is read, and segments it.
-  void open(const std::filesystem::path& path, std::optional<std::size_t> series = {});
+  /// Shows the images once they are read, and segments them unless a saved result is named.
+  void open(const io::SubjectFiles& files, const std::filesystem::path& result = {});
+  void open(const std::filesystem::path& image) { open(io::SubjectFiles{.images = {image}}); }
+  /// Of the images that are open.
+  void open_result(const std::filesystem::path& prefix);
 
   const Study& study() const { return study_; }
   const Scene& scene() const { return scene_; }
@@ -34,11 +37,13 @@ class Window : public QMainWindow {
   Study::Events study_events();
   void arrange();
   void add_file_menu();
+  void add_subject_commands(QMenu& menu);
   void add_run_menu();
   void add_view_menu();
 
   void segment(bool warm);
   void save(const std::filesystem::path& prefix, bool overwrite);
+  void go_to_structure(int code);
   void user_changed_scene();
   void show_scan();
   void show_scene();
@@ -47,6 +52,8 @@ class Window : public QMainWindow {
 
   Scene scene_;
   Study study_;
+  /// The saved result that goes with the images being read, if any.
+  std::filesystem::path wanted_result_;
   /// Fires when the user has stopped dragging.
   QTimer idle_;
   /// Fires when the user has stopped changing options.

@@ -11,9 +11,9 @@ namespace mixel::view {
 using Place = std::array<int, 3>;
 
 /// A volume's voxel axes, sorted and turned to follow the nearest anatomical ones.
-class Anatomy {
+class VoxelAxes {
  public:
-  explicit Anatomy(const io::Geometry& geometry);
+  explicit VoxelAxes(const io::Geometry& geometry);
 
   int size(int axis) const { return axes_[axis].size; }
   double spacing_mm(int axis) const { return axes_[axis].spacing_mm; }
@@ -22,6 +22,7 @@ class Anatomy {
   std::ptrdiff_t stride(int axis) const { return axes_[axis].stride; }
 
   std::size_t offset(const Place& place) const;
+  Place place_of(std::size_t offset) const;
   /// The voxel's (i, j, k) in the file.
   std::array<int, 3> index(const Place& place) const;
   std::array<double, 3> world_mm(const Place& place) const;

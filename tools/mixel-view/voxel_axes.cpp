@@ -1,4 +1,4 @@
-#include "anatomy.hpp"
+#include "voxel_axes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +22,7 @@ std::array<int, 3> nearest_axes(const io::Affine& affine) {
 
 }  // namespace
 
-Anatomy::Anatomy(const io::Geometry& geometry) : affine_(geometry.affine()) {
+VoxelAxes::VoxelAxes(const io::Geometry& geometry) : affine_(geometry.affine()) {
   const Grid& grid = geometry.grid();
   const std::array<std::size_t, 3> strides{1, grid.size[0], grid.size[0] * grid.size[1]};
   const std::array<int, 3> order = nearest_axes(affine_);
@@ -34,7 +34,7 @@ Anatomy::Anatomy(const io::Geometry& geometry) : affine_(geometry.affine()) {
   }
 }
 
-std::array<int, 3> Anatomy::index(const Place& place) const {
+std::array<int, 3> VoxelAxes::index(const Place& place) const {
   std::array<int, 3> stored{};
   for (int axis = 0; axis < 3; ++axis) {
     stored[axes_[axis].stored] = stride(axis) > 0 ? place[axis] : size(axis) - 1 - place[axis];
@@ -42,14 +42,23 @@ std::array<int, 3> Anatomy::index(const Place& place) const {
   return stored;
 }
 
-std::size_t Anatomy::offset(const Place& place) const {
+std::size_t VoxelAxes::offset(const Place& place) const {
   const std::array<int, 3> stored = index(place);
   std::size_t total = 0;
   for (const Axis& axis : axes_) total += stored[axis.stored] * std::abs(axis.stride);
   return total;
 }
 
-std::array<double, 3> Anatomy::world_mm(const Place& place) const {
+Place VoxelAxes::place_of(std::size_t offset) const {
+  Place place{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto stored = static_cast<int>(offset / std::abs(stride(axis)) % size(axis));
+    place[axis] = stride(axis) > 0 ? stored : size(axis) - 1 - stored;
+  }
+  return place;
+}
+
+std::array<double, 3> VoxelAxes::world_mm(const Place& place) const {
   const auto [i, j, k] = index(place);
   std::array<double, 3> world{};
   for (int axis = 0; axis < 3; ++axis) {

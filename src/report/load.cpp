@@ -1,0 +1,178 @@
+#include "mixel/load.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "image/resample.hpp"
+#include "mixel/io/read.hpp"
+#include "report/json.hpp"
+#include "support/contrast_name.hpp"
+#include "support/platform.hpp"
+#include "support/text.hpp"
+#include "support/thread_pool.hpp"
+
+namespace mixel::io {
+namespace {
+
+using report::Json;
+
+std::string prefix_of(const std::filesystem::path& path) {
+  std::string name = path.string();
+  for (const std::string_view ending :
+       {"_stats.json", "_report.html", "_desc-aseg_dseg.nii.gz", "_dseg.nii.gz"}) {
+    if (name.ends_with(ending)) return name.erase(name.size() - ending.size());
+  }
+  return name;
+}
+
+VoxelMap as_voxel_map(const Volume& volume) {
+  return {volume.geometry().grid().voxels(), [volume](std::size_t first, std::size_t count, float* out) {
+            volume.view().visit([=](const auto* voxels) { std::copy_n(voxels + first, count, out); });
+          }};
+}
+
+bool has_value(const Json& json, const char* key) { return json.contains(key) && !json.at(key).is_null(); }
+
+class ResultReader {
+ public:
+  ResultReader(std::string prefix, const Subject& subject, const CancelToken& cancel)
+      : prefix_(std::move(prefix)), subject_(subject), cancel_(cancel) {}
+
+  Result read() const try {
+    const Json statistics = Json::parse(open("stats.json"));
+    if (statistics.at("format") != 1) refuse("stats.json", "is of a later format; update mixel");
+    Result result{.grid = subject_.geometry().grid()};
+    read_tissues(statistics, result);
+    read_notes(statistics, result);
+    if (has_value(statistics, "atlas")) result.anatomy = anatomy(statistics);
+    if (has_value(statistics, "lesions") && has_value(statistics.at("lesions"), "volume_ml")) {
+      result.lesions =
+          Lesions{labels("label-L_mask"), as_voxel_map(volume("label-L_probseg")),
+                  statistics.at("lesions").at("volume_ml"), statistics.at("lesions").at("count")};
+    }
+    if (has_value(statistics, "alignments")) read_alignments(statistics.at("alignments"), result);
+    return result;
+  } catch (const Json::exception&) {
+    refuse("stats.json", "is damaged, or is not mixel's");
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& ending, const char* cause) const {
+    throw InputError("bad_result", support::in_quotes(prefix_ + '_' + ending) + ' ' + cause + '.');
+  }
+
+  std::ifstream open(const std::string& ending) const {
+    std::ifstream file(prefix_ + '_' + ending);
+    if (!file) refuse(ending, "cannot be opened");
+    return file;
+  }
+
+  Volume volume(const std::string& name) const {
+    const Volume stored = read_volume(prefix_ + '_' + name + ".nii.gz", {.cancel = cancel_});
+    try {
+      return conform(stored, subject_.geometry(), "the result");
+    } catch (const InputError&) {
+      refuse(name + ".nii.gz", "is not on the image's grid, so it is the result of another image");
+    }
+  }
+
+  std::vector<std::uint8_t> labels(const std::string& name) const {
+    const Volume stored = volume(name);
+    return stored.view().visit([&](const auto* voxels) {
+      std::vector<std::uint8_t> values(stored.geometry().grid().voxels());
+      // An editor may have saved them in another type.
+      std::transform(voxels, voxels + values.size(), values.begin(), [](double value) {
+        return static_cast<std::uint8_t>(value > 0 && value < 256 ? value : 0);
+      });
+      return values;
+    });
+  }
+
+  void read_tissues(const Json& statistics, Result& result) const {
+    std::array<std::uint8_t, 256> own_label{};
+    for (const Json& tissue : statistics.at("classes")) {
+      const std::string name = tissue.at("name");
+      result.classes.push_back(
+          {name, tissue.at("channel_means"), tissue.at("channel_sds"), statistics.at("volumes_ml").at(name)});
+      result.fractions.push_back(as_voxel_map(volume("label-" + name + "_probseg")));
+      own_label[tissue.at("label").get<std::uint8_t>()] = result.classes.size();
+    }
+    result.labels = labels("dseg");
+    for (std::uint8_t& label : result.labels) label = own_label[label];
+    result.smoothing = statistics.at("smoothing");
+    result.iterations = statistics.at("iterations");
+    result.converged = statistics.at("converged");
+  }
+
+  void read_notes(const Json& statistics, Result& result) const {
+    result.warnings = statistics.at("warnings");
+    for (const Json& note : statistics.at("notes"))
+      result.notices.push_back({"saved_note", note, Notice::Level::note});
+    for (const Json& name : statistics.value("contrasts", Json::array())) {
+      const auto* found = std::ranges::find(support::contrast_names, name.get<std::string>());
+      if (found == support::contrast_names.end()) refuse("stats.json", "names an unknown contrast");
+      result.contrasts.push_back(static_cast<Contrast>(found - support::contrast_names.begin()));
+    }
+    if (!has_value(statistics, "quality")) return;
+    const Json& stored = statistics.at("quality");
+    Quality& quality = result.quality.emplace(Quality{.verdict = Verdict::fail});
+    for (const Verdict verdict : {Verdict::pass, Verdict::check}) {
+      if (stored.at("verdict") == verdict_name(verdict)) quality.verdict = verdict;
+    }
+    for (const Json& reason : stored.at("reasons"))
+      quality.reasons.push_back({reason.at("code"), reason.at("message")});
+    for (const auto& [name, value] : stored.at("measures").items()) {
+      quality.measures[name] = value.is_null() ? NAN : value.get<double>();
+    }
+  }
+
+  /// The table and the statistics list the structures in one order.
+  Anatomy anatomy(const Json& statistics) const {
+    Anatomy found{statistics.at("atlas").at("name"), statistics.at("atlas").at("version"),
+                  labels("desc-aseg_dseg")};
+    if (has_value(statistics, "icv_ml")) found.intracranial_ml = statistics.at("icv_ml").get<double>();
+    std::ifstream table = open("desc-aseg_dseg.tsv");
+    std::string word;
+    std::getline(table, word);
+    for (const auto& [name, volume_ml] : statistics.at("structures_ml").items()) {
+      int code = 0;
+      char hash = 0;
+      std::uint32_t rgb = 0;
+      table >> std::dec >> code >> word >> hash >> std::hex >> rgb;
+      if (!table || hash != '#' || code < 1 || code > 255)
+        refuse("desc-aseg_dseg.tsv", "does not match the statistics");
+      const auto part = [rgb](int shift) { return static_cast<std::uint8_t>(rgb >> shift); };
+      found.structures.push_back({code, name, {part(16), part(8), part(0)}, volume_ml});
+    }
+    return found;
+  }
+
+  void read_alignments(const Json& stored, Result& result) const {
+    support::ThreadPool pool(support::usable_cores());
+    for (const Json& entry : stored) {
+      Alignment& alignment =
+          result.alignments.emplace_back(Alignment{entry.at("motion"), entry.at("translation_mm"),
+                                                   entry.at("rotation_degrees"), entry.at("coverage")});
+      if (subject_.channels.size() != stored.size() + 1) continue;
+      const auto voxels = std::make_shared<std::vector<float>>(image::resample(
+          subject_.channels[result.alignments.size()].view(), result.grid, image::affine_of(alignment.motion),
+          image::Interpolation::linear, NAN, {pool, cancel_}));
+      alignment.image = as_voxel_map({{voxels, voxels->data()}, ScalarType::float32, subject_.geometry()});
+    }
+  }
+
+  std::string prefix_;
+  const Subject& subject_;
+  CancelToken cancel_;
+};
+
+}  // namespace
+
+Result load_result(const std::filesystem::path& prefix, const Subject& subject, const CancelToken& cancel) {
+  if (subject.channels.empty()) throw InputError("bad_result", "A result needs its image to be read onto.");
+  return ResultReader(prefix_of(prefix), subject, cancel).read();
+}
+
+}  // namespace mixel::io

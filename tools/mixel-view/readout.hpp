@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QString>
+
+#include "scene.hpp"
+
+namespace mixel::view {
+
+/// The voxel of a structure that lies nearest to its centre; nothing if it has none.
+std::optional<Place> middle_of_structure(const Scene& scene, int code);
+
+/// "2: flair.nii.gz"
+QString image_name(const Scan& scan, std::size_t channel);
+
+/// The cursor's place, and what the image and the result hold there.
+QString describe_cursor(const Scene& scene);
+
+}  // namespace mixel::view
