@@ -5,5 +5,6 @@
 #include "mixel/io/geometry.hpp"
 #include "mixel/io/output.hpp"
 #include "mixel/io/read.hpp"
+#include "mixel/io/series.hpp"
 #include "mixel/io/subject.hpp"
 #include "mixel/io/volume.hpp"

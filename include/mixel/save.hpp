@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "mixel/export.hpp"
 #include "mixel/io/geometry.hpp"
 #include "mixel/io/output.hpp"
+#include "mixel/io/series.hpp"
 
 namespace mixel::io {
 
@@ -61,6 +63,8 @@ struct RunRecord {
   std::string atlas;
   /// Whether the run left out the aligning that the writer's options allow.
   bool channels_trusted = false;
+  /// Of the first image, if it is DICOM.
+  std::optional<Acquisition> source;
 };
 
 /// `options` with the `keep_` members set that these files need.

@@ -7,13 +7,18 @@ find_path(MIXEL_NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(MIXEL_NIFTI_LIBRARY nifti2 REQUIRED)
 find_path(MIXEL_ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
 find_library(MIXEL_ISAL_LIBRARY isal REQUIRED)
+find_package(Boost 1.71 REQUIRED)
+find_package(fmt 8 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 mixel_layer(mixel_io
   conform.cpp
+  dicom_choice.cpp dicom_choice.hpp
   dicom_geometry.cpp dicom_geometry.hpp
+  dicom_kind.cpp dicom_kind.hpp
   dicom_read.cpp dicom_read.hpp
   dicom_scan.cpp dicom_scan.hpp
+  dicom_sorter.cpp dicom_sorter.hpp
   file_names.cpp file_names.hpp
   geometry.cpp
   input_stream.cpp input_stream.hpp
@@ -35,7 +40,8 @@ mixel_layer(mixel_io
   voxels.cpp voxels.hpp
 )
 target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${MIXEL_ISAL_INCLUDE_DIR})
-target_link_libraries(mixel_io PRIVATE mixel_image mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(mixel_io PRIVATE mixel_image mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB
+  Boost::headers fmt::fmt)
 
 # ITK and GDCM are linked only by the program mixel-itk-reader (a target of that name), which mixel_io starts when it
 # meets DICOM, NRRD or MetaImage. It is looked for in libexec/mixel/, beside or up to two folders above the program or

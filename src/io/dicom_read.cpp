@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/dicom_choice.hpp"
 #include "io/dicom_geometry.hpp"
 #include "io/dicom_scan.hpp"
 #include "io/text.hpp"
@@ -23,7 +24,7 @@ constexpr int max_slice_side = 8192;
                    text("the DICOM file ", in_quotes(file), " ", cause, ". Copy or export it again"));
 }
 
-const Stack& choose_stack(const DicomScan& scan, std::optional<std::size_t> wanted) {
+std::size_t choose_stack(const DicomScan& scan, const ReadOptions& options) {
   if (scan.stacks.empty()) {
     if (!scan.unreadable.empty()) refuse_damaged(scan.unreadable.front(), "is damaged or cannot be opened");
     throw InputError("no_dicom_image",
@@ -31,16 +32,10 @@ const Stack& choose_stack(const DicomScan& scan, std::optional<std::size_t> want
                          ? "it holds no DICOM files. Name a DICOM folder or a volume file"
                          : "it holds no grey-level DICOM slices with a position in the scanner");
   }
-  if (!wanted && scan.stacks.size() == 1) return scan.stacks.front();
-  if (wanted && *wanted >= 1 && *wanted <= scan.stacks.size()) return scan.stacks[*wanted - 1];
-  std::string message = wanted ? text("its list of series has no entry ", *wanted)
-                               : text("it holds ", scan.stacks.size(), " series");
-  message += ". Choose one:";
-  for (const Series& series : scan.series()) {
-    message += text("\n  ", series.index, ": series ", series.number, ", ", series.description, ", ",
-                    by(series.size));
-  }
-  throw InputError("choose_series", message);
+  if (options.series) return choose_series(scan.series, {.index = options.series});
+  if (options.choice) return choose_series(scan.series, *options.choice, options.contrast);
+  if (scan.series.size() > 1) refuse_to_choose(scan.series, text("it holds ", scan.series.size(), " series"));
+  return 0;
 }
 
 bool mentions(const std::filesystem::path& file, std::string_view uid) {
@@ -75,13 +70,17 @@ std::vector<std::string> doubts(const DicomScan& scan, const Stack& stack) {
     warnings.push_back(text("DICOM files that could not be read were left out: ", scan.unreadable.size(),
                             ". If one was the first or last slice, the volume lacks it"));
   }
+  const auto unplaced = std::ranges::count(scan.unplaced, stack.first().key.series_uid,
+                                           [](const Slice& slice) { return slice.key.series_uid; });
+  if (unplaced > 0)
+    warnings.push_back(text("pictures of the series that have no position were left out: ", unplaced));
   const auto [lowest, highest] =
       std::minmax<std::int64_t>({stack.first().instance_number, stack.places.back().front().instance_number});
   const std::int64_t count = std::ssize(stack.places);
   // A series of several stacks numbers them through.
   const bool alone = std::ranges::count(scan.stacks, stack.first().key.series_uid,
                                         [](const Stack& any) { return any.first().key.series_uid; }) == 1;
-  if (alone && lowest > 1 && count > 1 && highest - lowest + 1 == count) {
+  if (alone && lowest > 1 + unplaced && count > 1 && highest - lowest + 1 == count) {
     warnings.push_back(text("the slices are numbered from ", lowest, ", so the first ones may be missing"));
   }
   return warnings;
@@ -176,8 +175,9 @@ class Assembly {
     }
   }
 
-  Volume volume(const Geometry& geometry, const std::vector<std::string>& warnings) const {
-    return {voxels_, type_, geometry, warnings};
+  Volume volume(const Geometry& geometry, const std::vector<std::string>& warnings,
+                const Series& series) const {
+    return {voxels_, type_, geometry, warnings, std::make_shared<const Series>(series)};
   }
 
  private:
@@ -192,8 +192,11 @@ class Assembly {
 
 Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options) {
   ItkClient itk(options.cancel);
-  const DicomScan scan = scan_dicom(path, itk, options.cancel);
-  const Stack& stack = choose_stack(scan, options.series);
+  const bool surveyed = options.choice && options.choice->surveyed;
+  const DicomScan scan = scan_dicom(
+      surveyed ? options.choice->surveyed->files : files_under(path, options.cancel), itk, options.cancel);
+  const std::size_t chosen = choose_stack(scan, options);
+  const Stack& stack = scan.stacks[chosen];
   if (std::error_code ignored; stack.first().frames_in_file == 1 && !is_directory(path, ignored)) {
     throw InputError("single_slice", "it is a single DICOM slice. Name the folder that holds its series");
   }
@@ -213,7 +216,7 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
     }
   }
   if (!assembly) throw InputError("damaged_file", "the series has no whole slice");
-  return assembly->volume(geometry, doubts(scan, stack));
+  return assembly->volume(geometry, doubts(scan, stack), scan.series[chosen]);
 }
 
 }  // namespace mixel::io

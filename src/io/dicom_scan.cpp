@@ -4,44 +4,57 @@
 #include <array>
 #include <fstream>
 #include <map>
-#include <string>
+#include <memory>
+#include <set>
 #include <string_view>
 #include <system_error>
 
-#include "io/lps.hpp"
-#include "io/text.hpp"
+#include "io/dicom_sorter.hpp"
+#include "support/platform.hpp"
+#include "support/workers.hpp"
 
 namespace mixel::io {
 namespace {
 
-/// Slices nearer than this, in mm, lie in the same place.
-constexpr double same_place = 0.005;
-
-std::vector<std::filesystem::path> files_under(const std::filesystem::path& path, const CancelToken& cancel) {
+/// Links are followed, but into no folder twice.
+void add_files_under(const std::filesystem::path& folder, std::set<std::filesystem::path>& entered,
+                     std::vector<std::filesystem::path>& files, const CancelToken& cancel) {
   namespace fs = std::filesystem;
+  const bool is_top = entered.empty();
   std::error_code error;
-  if (is_regular_file(path, error)) return {path};
-  std::vector<fs::path> files;
-  if (const fs::directory_iterator can_list(path, error); error)
-    throw InputError("cannot_read", error.message());
-  fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error);
-  for (; !error && entry != fs::end(entry); entry.increment(error)) {
+  const fs::path real = canonical(folder, error);
+  // A link upwards would bring in the neighbours.
+  const auto lies_in_it = [&](const fs::path& inner) {
+    return std::ranges::mismatch(real, inner).in1 == real.end();
+  };
+  if (const auto next = entered.lower_bound(real); next != entered.end() && lies_in_it(*next)) return;
+  entered.insert(real);
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
     cancel.throw_if_cancelled();
-    if (std::error_code ignored; entry->is_regular_file(ignored)) files.push_back(entry->path());
+    std::error_code ignored;
+    if (entry->is_directory(ignored)) add_files_under(entry->path(), entered, files, cancel);
+    if (entry->is_regular_file(ignored)) files.push_back(entry->path());
   }
-  if (error) throw InputError("cannot_read", error.message());
-  std::ranges::sort(files);
-  return files;
+  if (error && (is_top || error != std::errc::permission_denied))
+    throw InputError("cannot_read", error.message());
 }
 
-bool same_plane(const Slice& a, const Slice& b) {
-  const auto near = [](const auto& x, const auto& y) { return vector_of(x).isApprox(vector_of(y), 1e-3); };
-  return near(a.across, b.across) && near(a.down, b.down);
+/// Nothing if the file is unreadable, and no frames if it is no DICOM image.
+std::optional<std::vector<protocol::Frame>> frames_in(const std::filesystem::path& file, ItkClient& itk) {
+  if (!looks_like_dicom(file))
+    return std::ifstream(file) ? std::optional(std::vector<protocol::Frame>()) : std::nullopt;
+  try {
+    return itk.list_frames(file);
+  } catch (const DamagedFile&) {
+    return std::nullopt;
+  }
 }
 
-Stack stack_of(std::vector<Slice> slices) {
-  const image::Vector normal = vector_of(slices.front().across).cross(vector_of(slices.front().down));
-  for (Slice& slice : slices) slice.depth = vector_of(slice.position).dot(normal) / normal.norm();
+Stack stack_of(const std::vector<StackSorter::Member>& members, const std::vector<Slice>& all) {
+  std::vector<Slice> slices;
+  for (const StackSorter::Member& member : members)
+    slices.emplace_back(all[member.frame]).depth = member.depth;
   // Of copies, a whole one comes first.
   std::ranges::stable_sort(slices, {},
                            [](const Slice& slice) { return std::pair(slice.depth, !slice.whole); });
@@ -55,42 +68,26 @@ Stack stack_of(std::vector<Slice> slices) {
   return stack;
 }
 
-/// What tells apart the stacks of one series.
-std::string distinction(const protocol::StackKey& key, const std::vector<Stack>& stacks) {
-  bool echo = false;
-  bool inversion = false;
-  bool type = false;
-  for (const Stack& stack : stacks) {
-    const protocol::StackKey& other = stack.first().key;
-    if (other.series_uid != key.series_uid) continue;
-    echo = echo || other.echo_number != key.echo_number || other.echo_microseconds != key.echo_microseconds;
-    inversion = inversion || other.inversion_milliseconds != key.inversion_milliseconds;
-    type = type || other.image_type != key.image_type;
+/// Whoever reads a series must see the files that could have been slices of it.
+void add_doubtful_files(std::vector<Series>& list, const std::vector<std::filesystem::path>& unreadable,
+                        const std::multimap<std::uint64_t, std::string>& unplaced_by_study) {
+  std::multimap<std::filesystem::path, std::string> by_folder;
+  for (const auto& file : unreadable) by_folder.emplace(file.parent_path(), file.string());
+  for (Series& series : list) {
+    std::set<std::filesystem::path> folders;
+    for (const std::filesystem::path file : series.files) folders.insert(file.parent_path());
+    std::set<std::string> files(series.files.begin(), series.files.end());
+    for (const auto& folder : folders) {
+      for (auto [file, end] = by_folder.equal_range(folder); file != end; ++file) files.insert(file->second);
+    }
+    for (auto [file, end] = unplaced_by_study.equal_range(series.study); file != end; ++file) {
+      if (folders.contains(std::filesystem::path(file->second).parent_path())) files.insert(file->second);
+    }
+    series.files.assign(files.begin(), files.end());
   }
-  std::string words;
-  if (echo && key.echo_number > 0) words += text(", echo ", key.echo_number);
-  if (echo) words += text(", TE ", key.echo_microseconds / 1000.0, " ms");
-  if (inversion) words += text(", TI ", key.inversion_milliseconds, " ms");
-  if (type) words += text(", ", key.image_type.data());
-  std::ranges::replace(words, '\\', ' ');
-  return words.substr(0, words.find_last_not_of(' ') + 1);
 }
 
 }  // namespace
-
-std::vector<Series> DicomScan::series() const {
-  std::vector<Series> list;
-  for (const Stack& stack : stacks) {
-    const protocol::StackKey& key = stack.first().key;
-    const std::string_view name = stack.first().description.data();
-    list.push_back(
-        {list.size() + 1,
-         key.series_number,
-         text(name.empty() ? "no description" : name, distinction(key, stacks)),
-         {static_cast<std::size_t>(key.columns), static_cast<std::size_t>(key.rows), stack.places.size()}});
-  }
-  return list;
-}
 
 bool looks_like_dicom(const std::filesystem::path& file) {
   std::array<char, 132> bytes{};
@@ -100,36 +97,70 @@ bool looks_like_dicom(const std::filesystem::path& file) {
   return bare || std::string_view(&bytes[128], 4) == "DICM";
 }
 
-DicomScan scan_dicom(const std::filesystem::path& path, ItkClient& itk, const CancelToken& cancel) {
+std::vector<std::string> files_under(const std::filesystem::path& path, const CancelToken& cancel) {
+  if (std::error_code ignored; is_regular_file(path, ignored)) return {path.string()};
+  std::set<std::filesystem::path> entered;
+  std::vector<std::filesystem::path> files;
+  add_files_under(path, entered, files, cancel);
+  std::vector<std::string> names(files.size());
+  std::ranges::transform(files, names.begin(), [](const auto& file) { return file.string(); });
+  std::ranges::sort(names);
+  return names;
+}
+
+DicomScan scan_dicom(const std::vector<std::string>& files, ItkClient& itk, const CancelToken& cancel) {
   DicomScan scan;
-  std::map<protocol::StackKey, std::vector<std::vector<Slice>>> planes_by_key;
-  for (const auto& file : files_under(path, cancel)) {
+  StackSorter sorter;
+  std::vector<Slice> slices;
+  for (std::size_t i = 0; i < files.size(); ++i) {
     cancel.throw_if_cancelled();
-    if (!looks_like_dicom(file)) {
-      if (!std::ifstream(file)) scan.unreadable.push_back(file);
-      continue;
+    const auto frames = frames_in(files[i], itk);
+    if (!frames) scan.unreadable.emplace_back(files[i]);
+    if (!frames || !looks_like_dicom(files[i])) continue;
+    for (const protocol::Frame& frame : *frames) {
+      (frame.placed ? slices : scan.unplaced).push_back({frame, scan.files.size()});
+      if (frame.placed) sorter.add(frame, i);
     }
-    try {
-      for (const protocol::Frame& frame : itk.list_frames(file)) {
-        const Slice slice{frame, scan.files.size()};
-        auto& planes = planes_by_key[slice.key];
-        const auto plane =
-            std::ranges::find_if(planes, [&](auto& known) { return same_plane(known[0], slice); });
-        (plane == planes.end() ? planes.emplace_back() : *plane).push_back(slice);
-      }
-      scan.files.push_back(file);
-    } catch (const DamagedFile&) {
-      scan.unreadable.push_back(file);
-    }
+    scan.files.emplace_back(files[i]);
   }
-  for (auto& [key, planes] : planes_by_key) {
-    // The order must not depend on the files' names.
-    std::ranges::stable_sort(planes, {}, [](const std::vector<Slice>& plane) {
-      return std::ranges::min_element(plane, {}, &Slice::instance_number)->instance_number;
-    });
-    for (auto& plane : planes) scan.stacks.push_back(stack_of(std::move(plane)));
-  }
+  StackSorter::Sorted sorted = std::move(sorter).finish(files);
+  scan.series = std::move(sorted.series);
+  for (const auto& members : sorted.members) scan.stacks.push_back(stack_of(members, slices));
   return scan;
+}
+
+SeriesSurvey survey_series(const std::vector<std::string>& files, unsigned threads,
+                           const CancelToken& cancel) {
+  // A reader is slow to start, and takes about as long as this many files.
+  constexpr std::size_t files_for_a_reader = 256;
+  const std::size_t readers = std::min<std::size_t>(threads > 0 ? threads : support::usable_cores(),
+                                                    files.size() / files_for_a_reader + 1);
+  std::vector<std::unique_ptr<ItkClient>> clients(readers);
+  for (auto& client : clients) client = std::make_unique<ItkClient>(cancel);
+
+  SeriesSurvey survey;
+  StackSorter sorter;
+  std::multimap<std::uint64_t, std::string> unplaced;
+  for (std::size_t start = 0; start < files.size(); start += readers * files_for_a_reader) {
+    std::vector<std::optional<std::vector<protocol::Frame>>> found(
+        std::min(readers * files_for_a_reader, files.size() - start));
+    support::parallel_for(readers, readers, [&](std::size_t reader) {
+      for (std::size_t i = reader; i < found.size(); i += readers) {
+        cancel.throw_if_cancelled();
+        found[i] = frames_in(files[start + i], *clients[reader]);
+      }
+    });
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (!found[i]) survey.unreadable.emplace_back(files[start + i]);
+      for (const protocol::Frame& frame : found[i].value_or(std::vector<protocol::Frame>())) {
+        frame.placed ? sorter.add(frame, start + i)
+                     : void(unplaced.emplace(frame.key.study, files[start + i]));
+      }
+    }
+  }
+  survey.series = std::move(sorter).finish(files).series;
+  add_doubtful_files(survey.series, survey.unreadable, unplaced);
+  return survey;
 }
 
 }  // namespace mixel::io

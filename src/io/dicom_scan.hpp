@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "io/itk_client.hpp"
@@ -29,14 +30,19 @@ struct DicomScan {
   /// Files that begin like DICOM but could not be parsed, or could not be opened.
   std::vector<std::filesystem::path> unreadable;
   std::vector<Stack> stacks;
-
-  std::vector<Series> series() const;
+  /// One for each stack.
+  std::vector<Series> series;
+  /// MR pictures without a position.
+  std::vector<Slice> unplaced;
 };
 
 /// Goes by the first bytes, since DICOM files have any name.
 bool looks_like_dicom(const std::filesystem::path& file);
 
-/// Sorts the slices of one file, or of all files under a folder, into stacks.
-DicomScan scan_dicom(const std::filesystem::path& path, ItkClient& itk, const CancelToken& cancel);
+/// The file itself, or all files under a folder, in order. Links are followed.
+std::vector<std::string> files_under(const std::filesystem::path& path, const CancelToken& cancel);
+
+/// Sorts the files' slices into stacks.
+DicomScan scan_dicom(const std::vector<std::string>& files, ItkClient& itk, const CancelToken& cancel);
 
 }  // namespace mixel::io

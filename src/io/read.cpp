@@ -1,5 +1,6 @@
 #include "mixel/io/read.hpp"
 
+#include <fstream>
 #include <system_error>
 
 #include "io/dicom_read.hpp"
@@ -13,12 +14,31 @@
 namespace mixel::io {
 namespace {
 
+/// git-annex and Git LFS leave a dangling link or a short pointer in place of a file's content.
+void refuse_unfetched(const std::filesystem::path& path) {
+  std::error_code error;
+  std::string pointer;
+  if (!exists(path, error)) {
+    pointer = read_symlink(path, error).generic_string();
+  } else if (is_regular_file(path, error) && file_size(path, error) < 1024) {
+    std::getline(std::ifstream(path), pointer);
+  }
+  if (pointer.find("/annex/objects/") != std::string::npos)
+    throw InputError("not_fetched",
+                     "its content has not been fetched. Run 'datalad get' or 'git annex get' on it");
+  if (pointer.starts_with("version https://git-lfs"))
+    throw InputError("not_fetched", "its content has not been fetched. Run 'git lfs pull'");
+}
+
 Volume read_any(const std::filesystem::path& path, const ReadOptions& options) {
   if (std::error_code ignored; is_directory(path, ignored)) return read_dicom(path, options);
+  refuse_unfetched(path);
   open_input(path);
   const auto name = parse_volume_name(path);
   if (!name && looks_like_dicom(path)) {
-    return read_dicom(path.filename() == "DICOMDIR" ? path.parent_path() / "." : path, options);
+    // A disc may show it as "dicomdir" or "DICOMDIR;1".
+    const bool is_index = support::lower_case(path.filename().string()).starts_with("dicomdir");
+    return read_dicom(is_index ? path.parent_path() / "." : path, options);
   }
   if (!name) {
     throw InputError(
@@ -48,10 +68,7 @@ Volume read_volume(const std::filesystem::path& path, const ReadOptions& options
 }
 
 std::vector<Series> list_series(const std::filesystem::path& folder, const CancelToken& cancel) {
-  return naming(folder, [&] {
-    ItkClient itk(cancel);
-    return scan_dicom(folder, itk, cancel).series();
-  });
+  return naming(folder, [&] { return survey_series(files_under(folder, cancel), 1, cancel).series; });
 }
 
 }  // namespace mixel::io

@@ -11,7 +11,7 @@ namespace {
 struct Source {
   std::filesystem::path path;
   std::string role;
-  std::optional<std::size_t> series;
+  std::optional<SeriesChoice> series;
 };
 
 bool is_folder(const std::filesystem::path& path) {
@@ -27,6 +27,7 @@ std::vector<Source> list_sources(const SubjectFiles& files) {
     sources.push_back({path, "image", std::nullopt});
     if (is_folder(path) && folders++ < files.series.size()) sources.back().series = files.series[folders - 1];
   }
+  if (!sources.empty() && !sources.front().series) sources.front().series.emplace();
   if (!files.series.empty() && files.series.size() != folders) {
     throw InputError("series_count", "The images hold " + support::count_of(folders, "DICOM folder") +
                                          ", but " + std::to_string(files.series.size()) +
@@ -41,7 +42,8 @@ std::vector<Source> list_sources(const SubjectFiles& files) {
 /// For the outputs. Folders and DICOM files are often named after the patient, so their names stay out.
 std::string recorded_name(const Source& source) {
   if (!is_folder(source.path) && strip_volume_suffix(source.path)) return source.path.filename().string();
-  return source.series ? "DICOM series " + std::to_string(*source.series) : "DICOM series";
+  return source.series && source.series->index ? "DICOM series " + std::to_string(*source.series->index)
+                                               : "DICOM series";
 }
 
 Volume conformed_if_alike(const Volume& volume, const Geometry& target, const std::string& name) {
@@ -70,11 +72,19 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
   const std::vector<Source> sources = list_sources(files);
   std::vector<Volume> volumes(sources.size());
   support::parallel_for(sources.size(), threads, [&](std::size_t i) {
-    volumes[i] = read_volume(sources[i].path, {.series = sources[i].series, .cancel = cancel});
+    volumes[i] = read_volume(
+        sources[i].path, {.cancel = cancel, .choice = sources[i].series, .contrast = files.likely_contrast});
   });
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const Source& source = sources[i];
     const std::string name = recorded_name(source);
+    if (const auto& series = volumes[i].series()) {
+      if (i == 0) record.source = series->acquisition;
+      if (!series->objection.empty())
+        record.notes.push_back("By its tags, the series is " + series->objection + '.');
+      record.notes.push_back("The " + source.role + " is DICOM series number " +
+                             std::to_string(series->number) + ", " + series->description + '.');
+    }
     if (i > 0) {
       volumes[i] = (files.on_one_grid ? conform : conformed_if_alike)(
           volumes[i], volumes[0].geometry(), "the " + source.role + " '" + source.path.string() + "'");

@@ -1,5 +1,6 @@
 #include "report/statistics.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "mixel/settings.hpp"
@@ -100,6 +101,23 @@ Json alignments_json(const Result& result) {
   return alignments;
 }
 
+/// With the keys of dcm2niix's sidecar.
+Json source_json(const io::Acquisition& source) {
+  Json json{{"SeriesNumber", source.series_number}};
+  for (const auto& [key, text] : {std::pair{"SeriesDescription", source.series_description},
+                                  {"Manufacturer", source.manufacturer},
+                                  {"ManufacturersModelName", source.model}}) {
+    if (!text.empty()) json[key] = text;
+  }
+  for (const auto& [key, value] : {std::pair{"MagneticFieldStrength", source.field_strength_t},
+                                   {"EchoTime", source.echo_time_s},
+                                   {"RepetitionTime", source.repetition_time_s},
+                                   {"InversionTime", source.inversion_time_s}}) {
+    if (value > 0) json[key] = std::round(value * 1e9) / 1e9;
+  }
+  return json;
+}
+
 /// What Engine::analyse adds.
 Json analysis_json(const Run& run) {
   const Result& result = run.result;
@@ -110,6 +128,7 @@ Json analysis_json(const Run& run) {
   Json json{
       {"quality", result.quality ? quality_json(*result.quality) : Json()},
       {"atlas", anatomy ? Json{{"name", anatomy->atlas_name}, {"version", anatomy->atlas_version}} : Json()},
+      {"source", run.record.source ? source_json(*run.record.source) : Json()},
       {"contrasts", contrasts},
       {"alignments", alignments_json(result)},
       {"icv_ml", anatomy && anatomy->intracranial_ml ? Json(*anatomy->intracranial_ml) : Json()},

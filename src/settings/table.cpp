@@ -92,13 +92,13 @@ std::vector<Setting> input_settings() {
        .parse = parse_mask,
        .read = read_mask},
       {.name = "series",
-       .placeholder = "N",
+       .placeholder = "N|number:N|name:GLOB",
        .help =
-           "Which series of a DICOM folder: its index in the list that is printed when there are several. "
-           "Give it once for each folder, in their order.",
+           "Which DICOM series: by its place in the list that is printed, its Series Number or its "
+           "description. Give it once for each folder, in their order. Default: the one anatomical series.",
        .effect = Effect::input,
        .repeatable = true,
-       .parse = [](Settings& s, Text text) { s.files.series.push_back(parse_number<std::size_t>(text)); }},
+       .parse = [](Settings& s, Text text) { s.files.series.push_back(parse_series_choice(text)); }},
       {.name = "align",
        .key = "align",
        .placeholder = "auto|none",
@@ -150,6 +150,7 @@ void parse_contrast(Settings& s, Text text) {
   choices.insert(choices.end(), support::contrast_names.begin(), support::contrast_names.end());
   const std::size_t place = choose(text, choices);
   s.pipeline.contrast = place > 0 ? std::optional(static_cast<Contrast>(place - 1)) : std::nullopt;
+  s.files.likely_contrast = s.pipeline.contrast.value_or(Contrast::t1);
 }
 
 Value read_contrast(const Settings& s) {

@@ -96,7 +96,7 @@ std::string Recipe::stamp(const Scan& scan) const {
   settings.atlas_folder.clear();
   const io::SubjectFiles& inputs = settings.files;
   std::string facts = fmt::format("{} {}\n{}", version(), first_options(settings), later_options(settings));
-  if (!inputs.series.empty()) facts += fmt::format("series {}\n", inputs.series.front());
+  if (!inputs.series.empty()) facts += fmt::format("series {}\n", inputs.series.front().index.value_or(0));
   if (!inputs.mask.empty()) facts += "mask " + input_state(inputs.mask);
   for (const Path& prior : inputs.priors) facts += "prior " + input_state(prior);
   if (!inputs.lesions.empty()) facts += "lesions " + input_state(inputs.lesions);

@@ -3,6 +3,7 @@ mixel_layer(mixel_support
   checksum.hpp
   class_name.hpp
   contrast_name.hpp
+  glob.hpp
   parse_number.hpp
   platform.cpp platform.hpp
   replace_file.cpp replace_file.hpp
@@ -10,6 +11,7 @@ mixel_layer(mixel_support
   text.hpp
   thread_pool.cpp thread_pool.hpp
   version.cpp
+  words.hpp
   workers.cpp workers.hpp
 )
 target_link_libraries(mixel_support PUBLIC Threads::Threads)

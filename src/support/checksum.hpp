@@ -4,6 +4,7 @@
 
 #include <boost/crc.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 // Whoever includes this links Boost's headers and fmt, which the engine does without.
@@ -16,8 +17,9 @@ class Checksum {
     crc_.process_bytes(bytes, count);
     return *this;
   }
+  std::uint64_t value() const { return crc_.checksum(); }
   /// 16 hexadecimal digits.
-  std::string text() const { return fmt::format("{:016x}", crc_.checksum()); }
+  std::string text() const { return fmt::format("{:016x}", value()); }
 
  private:
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc_;

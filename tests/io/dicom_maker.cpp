@@ -101,7 +101,8 @@ DataSet classic_slice(std::size_t index, std::uint32_t seed) {
   return slice;
 }
 
-std::string enhanced_file(const std::vector<std::size_t>& order, bool scaled) {
+std::string enhanced_file(const std::vector<std::size_t>& order, bool scaled,
+                          const std::function<void(DataSet&, std::size_t)>& change) {
   std::vector<DataSet> frames;
   std::string pixels;
   for (const std::size_t index : order) {
@@ -111,6 +112,7 @@ std::string enhanced_file(const std::vector<std::size_t>& order, bool scaled) {
     frames.emplace_back()
         .set_items(0x0020'9113, {DataSet().set(0x0020'0032, "DS", position_of(index))})
         .set_items(0x0028'9145, {scale});
+    if (change) change(frames.back(), frames.size() - 1);
     pixels += pixels_of(index, 1, gain);
   }
   DataSet shared;

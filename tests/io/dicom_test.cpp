@@ -144,6 +144,91 @@ TEST_F(Dicom, SeparatesEchoesAndImageTypesUnderOneUid) {
   EXPECT_THAT(refusal(folder), HasSubstr("2: series 7, t1_mprage, ORIGINAL PRIMARY P, 40x36x5"));
 }
 
+TEST_F(Dicom, SeparatesMagnitudeAndPhaseByGesPrivateTag) {
+  for (const std::uint16_t kind : {0, 1}) {
+    save_series(
+        std::to_string(kind),
+        [=](DataSet& slice, std::size_t) {
+          slice.set(0x0008'0008, "CS", "ORIGINAL\\PRIMARY\\OTHER")
+              .set(0x0008'0070, "LO", "GE MEDICAL SYSTEMS");
+          slice.set(0x0043'0010, "LO", "GEMS_PARM_01")
+              .set(0x0043'102f, "SS", bytes_of<std::uint16_t>({kind}));
+        },
+        1 + kind);
+  }
+  EXPECT_THAT(refusal(folder), AllOf(HasSubstr("t1_mprage, magnitude"), HasSubstr("t1_mprage, phase")));
+  expect_series(read_volume(folder, choosing(1)));
+  expect_series(read_volume(folder, choosing(2)), 2);
+}
+
+TEST_F(Dicom, SeparatesTheInversionTimesAndStacksOfAnEnhancedFile) {
+  const std::vector<std::size_t> twice{0, 1, 2, 3, 4, 0, 1, 2, 3, 4};
+  save("a", enhanced_file(twice, false, [](DataSet& frame, std::size_t i) {
+         frame.set_items(0x0018'9115,
+                         {DataSet().set(0x0018'9079, "FD", bytes_of<double>({i < 5 ? 700.0 : 2500.0}))});
+       }));
+  EXPECT_THAT(refusal(folder), AllOf(HasSubstr("TI 700 ms, 40x36x5"), HasSubstr("TI 2500 ms, 40x36x5")));
+  expect_series(read_volume(folder, choosing(2)));
+
+  const auto stacks_of = [](std::size_t slices) {
+    return [=](DataSet& frame, std::size_t i) {
+      frame.set_items(0x0020'9111, {DataSet().set(0x0020'9056, "SH", std::to_string(1 + i / slices))});
+    };
+  };
+  save("a", enhanced_file(twice, false, stacks_of(5)));
+  EXPECT_THAT(refusal(folder), AllOf(HasSubstr("stack 1, 40x36x5"), HasSubstr("stack 2, 40x36x5")));
+  expect_series(read_volume(folder, choosing(2)));
+  // Slabs that continue each other stay one volume.
+  expect_series(read_volume(save("a", enhanced_file({0, 1, 2, 3, 4}, false, stacks_of(3)))));
+}
+
+TEST_F(Dicom, LeavesOutAPictureWithoutAPosition) {
+  save_series();
+  save("picture", classic_slice(0, 2).erase(0x0020'0032).erase(0x0020'0037).file());
+  const Volume volume = read_volume(folder);
+  expect_series(volume);
+  EXPECT_THAT(volume.warnings(), ElementsAre(HasSubstr("no position")));
+}
+
+TEST_F(Dicom, FollowsLinksButNotUpwards) {
+  save_series("store");
+  save("neighbour/a", classic_slice(0, 2).file());
+  save("study/dicomdir", DataSet().set(0x0004'1130, "CS", "DISC").file("1.2.840.10008.1.3.10"));
+  fs::create_directory_symlink("../store", folder / "study/series");
+  fs::create_directory_symlink("..", folder / "study/up");
+  fs::create_directory_symlink(".", folder / "store/loop");
+  expect_series(read_volume(folder / "study"));
+  expect_series(read_volume(folder / "study/dicomdir"));
+}
+
+TEST(SeriesChoice, PrefersTheContrastThen3dThenOriginalsInAnyOrder) {
+  const auto named = [](int number, const char* name, Series series) {
+    series.number = number;
+    series.description = name;
+    return series;
+  };
+  std::vector list{
+      named(1, "scout", {.objection = "a localiser", .three_dimensional = true}),
+      named(2, "t1_se", {.contrast = Contrast::t1}),
+      named(3, "T1 MPR", {.contrast = Contrast::t1, .three_dimensional = true}),
+      named(4, "T1 MPR cor", {.contrast = Contrast::t1, .three_dimensional = true, .derived = true}),
+      named(5, "flair", {.contrast = Contrast::flair, .three_dimensional = true})};
+  const auto chosen = [&](const SeriesChoice& choice, Contrast contrast = Contrast::t1) {
+    return list[choose_series(list, choice, contrast)].number;
+  };
+  do {
+    EXPECT_EQ(chosen({}), 3);
+    EXPECT_EQ(chosen({}, Contrast::flair), 5);
+    EXPECT_EQ(chosen(parse_series_choice("number:1")), 1);
+    EXPECT_EQ(chosen(parse_series_choice("name:t1*")), 3);
+    EXPECT_EQ(chosen(parse_series_choice("name:T[0-9]_?E")), 2);
+  } while (std::ranges::next_permutation(list, {}, &Series::number).found);
+  EXPECT_THROW(chosen(parse_series_choice("number:9")), InputError);
+  EXPECT_THROW(parse_series_choice("mprage"), InputError);
+  list.push_back(named(6, "again", {.three_dimensional = true}));
+  EXPECT_THROW(chosen({}), InputError);
+}
+
 TEST_F(Dicom, UsesTheSameSliceOnceButRefusesSeveralVolumes) {
   save_series("a");
   save("copy", classic_slice(0).file());

@@ -10,7 +10,7 @@ constexpr const char* own_mask =
 constexpr const char* better_mask = "Check the mask, and if it is wrong pass a better one with --mask FILE.";
 
 const std::map<std::string_view, const char*> remedies{
-    {"choose_series", "Give its index with --series N."},
+    {"choose_series", "Give its index with --series N, or use --series number:N or --series name:GLOB."},
     {"series_count", "Give --series once for each DICOM folder."},
     {"output_exists", "Choose another name, or overwrite with --force."},
     {"needs_atlas",

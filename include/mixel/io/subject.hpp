@@ -16,8 +16,8 @@ namespace mixel::io {
 struct SubjectFiles {
   /// Volume files or DICOM folders, one a channel.
   std::vector<std::filesystem::path> images;
-  /// None, or an index for each folder among the images.
-  std::vector<std::size_t> series;
+  /// None, or a choice for each folder among the images.
+  std::vector<SeriesChoice> series;
   /// May be empty.
   std::filesystem::path mask;
   std::vector<std::filesystem::path> priors;
@@ -25,6 +25,8 @@ struct SubjectFiles {
   std::filesystem::path lesions;
   /// Whether to refuse a volume on another grid, as Engine::segment needs.
   bool on_one_grid = false;
+  /// The first image's, should its series be left open.
+  Contrast likely_contrast = Contrast::t1;
 };
 
 /// One subject's volumes. One that has the first image's voxels, in any axis order, is on its geometry; any

@@ -7,7 +7,7 @@ target_include_directories(mixel-itk-reader PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(mixel-itk-reader SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 # Its time goes in ITK and GDCM, and their headers are slow to optimise.
 target_compile_options(mixel-itk-reader PRIVATE -O1)
-target_link_libraries(mixel-itk-reader PRIVATE mixel_support ITKIOGDCM ITKIONRRD ITKIOMeta gdcmMSFF)
+target_link_libraries(mixel-itk-reader PRIVATE mixel_support Boost::headers fmt::fmt ITKIOGDCM ITKIONRRD ITKIOMeta gdcmMSFF)
 set_target_properties(mixel-itk-reader PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/mixel
   INSTALL_RPATH "$ORIGIN/../../${CMAKE_INSTALL_LIBDIR}")

@@ -5,14 +5,17 @@
 #include <gdcmSequenceOfItems.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include "support/checksum.hpp"
+#include "support/words.hpp"
 
 namespace mixel::io::reader {
 namespace {
@@ -22,23 +25,40 @@ enum Tag : std::uint32_t {
   media_sop_class = 0x0002'0002,
   character_set = 0x0008'0005,
   image_type = 0x0008'0008,
+  study_date = 0x0008'0020,
+  modality = 0x0008'0060,
+  manufacturer = 0x0008'0070,
   series_description = 0x0008'103e,
+  model_name = 0x0008'1090,
   frame_type = 0x0008'9007,
   complex_component = 0x0008'9208,
+  patient_name = 0x0010'0010,
+  patient_id = 0x0010'0020,
+  scanning_sequence = 0x0018'0020,
+  acquisition_type = 0x0018'0023,
   slice_thickness = 0x0018'0050,
+  repetition_time = 0x0018'0080,
   echo_time = 0x0018'0081,
   inversion_time = 0x0018'0082,
   echo_number = 0x0018'0086,
+  field_strength = 0x0018'0087,
   spacing_between_slices = 0x0018'0088,
   protocol_name = 0x0018'1030,
+  echo_planar_sequence = 0x0018'9018,
+  inversion_times = 0x0018'9079,
   effective_echo_time = 0x0018'9082,
+  timing_group = 0x0018'9112,
   echo_group = 0x0018'9114,
+  modifier_group = 0x0018'9115,
   frame_type_group = 0x0018'9226,
+  study_uid = 0x0020'000d,
   series_uid = 0x0020'000e,
   series_number = 0x0020'0011,
   instance_number = 0x0020'0013,
   image_position = 0x0020'0032,
   image_orientation = 0x0020'0037,
+  stack_id = 0x0020'9056,
+  content_group = 0x0020'9111,
   position_group = 0x0020'9113,
   orientation_group = 0x0020'9116,
   photometric_interpretation = 0x0028'0004,
@@ -51,6 +71,7 @@ enum Tag : std::uint32_t {
   rescale_slope = 0x0028'1053,
   measures_group = 0x0028'9110,
   rescale_group = 0x0028'9145,
+  ge_image_kind = 0x0043'102f,
   shared_groups = 0x5200'9229,
   per_frame_groups = 0x5200'9230,
   pixel_data = 0x7fe0'0010,
@@ -137,33 +158,95 @@ struct FrameTags {
   }
 };
 
+std::uint64_t checksum_of(const std::string& text) {
+  return text.empty() ? 0 : support::Checksum().add(text.data(), text.size()).value();
+}
+
+/// An anonymiser may give everybody the same ID.
+std::uint64_t patient_of(const FrameTags& tags) {
+  const std::string id = unpadded(tags(patient_id));
+  const std::string known = id.empty() ? unpadded(tags(patient_name)) : id;
+  const bool is_blank =
+      support::is_among(support::lower_case(known),
+                        {"0", "anon", "anonymous", "anonymised", "anonymized", "none", "removed", "unknown"});
+  return is_blank ? 0 : checksum_of(known);
+}
+
+protocol::Component component_of(const FrameTags& tags, const std::string& type) {
+  using enum protocol::Component;
+  // GE tells it in a private tag alone, with these values.
+  const auto ge_kind = binary<std::int16_t>(tags(ge_image_kind));
+  if (support::has_word(tags(manufacturer), {"ge", "gems"}) && ge_kind >= 1 && ge_kind <= 3)
+    return static_cast<protocol::Component>(ge_kind);
+  if (support::has_word(type, {"m", "magnitude"})) return magnitude;
+  if (support::has_word(type, {"p", "phase"})) return phase;
+  if (support::has_word(type, {"r", "real"})) return real;
+  return support::has_word(type, {"i", "imaginary"}) ? imaginary : magnitude;
+}
+
+/// A classic file's text, or else an enhanced one's binary number.
+double milliseconds(const FrameTags& tags, Tag classic, Tag group, Tag enhanced) {
+  const double time = number(tags(classic), binary<double>(tags(group, enhanced)));
+  return std::isfinite(time) ? time : 0;
+}
+
+/// Each frame's own comes first, as some files also have the first frame's at the top.
+double inversion_ms(const FrameTags& tags) {
+  const auto own = binary<double>(tags(modifier_group, inversion_times));
+  return std::isnormal(own) ? own : number(tags(inversion_time));
+}
+
 protocol::StackKey stack_key(const FrameTags& tags) {
   const std::string own_type = unpadded(tags(frame_type_group, frame_type));
-  const std::string type = own_type.empty() ? unpadded(tags(image_type)) : own_type;
-  const double echo = number(tags(echo_time), binary<double>(tags(echo_group, effective_echo_time)));
+  const std::string type = (own_type.empty() ? unpadded(tags(image_type)) : own_type) + '\\' +
+                           tags(frame_type_group, complex_component);
+  const double echo = milliseconds(tags, echo_time, echo_group, effective_echo_time);
   return {.series_number = nearest_integer(number(tags(series_number))),
           .series_uid = to_text(tags(series_uid)),
+          .patient = patient_of(tags),
+          .study = checksum_of(unpadded(tags(study_uid))),
           .echo_number = nearest_integer(number(tags(echo_number))),
           .echo_microseconds = 10 * nearest_integer(std::fmod(echo, 1e6) * 100),
-          .inversion_milliseconds = nearest_integer(number(tags(inversion_time))),
-          .image_type = to_text(type + '\\' + tags(frame_type_group, complex_component)),
+          .inversion_milliseconds = nearest_integer(inversion_ms(tags)),
+          .image_type = to_text(type),
+          .component = component_of(tags, type),
           .columns = binary<std::uint16_t>(tags(columns)),
           .rows = binary<std::uint16_t>(tags(rows))};
 }
 
-std::optional<protocol::Frame> placed_frame(const FrameTags& tags) {
+void add_acquisition(protocol::Frame& frame, const FrameTags& tags) {
+  const std::string encoding = unpadded(tags(character_set));
+  const std::string description = unpadded(tags(series_description));
+  frame.description = to_text(description.empty() ? tags(protocol_name) : description, encoding);
+  frame.modality = to_text(tags(modality));
+  frame.manufacturer = to_text(tags(manufacturer), encoding);
+  frame.model = to_text(tags(model_name), encoding);
+  frame.field_strength_t = number(tags(field_strength));
+  frame.echo_ms = milliseconds(tags, echo_time, echo_group, effective_echo_time);
+  frame.repetition_ms = number(tags(timing_group, repetition_time));
+  frame.inversion_ms = inversion_ms(tags);
+  const std::string kind = unpadded(tags(acquisition_type));
+  // Slices that are excited one by one are seldom under 2 mm.
+  frame.three_dimensional = kind.empty() ? frame.thickness < 2 : kind == "3D";
+  frame.echo_planar =
+      support::has_word(tags(scanning_sequence), {"ep"}) || unpadded(tags(echo_planar_sequence)) == "YES";
+  const int date = nearest_integer(number(tags(study_date)));
+  const auto day = std::chrono::year(date / 10000) / (date / 100 % 100) / (date % 100);
+  frame.has_day = date > 1900'01'01 && day.ok();
+  if (frame.has_day) frame.day = std::chrono::sys_days(day).time_since_epoch().count();
+}
+
+protocol::Frame read_frame(const FrameTags& tags) {
   const auto position = numbers(tags(position_group, image_position));
   const auto cosines = numbers(tags(orientation_group, image_orientation));
   const auto spacing = numbers(tags(measures_group, pixel_spacing));
-  if (position.size() != 3 || cosines.size() != 6 || spacing.size() != 2) return std::nullopt;
-  const std::string description = unpadded(tags(series_description));
   const double slope = number(tags(rescale_group, rescale_slope));
 
   protocol::Frame frame{};
   frame.key = stack_key(tags);
-  frame.description =
-      to_text(description.empty() ? tags(protocol_name) : description, unpadded(tags(character_set)));
+  if (position.size() != 3 || cosines.size() != 6 || spacing.size() != 2) return frame;
   frame.instance_number = nearest_integer(number(tags(instance_number)));
+  frame.stack_id = nearest_integer(number(tags(content_group, stack_id)));
   frame.position = {position[0], position[1], position[2]};
   // Pixel Spacing gives the distance between rows first.
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -177,8 +260,9 @@ std::optional<protocol::Frame> placed_frame(const FrameTags& tags) {
   std::array<double, 3> normal{};
   gdcm::DirectionCosines(cosines.data()).Cross(normal.data());
   const double pixel_area = std::hypot(normal[0], normal[1], normal[2]) * spacing[0] * spacing[1];
-  const bool sound = std::isnormal(pixel_area) && std::hypot(position[0], position[1], position[2]) < 1e9;
-  return sound ? std::optional(frame) : std::nullopt;
+  frame.placed = std::isnormal(pixel_area) && std::hypot(position[0], position[1], position[2]) < 1e9;
+  add_acquisition(frame, tags);
+  return frame;
 }
 
 /// GDCM fills missing pixels with zeros and says nothing, so the lengths are checked here.
@@ -227,19 +311,21 @@ std::vector<protocol::Frame> list_frames(const std::filesystem::path& path) {
   if (per_frame.empty()) per_frame.resize(1);
   std::vector<protocol::Frame> frames;
   for (const gdcm::DataSet& own : per_frame) {
-    const auto frame = placed_frame({top, shared.front(), own});
-    if (frame && frame->key.rows > 0 && frame->key.columns > 0) frames.push_back(*frame);
+    const protocol::Frame frame = read_frame({top, shared.front(), own});
+    if (frame.key.rows > 0 && frame.key.columns > 0) frames.push_back(frame);
   }
-  if (frames.size() != per_frame.size() || number(bytes_in(top, number_of_frames), 1) != frames.size()) {
-    if (is_mr_image(file)) throw std::runtime_error("a slice lacks its size or its place");
-    return {};
-  }
+  const bool all_placed = std::ranges::all_of(frames, &protocol::Frame::placed);
+  const bool counted =
+      frames.size() == per_frame.size() && number(bytes_in(top, number_of_frames), 1) == frames.size();
+  if (!is_mr_image(file) && (!all_placed || !counted)) return {};
+  if (!counted) throw std::runtime_error("a slice lacks its size");
 
   const gdcm::TransferSyntax& syntax = file.GetHeader().GetDataSetTransferSyntax();
   const double plain_bytes = binary<std::uint16_t>(bytes_in(top, bits_allocated)) / 8.0 * frames[0].key.rows *
                              frames[0].key.columns * frames.size();
   const bool whole = syntax.IsEncoded() || has_all_pixels(stream, pixels_start, file_size(path),
                                                           syntax.IsEncapsulated(), plain_bytes);
+  if (!whole && !all_placed) throw std::runtime_error("it is cut short");
   for (std::size_t i = 0; i < frames.size(); ++i) {
     frames[i].index_in_file = i;
     frames[i].frames_in_file = frames.size();

@@ -11,7 +11,7 @@
 namespace mixel::io::protocol {
 
 /// The reader's first words. Change it with any struct here.
-inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'01;
+inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'03;
 
 enum class Task : std::uint32_t {
   /// Answered with a Frame for each slice of a DICOM file.
@@ -39,15 +39,21 @@ struct Reply {
 /// Ends at the first NUL, and always has one.
 using Text = std::array<char, 72>;
 
+enum class Component : std::int32_t { magnitude, phase, real, imaginary };
+
 /// What the slices of one volume have in common.
 struct StackKey {
   std::int32_t series_number;
   Text series_uid;
+  /// Checksums, so that who the patient is stays in the reader; 0 if unknown.
+  std::uint64_t patient;
+  std::uint64_t study;
   std::int32_t echo_number;
   std::int32_t echo_microseconds;
   std::int32_t inversion_milliseconds;
   /// Tells magnitude from phase, water from fat, and so on.
   Text image_type;
+  Component component;
   std::int32_t columns;
   std::int32_t rows;
 
@@ -72,6 +78,22 @@ struct Frame {
   double intercept;
   /// Whether the file holds all the pixel data that it announces.
   bool whole;
+  /// Without a place, its position and steps mean nothing.
+  bool placed;
+  std::int32_t stack_id;
+
+  Text modality;
+  Text manufacturer;
+  Text model;
+  double field_strength_t;
+  double echo_ms;
+  double repetition_ms;
+  double inversion_ms;
+  bool three_dimensional;
+  bool echo_planar;
+  /// Of the study, in days since 1970.
+  bool has_day;
+  std::int32_t day;
 };
 
 struct ImageInfo {
