@@ -129,7 +129,7 @@ std::string mosaic_css() {
 .mosaic{margin-top:12px;padding:6px;background:#000;border-radius:6px}
 .slices{display:grid;grid-template-columns:repeat(6,1fr);gap:4px;margin:4px 0}
 @media(max-width:900px){.slices{grid-template-columns:repeat(3,1fr)}}
-figure{position:relative;margin:0;min-width:0;color:#c9d1d9;font-size:12px;cursor:zoom-in;outline:0}
+figure{position:relative;display:flex;flex-direction:column;margin:0;min-width:0;color:#c9d1d9;font-size:12px;cursor:zoom-in;outline:0}
 figure svg{margin:auto;aspect-ratio:var(--aspect);width:min(100%,var(--aspect)*340px);background:#000}
 figure b{position:absolute;top:0;left:0;padding:1px 5px;border-radius:3px;background:#000c}
 figure b+b{left:auto;right:0}
@@ -156,7 +156,7 @@ label{display:inline-block;margin-right:4px;padding:3px 12px;border-radius:14px;
 font-size:13px;cursor:pointer}
 input:checked+label{background:#1c2530;color:#fff}
 input:focus-visible+label{outline:2px solid #0072b2}
-.field figure{display:flex;flex-direction:column;padding-top:16px}
+.field figure{padding-top:16px}
 .field{grid-template-columns:repeat(3,1fr);gap:24px;padding:6px;background:#000;border-radius:6px}
 .scale{display:flex;gap:8px;align-items:center;margin-top:8px;font-size:13px}
 .scale i{flex:1;height:10px;border-radius:5px;background:linear-gradient(90deg,#0072b2,#f4f4f4,#d55e00)}
