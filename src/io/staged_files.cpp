@@ -127,7 +127,7 @@ void StagedFiles::write(const fs::path& file, const Producer& produce) {
   });
   out.close();
   if (!out) cannot_write(file, last_error());
-  if (const std::error_code error = support::sync_to_disk(entry.temporary)) cannot_write(file, error);
+  support::start_sync_to_disk(entry.temporary);
   entry.written = true;
 }
 
@@ -175,6 +175,9 @@ void StagedFiles::roll_back() {
 void StagedFiles::commit() {
   for (const Entry& entry : entries_) {
     if (!entry.written && !entry.left_out) cannot_write(entry.final, "its content was not written in full");
+    if (entry.left_out) continue;
+    if (const std::error_code error = support::sync_to_disk(entry.temporary))
+      cannot_write(entry.final, error);
   }
   try {
     for (Entry& entry : entries_) install(entry);

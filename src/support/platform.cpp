@@ -306,6 +306,15 @@ bool ChildProcess::read(void* data, std::size_t bytes) const {
 
 #endif
 
+void start_sync_to_disk([[maybe_unused]] const std::filesystem::path& file) {
+#ifdef __linux__
+  const int opened = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (opened < 0) return;
+  sync_file_range(opened, 0, 0, SYNC_FILE_RANGE_WRITE);
+  close(opened);
+#endif
+}
+
 std::FILE* channel_to_parent() {
   const int channel = dup(fileno(stdout));
   dup2(fileno(stderr), fileno(stdout));

@@ -30,6 +30,8 @@ std::string host_name();
 /// Waits until a file's content, or a folder's names, are on the disk. It is no error if the file system
 /// cannot promise that.
 std::error_code sync_to_disk(const std::filesystem::path& path);
+/// Lets the disk begin on a file, so that sync_to_disk() has less to wait for.
+void start_sync_to_disk(const std::filesystem::path& file);
 
 /// An exclusive lock on a file that exists. It is not waited for, and ends with the process at the latest.
 class FileLock {
