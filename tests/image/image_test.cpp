@@ -127,6 +127,13 @@ TEST(Resample, KeepsAHoleAtItsSize) {
   EXPECT_THAT(resampled(source, line_of(1, 5), shift(2)), ElementsAre(3));
 }
 
+TEST(Resample, SeesNothingThroughAnAbsurdMotion) {
+  const float voxel = 1;
+  for (const double distance : {1e12, -1e300, std::nan("")}) {
+    EXPECT_THAT(resampled({&voxel, line_of(1)}, line_of(2), shift(distance)), ElementsAre(-1, -1));
+  }
+}
+
 TEST(Resample, CanBeCancelled) {
   const float voxel = 1;
   const CancelToken cancel;
