@@ -41,6 +41,8 @@ struct SaveOptions {
   bool standard_space = false;
   bool parcels = false;
   bool filled = false;
+  /// A DICOM Segmentation, for a first image that was read from DICOM.
+  bool dicom_segmentation = false;
 };
 
 /// What the statistics, the report and the timeline tell of a run beyond its Result. All of it is optional.
@@ -87,6 +89,11 @@ MIXEL_API PipelineOptions keeping_results_for(const SaveOptions& save, PipelineO
 MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& save,
                                                           const PipelineOptions& options,
                                                           const InputCounts& counts);
+
+/// The text of PREFIX_stats.json for a result of Engine::analyse, with no file written.
+MIXEL_API std::string statistics_text(const SaveOptions& save, const PipelineOptions& options,
+                                      const Input& input, const Geometry& geometry, const Result& result,
+                                      const RunRecord& record = {});
 
 /// Writes all the files of one segmentation, or none.
 class MIXEL_API ResultWriter {

@@ -34,7 +34,8 @@ struct Settings {
 };
 
 /// `settings.pipeline` as it applies to this subject, whose record it completes. Without an atlas, channels
-/// on one grid are taken as aligned unless the user says otherwise.
+/// on one grid are taken as aligned unless the user says otherwise. Throws InputError if the subject cannot
+/// give a file that is to be saved.
 MIXEL_API PipelineOptions options_for(const Settings& settings, Subject& subject);
 
 /// One option. A program's parser and help, the `options` of the statistics, a batch's test of what is up to

@@ -16,15 +16,18 @@ mixel_layer(mixel_io
   dicom_choice.cpp dicom_choice.hpp
   dicom_geometry.cpp dicom_geometry.hpp
   dicom_kind.cpp dicom_kind.hpp
+  dicom_origin.hpp
   dicom_read.cpp dicom_read.hpp
   dicom_scan.cpp dicom_scan.hpp
+  dicom_segmentation.cpp dicom_segmentation.hpp
+  dicom_segments.cpp dicom_segments.hpp
   dicom_sorter.cpp dicom_sorter.hpp
   file_names.cpp file_names.hpp
   geometry.cpp
   input_stream.cpp input_stream.hpp
   itk_client.cpp itk_client.hpp
   itk_read.cpp itk_read.hpp
-  itk_reader/protocol.hpp
+  itk_reader/protocol.hpp itk_reader/segmentation_protocol.hpp
   leftovers.cpp leftovers.hpp
   lps.hpp
   mgh_header.cpp mgh_header.hpp

@@ -9,6 +9,7 @@
 
 #include "io/dicom_choice.hpp"
 #include "io/dicom_geometry.hpp"
+#include "io/dicom_origin.hpp"
 #include "io/dicom_scan.hpp"
 #include "io/text.hpp"
 #include "io/voxels.hpp"
@@ -201,7 +202,7 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
     throw InputError("single_slice", "it is a single DICOM slice. Name the folder that holds its series");
   }
   refuse_incomplete(scan, stack);
-  const Geometry geometry = stack_geometry(stack);
+  const Geometry geometry = DicomOrigin::attach(stack_geometry(stack), scan, stack);
 
   std::optional<Assembly> assembly;
   for (const auto& slices : slices_by_file(stack)) {

@@ -65,12 +65,14 @@ void ItkClient::receive(std::span<std::byte> out) {
   }
 }
 
-std::size_t ItkClient::ask(protocol::Task task, const std::filesystem::path& file) {
+std::size_t ItkClient::ask(protocol::Task task, const std::filesystem::path& file,
+                           std::string_view attachment) {
   cancel_.throw_if_cancelled();
   if (!process_) start();
   const std::u8string path = file.u8string();
-  const protocol::Request request{task, static_cast<std::uint32_t>(path.size())};
+  const protocol::Request request{task, static_cast<std::uint32_t>(path.size()), attachment.size()};
   if (!process_->write(&request, sizeof request) || !process_->write(path.data(), path.size())) lost();
+  if (!process_->write(attachment.data(), attachment.size())) lost();
   protocol::Reply reply{};
   receive(storage_of(reply));
   if (reply.failed == 0) return reply.bytes;
@@ -102,6 +104,12 @@ protocol::ImageInfo ItkClient::open(protocol::Task format, const std::filesystem
 void ItkClient::read_voxels(const std::filesystem::path& file, std::span<std::byte> out) {
   if (ask(protocol::Task::read_voxels, file) != out.size()) lost();
   receive(out);
+}
+
+std::string ItkClient::encode_segmentation(std::string_view request) {
+  std::string file(ask(protocol::Task::write_segmentation, {}, request), '\0');
+  receive(std::as_writable_bytes(std::span(file)));
+  return file;
 }
 
 }  // namespace mixel::io

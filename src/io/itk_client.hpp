@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/itk_reader/protocol.hpp"
@@ -26,11 +28,13 @@ class ItkClient {
   protocol::ImageInfo open(protocol::Task format, const std::filesystem::path& file);
   /// Of the file that was opened last.
   void read_voxels(const std::filesystem::path& file, std::span<std::byte> out);
+  /// `request` is laid out as segmentation_protocol.hpp says.
+  std::string encode_segmentation(std::string_view request);
 
  private:
   void start();
   /// Returns the size of the answer, which is then to be received.
-  std::size_t ask(protocol::Task task, const std::filesystem::path& file);
+  std::size_t ask(protocol::Task task, const std::filesystem::path& file, std::string_view attachment = {});
   void receive(std::span<std::byte> out);
   [[noreturn]] void lost();
 

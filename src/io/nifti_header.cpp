@@ -10,6 +10,7 @@
 
 #include "io/text.hpp"
 #include "mixel/error.hpp"
+#include "mixel/io/read.hpp"
 
 namespace mixel::io {
 namespace {
@@ -17,8 +18,17 @@ namespace {
 /// After a header come four bytes that say whether it has extensions.
 constexpr std::size_t extender_bytes = 4;
 
-template <class Header>
-Header read_rest(InputStream& stream, std::int32_t first_field) {
+struct MemoryStream {
+  std::string_view rest;
+
+  void read(std::span<std::byte> out) {
+    if (rest.size() < out.size()) throw InputError("damaged_file", "its header is cut short");
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(out.data()), out.size()));
+  }
+};
+
+template <class Header, class Stream>
+Header read_rest(Stream& stream, std::int32_t first_field) {
   std::array<std::byte, sizeof(Header)> bytes{};
   std::memcpy(bytes.data(), &first_field, sizeof first_field);
   stream.read(std::span(bytes).subspan(sizeof first_field));
@@ -148,9 +158,8 @@ std::string serialise(const Size& size, ScalarType type, const NiftiSpace& space
   return std::string(reinterpret_cast<const char*>(&h), sizeof h) + std::string(extender_bytes, '\0');
 }
 
-}  // namespace
-
-NiftiHeader read_nifti_header(InputStream& stream, bool pair) {
+template <class Stream>
+NiftiHeader parse_header(Stream& stream, bool pair) {
   std::int32_t stored = 0;
   stream.read(std::as_writable_bytes(std::span(&stored, 1)));
   std::int32_t reversed = stored;
@@ -172,6 +181,16 @@ NiftiHeader read_nifti_header(InputStream& stream, bool pair) {
   }
   throw InputError("damaged_file",
                    "it does not begin with a NIfTI header. Check that it was copied or downloaded in full");
+}
+
+}  // namespace
+
+NiftiHeader read_nifti_header(InputStream& stream, bool pair) { return parse_header(stream, pair); }
+
+Geometry nifti_geometry(std::string_view header, std::vector<std::string>& warnings) {
+  MemoryStream stream{header};
+  const NiftiHeader parsed = parse_header(stream, /*pair=*/true);
+  return parsed.space.geometry(parsed.size, warnings);
 }
 
 std::string make_nifti_header(const Size& size, ScalarType type, const NiftiSpace& space, bool nifti2,

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "io/dicom_segmentation.hpp"
 #include "io/file_names.hpp"
 #include "io/nifti_header.hpp"
 #include "io/output_stream.hpp"
@@ -118,6 +119,15 @@ void OutputSet::write_displacements(const std::filesystem::path& file, const std
     return Bytes(scratch);
   };
   state_->write_nifti(file, ScalarType::float32, geometry, fetch, ras_mm.size());
+}
+
+void OutputSet::write_dicom_segmentation(const std::filesystem::path& file, const Result& result,
+                                         const Geometry& geometry) {
+  try {
+    write_text(file, dicom_segmentation(result, geometry, state_->options.cancel));
+  } catch (const InputError& error) {
+    throw OutputError("cannot_write", text("cannot write ", in_quotes(file), ": ", error.what()));
+  }
 }
 
 void OutputSet::leave_out(const std::filesystem::path& file) { state_->files.leave_out(file); }

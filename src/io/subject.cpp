@@ -72,12 +72,17 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
   const std::vector<Source> sources = list_sources(files);
   std::vector<Volume> volumes(sources.size());
   support::parallel_for(sources.size(), threads, [&](std::size_t i) {
-    volumes[i] = read_volume(
-        sources[i].path, {.cancel = cancel, .choice = sources[i].series, .contrast = files.likely_contrast});
+    const auto given = files.in_memory.find(sources[i].path);
+    volumes[i] =
+        given != files.in_memory.end()
+            ? given->second
+            : read_volume(sources[i].path,
+                          {.cancel = cancel, .choice = sources[i].series, .contrast = files.likely_contrast});
   });
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const Source& source = sources[i];
-    const std::string name = recorded_name(source);
+    const std::string name =
+        files.in_memory.contains(source.path) ? source.path.string() : recorded_name(source);
     if (const auto& series = volumes[i].series()) {
       if (i == 0) record.source = series->acquisition;
       if (!series->objection.empty())
@@ -104,6 +109,20 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
   }
   record.stages.push_back(support::span_since(record.started, "read"));
   return subject;
+}
+
+void refuse_to_replace_inputs(const SubjectFiles& files, const std::vector<std::filesystem::path>& outputs) {
+  std::vector<std::filesystem::path> inputs = files.images;
+  inputs.insert(inputs.end(), files.priors.begin(), files.priors.end());
+  inputs.insert(inputs.end(), {files.mask, files.lesions});
+  for (const auto& output : outputs) {
+    for (const auto& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
+        throw InputError("output_is_input",
+                         "'" + output.string() + "' is both an input and an output. Choose another name.");
+      }
+    }
+  }
 }
 
 }  // namespace mixel::io

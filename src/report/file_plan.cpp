@@ -57,6 +57,11 @@ class Planner {
       throw InputError("needs_three_classes", "BIDS's order of labels is for three classes.");
     }
     if (save_.report) add_text(Part::tissues, "report.html", segmentation_page);
+    if (save_.dicom_segmentation) {
+      add(Part::tissues, "seg.dcm", [](io::OutputSet& files, const FilePath& path, const Run& run) {
+        files.write_dicom_segmentation(path, run.result, run.geometry);
+      });
+    }
     if (save_.standard_space) add_standard_space();
     add_tissues();
     if (with_lesions) add_lesions();

@@ -100,6 +100,13 @@ RunRecord completed(RunRecord record, const Input& input, const PipelineOptions&
   return record;
 }
 
+/// With the contrast that was found.
+Options model_of(const PipelineOptions& options, const Result& result) {
+  Options model = options.model;
+  if (!result.contrasts.empty()) model.contrast = result.contrasts.front();
+  return model;
+}
+
 }  // namespace
 
 Options keeping_maps_for(const SaveOptions& save, Options options) {
@@ -137,6 +144,13 @@ std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& o
   return paths;
 }
 
+std::string statistics_text(const SaveOptions& save, const PipelineOptions& options, const Input& input,
+                            const Geometry& geometry, const Result& result, const RunRecord& record) {
+  return report::statistics_json({input, geometry, model_of(options, result), result, save,
+                                  completed(record, input, options, result), &options},
+                                 support::span_since(std::chrono::steady_clock::now(), "write"));
+}
+
 ResultWriter::ResultWriter(SaveOptions save, const Options& options, std::size_t channels)
     : ResultWriter(std::move(save), as_pipeline(options), {.channels = channels}, /*analysed=*/false) {}
 
@@ -155,8 +169,7 @@ ResultWriter::ResultWriter(SaveOptions save, PipelineOptions options, const Inpu
 void ResultWriter::write(const Input& input, const Geometry& geometry, const Result& result,
                          const RunRecord& record) {
   const auto started = std::chrono::steady_clock::now();
-  Options model = options_.model;
-  if (analysed_ && !result.contrasts.empty()) model.contrast = result.contrasts.front();
+  const Options model = analysed_ ? model_of(options_, result) : options_.model;
   const RunRecord whole_record = analysed_ ? completed(record, input, options_, result) : record;
   Input shown = input;
   const report::Run run{shown, geometry, model, result, save_, whole_record, analysed_ ? &options_ : nullptr};

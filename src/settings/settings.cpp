@@ -26,6 +26,10 @@ PipelineOptions options_for(const Settings& settings, Subject& subject) {
     return channel.geometry().grid().size == first.grid().size &&
            channel.geometry().affine() == first.affine();
   };
+  if (settings.save.dicom_segmentation && !subject.geometry().is_from_dicom()) {
+    throw InputError("needs_dicom",
+                     "A DICOM Segmentation refers to a DICOM series, and the first image is none.");
+  }
   RunRecord& record = subject.record;
   record.engine = settings.engine;
   if (!settings.atlas_folder.empty())

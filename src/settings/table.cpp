@@ -280,6 +280,7 @@ constexpr std::array extras{Extra{"bias", &SaveOptions::bias},
                             Extra{"mni", &SaveOptions::standard_space},
                             Extra{"parcels", &SaveOptions::parcels},
                             Extra{"filled", &SaveOptions::filled},
+                            Extra{"dicom-seg", &SaveOptions::dicom_segmentation},
                             Extra{"colours", &SaveOptions::colours}};
 
 std::vector<std::string> extra_names() {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "common/console.hpp"
+#include "mixel/io/read.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -38,6 +39,12 @@ void check_together(const Arguments& arguments, const io::Settings& settings) {
   if (priors != 0 && priors != classes) {
     throw UsageError("--priors must be given once for each of the " + std::to_string(classes) +
                      " classes, but its count is " + std::to_string(priors) + '.');
+  }
+  const auto& images = settings.files.images;
+  if (std::error_code absent; settings.save.dicom_segmentation && !images.empty() &&
+                              io::strip_volume_suffix(images[0]) && !is_directory(images[0], absent)) {
+    throw UsageError(
+        "--save dicom-seg needs a DICOM series as the first image, for the Segmentation to refer to.");
   }
   if (priors == 0 && arguments.has("prior-weight")) throw UsageError("--prior-weight needs --priors.");
   if (settings.wants_atlas()) return;

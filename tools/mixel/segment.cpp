@@ -53,21 +53,6 @@ Usage segment_usage() {
   };
 }
 
-/// Not even --force may cost the user a scan, as it would if a corrected image were segmented again.
-void refuse_to_replace_images(const io::SubjectFiles& files,
-                              const std::vector<std::filesystem::path>& outputs) {
-  std::vector<std::filesystem::path> images = files.images;
-  images.insert(images.end(), files.priors.begin(), files.priors.end());
-  images.insert(images.end(), {files.mask, files.lesions});
-  for (const auto& output : outputs) {
-    for (const auto& image : images) {
-      if (std::error_code absent; std::filesystem::equivalent(output, image, absent)) {
-        throw InputError("'" + output.string() + "' is both an input and an output. Choose another name.");
-      }
-    }
-  }
-}
-
 std::filesystem::path read_prefix(const Arguments& arguments) {
   const std::filesystem::path given = arguments.required("output");
   const auto prefix = io::strip_volume_suffix(given);
@@ -130,7 +115,7 @@ int run_segment(const Arguments& arguments) {
   settings.pipeline = io::keeping_results_for(save, settings.pipeline);
   const io::InputCounts counts = settings.counts();
   const auto outputs = io::result_files(save, settings.pipeline, counts);
-  refuse_to_replace_images(settings.files, outputs);
+  io::refuse_to_replace_inputs(settings.files, outputs);
   io::ResultWriter writer(save, settings.pipeline, counts);
 
   EngineOpening opening(settings.engine, settings.pipeline, counts.channels, counts.priors > 0);

@@ -49,6 +49,10 @@ class MIXEL_API OutputSet {
   /// the intent "vector", and float32 components along L, P and S.
   void write_displacements(const std::filesystem::path& file, const std::array<VoxelMap, 3>& ras_mm,
                            const Geometry& geometry);
+  /// The tissues, structures and lesions, as a DICOM Segmentation of the series that `geometry` was read
+  /// from. Its files must still be there.
+  void write_dicom_segmentation(const std::filesystem::path& file, const Result& result,
+                                const Geometry& geometry);
   /// In place of writing a file that is no pair: commit() then removes an earlier one of that name.
   void leave_out(const std::filesystem::path& file);
 

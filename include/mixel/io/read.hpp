@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mixel/cancel.hpp"
@@ -25,6 +26,10 @@ struct ReadOptions {
 /// Reads a NIfTI, Analyze, MGH, NRRD or MetaImage file, a DICOM folder, or one multi-frame DICOM file.
 /// Throws InputError, which names the path, or Cancelled. It may be called from several threads at once.
 MIXEL_API Volume read_volume(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// The geometry that read_volume() gives a file with this NIfTI header, for voxels that are already in
+/// memory. Adds to `warnings`, and throws InputError.
+MIXEL_API Geometry nifti_geometry(std::string_view header, std::vector<std::string>& warnings);
 
 /// The path less its suffix ("a/t1.nii.gz" gives "a/t1") if the name is a volume file's, in either case; else
 /// nothing. Both halves of a .hdr/.img pair count. The file need not exist.

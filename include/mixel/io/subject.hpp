@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct SubjectFiles {
   bool on_one_grid = false;
   /// The first image's, should its series be left open.
   Contrast likely_contrast = Contrast::t1;
+  /// Volumes that need no reading, by the names that stand for them above.
+  std::map<std::filesystem::path, Volume> in_memory;
 };
 
 /// One subject's volumes. One that has the first image's voxels, in any axis order, is on its geometry; any
@@ -47,5 +50,10 @@ struct MIXEL_API Subject {
 /// Reads the files, on at most `threads` threads (0: one a core). Throws InputError or Cancelled.
 MIXEL_API Subject load_subject(const SubjectFiles& files, unsigned threads = 0,
                                const CancelToken& cancel = {});
+
+/// Throws InputError if an output is one of these files, as when a corrected image is segmented again. Not
+/// even leave to overwrite may cost the user a scan.
+MIXEL_API void refuse_to_replace_inputs(const SubjectFiles& files,
+                                        const std::vector<std::filesystem::path>& outputs);
 
 }  // namespace mixel::io

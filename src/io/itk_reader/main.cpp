@@ -1,6 +1,6 @@
-// mixel-itk-reader reads DICOM, NRRD and MetaImage for mixel_io, which starts it. In a process of its own,
-// GDCM's slow start is paid only for such files, and its aborts and prints on damaged ones stay out of the
-// host program.
+// mixel-itk-reader reads DICOM, NRRD and MetaImage, and writes DICOM, for mixel_io, which starts it. In a
+// process of its own, GDCM's slow start is paid only for such files, and its aborts and prints on damaged
+// ones stay out of the host program.
 
 #include <cstdio>
 #include <cstdlib>
@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/itk_reader/dicom_segmentation.hpp"
 #include "io/itk_reader/dicom_tags.hpp"
 #include "io/itk_reader/itk_image.hpp"
 #include "io/itk_reader/limits.hpp"
@@ -29,8 +30,11 @@ class Server {
     for (protocol::Request request{}; std::fread(&request, sizeof request, 1, stdin) == 1;) {
       std::u8string path(request.path_bytes, u8'\0');
       if (std::fread(path.data(), 1, path.size(), stdin) != path.size()) return;
+      std::string attachment(request.attachment_bytes, '\0');
+      if (std::fread(attachment.data(), 1, attachment.size(), stdin) != attachment.size()) return;
       try {
-        serve(request.task, path);
+        request.task == protocol::Task::write_segmentation ? write_segmentation(attachment)
+                                                           : serve(request.task, path);
       } catch (const std::bad_alloc&) {
         reply(true, std::span(std::string_view("it calls for more memory than its size explains")));
       } catch (const std::exception& error) {
@@ -57,6 +61,12 @@ class Server {
       const protocol::ImageInfo info = image_.emplace(task, path).info();
       reply(false, std::span(&info, 1));
     }
+  }
+
+  void write_segmentation(std::string_view request) {
+    limit_task(request.size());
+    const std::string file = encode_segmentation(request);
+    reply(false, std::span(file));
   }
 
   template <class T>

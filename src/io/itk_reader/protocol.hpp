@@ -11,7 +11,7 @@
 namespace mixel::io::protocol {
 
 /// The reader's first words. Change it with any struct here.
-inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'03;
+inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'04;
 
 enum class Task : std::uint32_t {
   /// Answered with a Frame for each slice of a DICOM file.
@@ -22,12 +22,15 @@ enum class Task : std::uint32_t {
   open_metaimage,
   /// Answered with the voxels of the file that was opened last.
   read_voxels,
+  /// Has no path. Answered with a DICOM file; see segmentation_protocol.hpp.
+  write_segmentation,
 };
 
-/// A path in UTF-8 follows.
+/// A path in UTF-8 follows, and then the attachment.
 struct Request {
   Task task;
   std::uint32_t path_bytes;
+  std::uint64_t attachment_bytes;
 };
 
 /// The answer follows, or else the reason for a failure.
