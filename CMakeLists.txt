@@ -5,6 +5,7 @@ project(mixel VERSION 0.1.0 LANGUAGES C CXX
 option(MIXEL_BUILD_IO "Build mixel::io, which needs ITK" ${PROJECT_IS_TOP_LEVEL})
 option(MIXEL_BUILD_TOOLS "Build the command-line programs" ${MIXEL_BUILD_IO})
 option(MIXEL_BUILD_VIEWER "Build mixel-view, which needs Qt 6" OFF)
+option(MIXEL_BUILD_PYTHON "Build the Python module, for a Python_EXECUTABLE that has nanobind" OFF)
 option(MIXEL_BUILD_TESTS "Build the tests" OFF)
 option(MIXEL_WERROR "Treat compiler warnings as errors" OFF)
 set(MIXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")

@@ -35,6 +35,32 @@ install_packages() {
   fi
 }
 
+# python_environment: makes build/venv, whose Python can build and test the module.
+python_environment() {
+  install_packages python
+  [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --no-compile --disable-pip-version-check --requirement tools/packages/pypi.txt
+}
+
+# copy_licence_of FILE FOLDER: that of the Debian package which owns the file.
+copy_licence_of() {
+  local package
+  # dpkg may know a file in /usr/lib as one in /lib.
+  package=$(dpkg-query -S "*$(realpath "$1" | sed 's,^/usr,,')" | sed -n '1s/[:,].*//p') || {
+    echo "No Debian package owns $1: add its licence to $2 yourself." >&2
+    return
+  }
+  install -D -m 644 "/usr/share/doc/$package/copyright" "$2/$package"
+}
+
+# copy_header_licences FOLDER: of the libraries that are compiled into the programs.
+copy_header_licences() {
+  local header
+  for header in /usr/include/{boost/version.hpp,CL/opencl.hpp,eigen3/Eigen/Core,nlohmann/json.hpp}; do
+    copy_licence_of "$header" "$1"
+  done
+}
+
 # configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja and a unity build; one that exists keeps its own.
 configure() {
   local folder=$1 first_time=()

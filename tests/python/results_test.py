@@ -1,0 +1,98 @@
+"""What a result holds, saves and shows."""
+
+import base64
+import io
+import json
+import os
+import pathlib
+import pickle
+import re
+import unittest
+
+import mixel
+import nibabel
+import numpy
+from mixel import _notebook
+from phantom import AFFINE, MASK, TRUTH, InFolder, scan, segment, voxels
+from PIL import Image
+
+
+def steady_part(stats):
+    return {key: value for key, value in stats.items() if key != "timing_ms"}
+
+
+class Results(InFolder):
+    def test_saves_the_commands_files(self):
+        self.run_command("t1.nii.gz", "--save", "corrected,posteriors,mask", "--label-order", "bids", "-o", "a/sub")
+        result = segment("t1.nii.gz", save=["corrected", "posteriors"], label_order="bids")
+        written = result.save("b/sub", save="mask")
+        self.assertEqual(sorted(path.name for path in written), sorted(os.listdir("a")))
+        for path in written:
+            if path.suffix in (".gz", ".tsv"):
+                self.assertEqual(path.read_bytes(), pathlib.Path("a", path.name).read_bytes(), path)
+        stats = json.loads(pathlib.Path("a/sub_stats.json").read_text())
+        stats["options"]["save"].remove("mask")
+        self.assertEqual(steady_part(result.stats), steady_part(stats))
+        self.assertEqual(result.volumes_ml, stats["volumes_ml"])
+        self.assert_equal(result.labels, voxels("a/sub_dseg.nii.gz"))
+        self.assert_equal(result.corrected[0], voxels("a/sub_desc-preproc_T1w.nii.gz"))
+        self.assert_equal(result.posteriors["WM"], voxels("a/sub_label-WM_desc-posterior_probseg.nii.gz"))
+        self.assert_equal(result.to_nibabel().affine, result.affine)
+        self.assertIsNone(result.structures)
+
+    def test_changing_an_array_does_not_change_what_is_saved(self):
+        result = segment(scan(), AFFINE)
+        before = result.labels.copy()
+        result.labels[:] = 0
+        result.save("out", no_report=True)
+        self.assert_equal(voxels("out_dseg.nii.gz"), before)
+        numpy.testing.assert_allclose(nibabel.load("out_dseg.nii.gz").affine, AFFINE, atol=1e-4)
+
+    def test_saving_loses_nothing(self):
+        result = segment("t1.nii.gz", save="corrected")
+        result.save("out/sub")
+        with self.assertRaisesRegex(mixel.InputError, "force=True") as caught:
+            result.save("out/sub")
+        self.assertEqual(pickle.loads(pickle.dumps(caught.exception)).code, "output_exists")
+        result.save("out/sub", force=True)
+        with self.assertRaisesRegex(mixel.InputError, "when you segment"):
+            result.save("other/sub", save="posteriors")
+        self.assertFalse(os.path.exists("other"))
+        with self.assertRaises(mixel.OutputError):
+            result.save("t1.nii.gz/sub")
+        again = segment("out/sub_desc-preproc_T1w.nii.gz", save="corrected")
+        os.chdir("out")
+        with self.assertRaisesRegex(mixel.InputError, "both an input and an output"):
+            again.save("sub", force=True)
+
+    def test_doubts_are_warnings_at_the_callers_line(self):
+        for run in (mixel.segment, mixel.Engine().segment):
+            with self.assertWarns(mixel.MixelWarning) as caught:
+                result = run("t1.nii.gz", atlas="none", iterations=1, tolerance=1e-9)
+            self.assertEqual(caught.filename, __file__)
+            self.assertLessEqual(set(result.stats["warnings"]), {str(each.message) for each in caught.warnings})
+
+    def test_a_notebook_shows_the_picture_and_the_volumes(self):
+        result = segment("t1.nii.gz")
+        result.stats["structures_ml"] = {"<b>": 1.0}
+        page = result._repr_html_()
+        self.assertIn(f"GM</td><td>{result.volumes_ml['GM']:.1f}", page)
+        self.assertIn("&lt;b&gt;", page)
+        picture = Image.open(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', page)[1])))
+        red, green, blue = picture.getpixel((picture.height // 2, picture.height // 2))
+        self.assertGreater(min(red, green), blue + 40, "the middle is white matter, which is yellow")
+
+
+class Pictures(unittest.TestCase):
+    def test_the_subjects_left_is_on_the_left_however_it_is_stored(self):
+        right_half = MASK & (nibabel.affines.apply_affine(AFFINE, numpy.indices(MASK.shape).T).T[0] > 0)
+        labels = numpy.where(right_half, 2, TRUTH.clip(0, 1)).astype("uint8")
+        picture = _notebook.three_planes(scan().astype("f4"), labels, AFFINE)
+        side = picture.height
+        (red, _, blue), (other_red, _, other_blue) = (picture.getpixel((x * side // 10, side // 2)) for x in (3, 7))
+        self.assertTrue(blue > red and other_red > other_blue)
+        flipped = nibabel.Nifti1Image(labels, AFFINE).slicer[::-1, :, ::-1]
+        same = _notebook.three_planes(
+            scan()[::-1, :, ::-1].astype("f4"), numpy.asarray(flipped.dataobj), flipped.affine
+        )
+        self.assertEqual(same.tobytes(), picture.tobytes())

@@ -1,0 +1,193 @@
+"""Devices, engines and the call that segments."""
+
+import logging
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _drivers, _images, _options
+from ._errors import InputError, MixelWarning, QualityError
+from ._images import Image
+from ._result import Result
+from ._work import Work
+
+__version__ = _core.version()
+_log = logging.getLogger("mixel")
+
+
+@dataclass(frozen=True)
+class Device:
+    """An OpenCL device. `type` is "gpu", "cpu", "other" or "reference"; `reason` says why it is usable or not."""
+
+    index: int
+    type: str
+    name: str
+    vendor: str
+    driver: str
+    platform: str
+    memory_bytes: int
+    usable: bool = True
+    reason: str = "it is open"
+
+
+class Progress(NamedTuple):
+    """How far a run is. `done` is an estimate that rises from 0 to 1."""
+
+    stage: str
+    round: int
+    done: float
+
+
+def devices() -> list[Device]:
+    """Finds every OpenCL device, and runs a self-test on each. Any of them may be given as device=."""
+    with _drivers.shown_to_loader():
+        return [Device(*fields, usable, reason) for fields, usable, reason in Work().run(_core.devices)]
+
+
+def _device_settings(options: Mapping[str, Any]) -> _core.Settings:
+    device = options.get("device")
+    if isinstance(device, Device):
+        device = "reference" if device.type == "reference" else device.index
+    settings = _core.Settings()
+    _options.apply(settings, {**options, "device": os.environ.get("MIXEL_DEVICE") if device is None else device})
+    return settings
+
+
+def _read(
+    settings: _core.Settings, images: Any, affine: ArrayLike | None, options: Mapping[str, Any]
+) -> _core.Analysis:
+    channels = list(images) if isinstance(images, list | tuple) else [images]
+    if not channels:
+        raise InputError("There is no image to segment.", "no_image")
+    is_array = [_images.is_in_memory(each) and not hasattr(each, "dataobj") for each in channels]
+    if affine is None and is_array[0]:
+        raise InputError("An array needs affine=, the 4x4 matrix from its indices to mm in RAS.", "bad_geometry")
+    if affine is not None and not any(is_array):
+        raise InputError("affine= is for arrays; a file or a nibabel image has its own.", "bad_geometry")
+    # An array may take the first image's grid, which `series` has a say in.
+    arrays = {keyword: value for keyword, value in options.items() if _options.holds_image(value)}
+    _options.apply(settings, {keyword: value for keyword, value in options.items() if keyword not in arrays})
+    for number, image in enumerate(channels, 1):
+        settings.add_image(_images.lend(settings, image, f"image {number}", affine))
+    _options.apply(settings, arrays)
+    work = Work()
+    return work.run(lambda: _core.Analysis(settings, work.cancel))
+
+
+def _warn(message: str, code: str) -> None:
+    """For a function that a public one calls, so that the warning names the user's line."""
+    warnings.warn(MixelWarning(message, code), stacklevel=4)
+
+
+def _judged(analysis: _core.Analysis) -> Result:
+    result = Result(analysis)
+    notices = result.stats["notices"]
+    for notice in notices:
+        if notice["level"] == "note":
+            _log.info("%s", notice["message"])
+        else:
+            _warn(notice["message"], notice["code"])
+    reasons = result.stats["quality"]["reasons"] if result.verdict in ("check", "fail") else []
+    for reason in reasons:
+        if all(reason["message"] != notice["message"] for notice in notices):
+            _warn(reason["message"], reason["code"])
+    if result.verdict == "fail" and analysis.settings().strict:
+        raise QualityError(" ".join(['The verdict is "fail".', *(reason["message"] for reason in reasons)]), result)
+    return result
+
+
+class Engine:
+    """An open device with its built kernels. Reuse it for many scans.
+
+    Any thread may call it. Calls on one engine take turns; for two at once, open two.
+    """
+
+    @_options.documented("device")
+    def __init__(self, device: str | int | Device | None = None, **options: Any) -> None:
+        """Opens the device. Raises DeviceError if none works, and InputError if there is no such device."""
+        _options.check_names(options, ["device"])
+        self._settings = _device_settings({**options, "device": device})
+        with _drivers.shown_to_loader():
+            self._engine = Work().run(lambda: _core.Engine(self._settings))
+        self._pass_on_notices()
+
+    @property
+    def device(self) -> Device:
+        """The device that was opened."""
+        return Device(*self._engine.device())
+
+    def __repr__(self) -> str:
+        return f"<mixel.Engine on {self.device.name}>"
+
+    @_options.documented("input", "model", "output")
+    def segment(
+        self,
+        images: "Image | Sequence[Image]",
+        affine: ArrayLike | None = None,
+        *,
+        on_progress: Callable[[Progress], object] | None = None,
+        on_preview: Callable[[NDArray[np.uint8]], object] | None = None,
+        **options: Any,
+    ) -> Result:
+        """As mixel.segment(), on this engine's device."""
+        _options.check_names(options, ["input", "model", "output"])
+        analysis = _read(_core.Settings(self._settings), images, affine, options)
+        self._run(analysis, on_progress, on_preview)
+        return _judged(analysis)
+
+    def _run(
+        self,
+        analysis: _core.Analysis,
+        on_progress: Callable[[Progress], object] | None,
+        on_preview: Callable[[NDArray[np.uint8]], object] | None,
+    ) -> None:
+        work = Work()
+        progress = work.relay(None if on_progress is None else lambda *fields: on_progress(Progress(*fields)))
+        work.run(lambda: self._engine.run(analysis, work.cancel, progress, work.relay(on_preview)))
+        self._pass_on_notices()
+
+    def _pass_on_notices(self) -> None:
+        for notice in self._engine.take_notices():
+            if notice.startswith("warning: "):
+                _warn(notice.removeprefix("warning: "), "device_passed_over")
+            else:
+                _log.info("%s", notice)
+
+
+@_options.documented("input", "model", "device", "output")
+def segment(
+    images: "Image | Sequence[Image]",
+    affine: ArrayLike | None = None,
+    *,
+    on_progress: Callable[[Progress], object] | None = None,
+    on_preview: Callable[[NDArray[np.uint8]], object] | None = None,
+    **options: Any,
+) -> Result:
+    """Segments one subject, as `mixel segment` does. It opens the device each time; an Engine keeps it open.
+
+    images
+        A file, a DICOM folder, a nibabel image or an array; or a list of up to 4, the channels of one head.
+        A mask, lesions and priors may be any of these too. An array is read in place where its layout
+        allows, so leave it unchanged until the call returns, and until the result is saved or shown.
+    affine
+        For arrays among the images: the 4x4 matrix from their indices to mm in RAS, as nibabel's. Any other
+        array lies on the first image's grid.
+    on_progress, on_preview
+        Called on the caller's thread: with a Progress, and with the labels after each round (1 CSF, 2 GM,
+        3 WM). An exception from either cancels the run, as Ctrl-C does.
+
+    Raises InputError or DeviceError, and QualityError where strict=True would make the command exit with 5.
+    Each reason to doubt the result is a MixelWarning.
+    """
+    _options.check_names(options, ["input", "model", "device", "output"])
+    of_device = {keyword: value for keyword, value in options.items() if _options.OPTIONS[keyword].group == "device"}
+    others = {keyword: value for keyword, value in options.items() if keyword not in of_device}
+    # Bad input shows before the device, which may be slow, is opened.
+    analysis = _read(_device_settings(of_device), images, affine, others)
+    Engine(**of_device)._run(analysis, on_progress, on_preview)
+    return _judged(analysis)

@@ -1,0 +1,233 @@
+// mixel._core: the public library as it is, for the package in mixel/ to build on. mixel/_core.pyi has the
+// types.
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "analysis.hpp"
+#include "arrays.hpp"
+#include "mixel/colours.hpp"
+#include "mixel/io/read.hpp"
+#include "mixel/version.hpp"
+
+namespace mixel::python {
+namespace {
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// A message may quote a file's name, which need not be UTF-8.
+nb::object message_of(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+std::string bytes_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const char* kind, const Error& error) {
+    const nb::object made = nb::module_::import_("mixel._errors")
+                                .attr("from_library")(kind, error.code(), message_of(error.what()));
+    PyErr_SetObject(made.type().ptr(), made.ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    raise("input", error);
+  } catch (const DeviceError& error) {
+    raise("device", error);
+  } catch (const OutputError& error) {
+    raise("output", error);
+  } catch (const Error& error) {
+    raise("other", error);
+  }
+}
+
+nb::tuple device_fields(const DeviceInfo& info) {
+  constexpr std::array types{"gpu", "cpu", "other", "reference"};
+  return nb::make_tuple(info.index, types.at(static_cast<std::size_t>(info.type)), message_of(info.name),
+                        message_of(info.vendor), message_of(info.driver), message_of(info.platform),
+                        info.memory_bytes);
+}
+
+nb::list device_table() {
+  DeviceList found;
+  {
+    const nb::gil_scoped_release others_may_run;
+    found = list_devices();
+  }
+  nb::list rows;
+  for (const DeviceStatus& status : found.devices)
+    rows.append(nb::make_tuple(device_fields(status.info), status.usable, message_of(status.reason)));
+  return rows;
+}
+
+nb::list option_table() {
+  constexpr std::array groups{"input", "model", "device", "output"};
+  nb::list rows;
+  for (const io::Setting& setting : io::all_settings()) {
+    rows.append(nb::make_tuple(setting.name, setting.placeholder, setting.help,
+                               groups.at(static_cast<std::size_t>(setting.group)), setting.repeatable));
+  }
+  return rows;
+}
+
+void apply_option(io::Settings& settings, const std::string& name, const nb::bytes& text) {
+  const auto setting = std::ranges::find(io::all_settings(), name, &io::Setting::name);
+  if (setting == io::all_settings().end()) throw nb::key_error(name.c_str());
+  io::apply_setting(*setting, bytes_of(text), settings);
+}
+
+/// With neither a header nor an affine, the array lies on the first image's grid.
+void lend_array(io::Settings& settings, const std::string& name, const GivenArray& array,
+                const std::optional<nb::bytes>& header, const std::optional<io::Affine>& affine) {
+  std::vector<std::string> warnings;
+  io::Geometry geometry = header   ? io::nifti_geometry(bytes_of(*header), warnings)
+                          : affine ? io::Geometry({array.shape(0), array.shape(1), array.shape(2)}, *affine)
+                                   : first_geometry(settings.files);
+  settings.files.in_memory[name] = volume_of(array, std::move(geometry), std::move(warnings));
+}
+
+void bind_settings(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<io::Settings>(module, "Settings")
+      .def(nb::init<>())
+      .def(nb::init<const io::Settings&>())
+      .def("apply", apply_option)
+      .def("add_image",
+           [](io::Settings& s, const nb::bytes& path) { s.files.images.emplace_back(bytes_of(path)); })
+      .def("lend", lend_array, "name"_a, "array"_a.noconvert(), "header"_a.none(), "affine"_a.none())
+      .def_ro("strict", &io::Settings::strict);
+}
+
+/// The engine's notices come on any thread, so they wait here for Python to fetch them.
+class OpenEngine {
+ public:
+  explicit OpenEngine(const io::Settings& settings) : engine_(with_listener(settings.engine)) {}
+
+  Engine& engine() { return engine_; }
+  std::vector<std::string> take_notices() {
+    const std::scoped_lock lock(inbox_->mutex);
+    return std::exchange(inbox_->notices, {});
+  }
+
+ private:
+  struct Inbox {
+    std::mutex mutex;
+    std::vector<std::string> notices;
+  };
+
+  EngineOptions with_listener(EngineOptions options) const {
+    options.on_notice = [inbox = inbox_](const std::string& notice) {
+      const std::scoped_lock lock(inbox->mutex);
+      inbox->notices.push_back(notice);
+    };
+    return options;
+  }
+
+  std::shared_ptr<Inbox> inbox_ = std::make_shared<Inbox>();
+  Engine engine_;
+};
+
+void run_analysis(OpenEngine& open, Analysis& analysis, const CancelToken& cancel, nb::handle on_progress,
+                  nb::handle on_preview) {
+  Control control{.cancel = cancel};
+  if (!on_progress.is_none()) {
+    control.on_progress = [=](const Progress& progress) {
+      const nb::gil_scoped_acquire gil;
+      on_progress(progress.stage, progress.round, progress.done);
+    };
+  }
+  if (!on_preview.is_none()) {
+    control.on_preview = [on_preview, &analysis](std::vector<std::uint8_t> labels) {
+      const nb::gil_scoped_acquire gil;
+      on_preview(array_of(std::move(labels), analysis.geometry().grid()));
+    };
+  }
+  const nb::gil_scoped_release others_may_run;
+  analysis.run(open.engine(), control);
+}
+
+void bind_engine(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<OpenEngine>(module, "Engine")
+      .def(nb::init<const io::Settings&>(), WithoutGil())
+      .def("device", [](OpenEngine& open) { return device_fields(open.engine().device()); })
+      .def("take_notices", &OpenEngine::take_notices)
+      .def("run", run_analysis, "analysis"_a, "cancel"_a, "on_progress"_a.none(), "on_preview"_a.none());
+}
+
+/// A copy, or None if the result does not have it.
+nb::object image_named(const Analysis& analysis, const std::string& name) {
+  const Result& result = analysis.result();
+  const Grid& grid = result.grid;
+  if (name == "labels") return array_of(result.labels, grid);
+  if (name == "scan") {
+    return analysis.first_image().visit([&](const auto* voxels) {
+      return array_of(std::vector<float>(voxels, voxels + grid.voxels()), grid);
+    });
+  }
+  if (result.anatomy && name == "structures") return array_of(result.anatomy->labels, grid);
+  if (result.anatomy && name == "parcels") return array_of(result.anatomy->parcel_labels, grid);
+  if (result.lesions && name == "lesions") return array_of(result.lesions->mask, grid);
+  if (result.lesions && name == "lesion_probability") return array_of(result.lesions->probability, grid);
+  if (result.lesions && name == "filled") return array_of(result.lesions->filled, grid);
+  return nb::none();
+}
+
+template <std::vector<VoxelMap> Result::*maps>
+nb::list arrays_of(const Analysis& analysis) {
+  nb::list arrays;
+  for (const VoxelMap& map : analysis.result().*maps) arrays.append(array_of(map, analysis.result().grid));
+  return arrays;
+}
+
+nb::dict structure_names(const Analysis& analysis) {
+  nb::dict names;
+  if (const auto& anatomy = analysis.result().anatomy) {
+    for (const auto* list : {&anatomy->structures, &anatomy->parcels}) {
+      for (const Structure& structure : *list) names[nb::int_(structure.code)] = message_of(structure.name);
+    }
+  }
+  return names;
+}
+
+void bind_analysis(nb::module_& module) {
+  nb::class_<Analysis>(module, "Analysis")
+      .def(nb::init<io::Settings, const CancelToken&>(), WithoutGil())
+      .def("settings", [](const Analysis& analysis) { return analysis.settings(); })
+      .def("affine", [](const Analysis& analysis) { return analysis.geometry().affine(); })
+      .def("statistics", &Analysis::statistics)
+      .def("image", image_named)
+      .def("fractions", arrays_of<&Result::fractions>)
+      .def("posteriors", arrays_of<&Result::posteriors>)
+      .def("bias", arrays_of<&Result::bias>)
+      .def("corrected", arrays_of<&Result::corrected>)
+      .def("structure_names", structure_names)
+      .def("save", &Analysis::save, WithoutGil());
+}
+
+}  // namespace
+}  // namespace mixel::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares the parameter.
+NB_MODULE(_core, module) {
+  using namespace mixel::python;
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate_error);
+  module.def("version", mixel::version);
+  module.def("class_rgb", mixel::class_rgb);
+  module.def("options", option_table);
+  module.def("devices", device_table);
+  nb::class_<mixel::CancelToken>(module, "CancelToken")
+      .def(nb::init<>())
+      .def("cancel", [](const mixel::CancelToken& token) { token.cancel(); });
+  bind_settings(module);
+  bind_analysis(module);
+  bind_engine(module);
+}
