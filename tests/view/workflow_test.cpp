@@ -167,9 +167,13 @@ TEST_F(Workflow, AWindowClosesInMidRun) {
   EXPECT_TRUE(scan.expired());
 }
 
-TEST_F(Workflow, TheLargestSeriesIsProposed) {
+TEST_F(Workflow, TheLargestAnatomicalSeriesIsProposed) {
   std::size_t chosen = 0;
-  ask_for_series(window, {{1, 2, "scout", {9, 9, 3}}, {2, 5, "t1 %1", {9, 9, 8}}, {3, 6, "t2", {9, 9, 4}}},
+  ask_for_series(window,
+                 {{1, 2, "scout", {9, 9, 3}},
+                  {2, 5, "t1 %1", {9, 9, 8}},
+                  {3, 6, "t2", {9, 9, 4}},
+                  {4, 7, "ct", {9, 9, 20}, {}, "a CT"}},
                  [&](std::size_t index) { chosen = index; });
   EXPECT_TRUE(dialog<QInputDialog>()->textValue().endsWith("t1 %1"));
   dialog<QInputDialog>()->accept();

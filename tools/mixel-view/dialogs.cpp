@@ -57,8 +57,9 @@ void ask_for_series(QWidget& parent, const std::vector<io::Series>& series,
                    .arg(one.size[2])
                    .arg(QString::fromStdString(one.description));
   }
-  const auto largest =
-      std::ranges::max_element(series, {}, [](const io::Series& one) { return Grid{one.size}.voxels(); });
+  const auto largest = std::ranges::max_element(series, {}, [](const io::Series& one) {
+    return std::pair(one.objection.empty(), Grid{one.size}.voxels());
+  });
   auto* dialog = new QInputDialog(&parent);
   dialog->setWindowTitle("Choose a series");
   dialog->setLabelText("The folder holds several series:");

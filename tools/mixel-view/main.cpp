@@ -5,6 +5,7 @@
 #include "common/arguments.hpp"
 #include "common/manual.hpp"
 #include "common/process.hpp"
+#include "mixel/io/series.hpp"
 
 namespace mixel::view {
 namespace {
@@ -24,7 +25,7 @@ cli::Usage usage() {
       .groups = {cli::with_about_options(
           {"Options",
            {{.name = "series",
-             .value = "N",
+             .value = "N|number:N|name:GLOB",
              .help = "Which series, for each DICOM folder in turn. Without it, the window asks.",
              .repeatable = true},
             {"mask", "FILE", "Segment the voxels above 0.5 in this volume."},
@@ -45,8 +46,8 @@ Launch read_launch(const cli::Arguments& arguments) {
                 .result = arguments.text("result"),
                 .device = arguments.text("device", usual_device != nullptr ? usual_device : ""),
                 .report_stalls = arguments.has("report-stalls")};
-  for (const std::string& index : arguments.texts("series")) {
-    launch.files.series.push_back(cli::parse_number<std::size_t>(index, "series"));
+  for (const std::string& choice : arguments.texts("series")) {
+    launch.files.series.push_back(io::parse_series_choice(choice));
   }
   for (const std::string option : {"mask", "lesions", "result"}) {
     if (arguments.has(option) && launch.files.images.empty())

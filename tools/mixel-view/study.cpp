@@ -69,7 +69,7 @@ void Study::open(const io::SubjectFiles& files) {
       if (!fs::is_directory(path, left_to_the_reader) || folders++ < chosen.series.size()) continue;
       const std::vector<io::Series> found = io::list_series(path, cancel);
       if (found.size() > 1) return [=, this] { events_.series_needed(chosen, found); };
-      chosen.series.push_back(1);
+      chosen.series.emplace_back();
     }
     return [this, scan = std::make_shared<const Scan>(chosen, cancel)] {
       stop(segmenting_);

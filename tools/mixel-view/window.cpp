@@ -98,7 +98,7 @@ Study::Events Window::study_events() {
           [this](const auto& files, const auto& series) {
             ask_for_series(*this, series, [this, files](std::size_t chosen) {
               io::SubjectFiles completed = files;
-              completed.series.push_back(chosen);
+              completed.series.push_back({.index = chosen});
               open(completed, wanted_result_);
             });
           },

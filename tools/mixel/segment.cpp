@@ -31,8 +31,8 @@ Usage segment_usage() {
       .synopsis = "IMAGE [IMAGE ...] -o PREFIX [OPTION ...]",
       .summary = "Segment one subject",
       .description =
-          "An image is a NIfTI, NRRD or MetaImage file or a DICOM folder; several, up to 4, are channels of "
-          "one "
+          "An image is a NIfTI, MGH, NRRD or MetaImage file or a DICOM folder; several, up to 4, are "
+          "channels of one "
           "head. It writes labels (PREFIX_dseg.nii.gz: 1 CSF, 2 GM, 3 WM), each tissue's share of every "
           "voxel "
           "(PREFIX_label-GM_probseg.nii.gz, ...), structures (PREFIX_desc-aseg_dseg.nii.gz), lesions, "
