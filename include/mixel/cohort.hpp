@@ -3,15 +3,22 @@
 // The table and the index page of many segmentations. Link mixel::io. They are described in docs/batch.md.
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "mixel/engine.hpp"
 #include "mixel/export.hpp"
+#include "mixel/io/geometry.hpp"
+#include "mixel/io/series.hpp"
 #include "mixel/quality.hpp"
 
 namespace mixel::io {
+
+/// The user's own columns: each one's heading and cell.
+using Attributes = std::vector<std::pair<std::string, std::string>>;
 
 /// Any of the texts may be empty, and may hold any bytes.
 struct CohortScan {
@@ -43,6 +50,24 @@ struct CohortScan {
   std::optional<std::size_t> lesion_count;
   /// Each structure's name and volume, in the atlas's order.
   std::vector<std::pair<std::string, double>> structures_ml;
+
+  /// Of the mixel that made its figures.
+  std::string version;
+  Acquisition acquisition;
+  /// Such as "T2w+FLAIR".
+  std::string further_channels;
+  Attributes attributes;
+  std::optional<double> age_years;
+  /// When it was scanned, from any origin. Only the time between a participant's scans is written.
+  std::optional<double> time_years;
+  /// From cohort_picture().
+  std::string picture;
+};
+
+/// A file or series that is not one of the scans.
+struct PassedOver {
+  std::string source;
+  std::string reason;
 };
 
 struct CohortSummary {
@@ -50,6 +75,9 @@ struct CohortSummary {
   std::vector<CohortScan> scans;
   /// Those that belong to no scan.
   std::vector<std::string> warnings;
+  std::vector<PassedOver> passed_over;
+  /// For headings among the attributes: a JSON object that describes the column, as in participants.json.
+  std::map<std::string, std::string> column_entries;
 };
 
 struct CohortFiles {
@@ -57,10 +85,22 @@ struct CohortFiles {
   /// Describes the table's columns, as a BIDS sidecar does.
   std::string columns_json;
   std::string page_html;
+  /// Where a long contact sheet goes on. They link to each other by cohort_page_name().
+  std::vector<std::string> further_pages_html;
+  /// These three are empty if there is no participant with several sessions, or nothing was passed over.
+  std::string changes_tsv;
+  std::string change_columns_json;
+  std::string passed_over_tsv;
 };
 
 /// "pending", "done" or "failed".
 MIXEL_API const char* status_name(CohortScan::Status status);
+
+/// "index.html" for page 0, then "index-2.html".
+MIXEL_API std::string cohort_page_name(std::size_t page);
+
+/// A small JPEG of three slices with their labels, for the contact sheet. Throws OutputError.
+MIXEL_API std::string cohort_picture(const Input& input, const Geometry& geometry, const Result& result);
 
 /// Finds the outliers and lays out the files. Throws InputError if a scan that is done lacks a volume.
 MIXEL_API CohortFiles cohort_files(const CohortSummary& cohort);

@@ -13,8 +13,12 @@ mixel_layer(mixel_report
   anatomy_sections.cpp anatomy_sections.hpp
   chart.cpp chart.hpp
   cohort.cpp cohort.hpp
+  cohort_changes.cpp
+  cohort_charts.cpp
+  cohort_outliers.cpp
   cohort_page.cpp
-  cohort_table.cpp
+  cohort_picture.cpp cohort_picture.hpp
+  cohort_table.cpp cohort_table.hpp
   colours.hpp
   file_plan.cpp file_plan.hpp
   html.cpp html.hpp

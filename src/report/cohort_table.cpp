@@ -1,139 +1,237 @@
+#include "report/cohort_table.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
-#include <map>
+#include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "report/cohort.hpp"
 #include "report/json.hpp"
+#include "support/readable.hpp"
 
 namespace mixel::report {
 namespace {
 
+using Row = const io::CohortScan&;
+
 constexpr const char* not_available = "n/a";
 
-/// One field on one line, which a spreadsheet shows and does not compute: `guard` leads a would-be formula.
-std::string tsv_text(std::string_view text, std::string_view guard = "'") {
+/// `guard` leads a would-be formula.
+std::string tsv_field(std::string_view text, std::string_view guard) {
   std::string field;
-  for (const char c : boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size())) {
-    field += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    if (c == '"') field += c;
-  }
+  for (const char c : support::readable(text)) field.append(c == '"' ? 2 : 1, c);
   const std::size_t first = field.find_first_not_of(' ');
   if (first == std::string::npos) return not_available;
   if (std::string_view("=+-@").find(field[first]) != std::string_view::npos) field.insert(0, guard);
   return field.find('"') == std::string::npos ? field : '"' + field + '"';
 }
 
-/// It stays a path to the same file.
-std::string tsv_path(std::string_view path) { return tsv_text(path, "./"); }
-
 std::string tsv_list(const std::vector<std::string>& texts) {
   return tsv_text(fmt::format("{}", fmt::join(texts, " | ")));
 }
 
-bool is_analysed(const io::CohortSummary& cohort) {
-  return std::ranges::any_of(cohort.scans, [](const io::CohortScan& scan) {
-    return scan.verdict || scan.lesions_ml || !scan.structures_ml.empty();
-  });
+/// The user's cell. A number with a sign stays a number.
+std::string tsv_value(const std::string& text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+  return error == std::errc() && stop == end && std::isfinite(number) && !text.starts_with("+-")
+             ? text
+             : tsv_text(text);
 }
 
-/// In the order in which the scans have them.
-std::vector<std::string> structure_names(const io::CohortSummary& cohort) {
+/// The names in such a list of each scan, in the order in which they first come.
+template <class List>
+std::vector<std::string> names_in(const io::CohortSummary& cohort, List io::CohortScan::*list) {
   std::vector<std::string> names;
   std::set<std::string> seen;
   for (const io::CohortScan& scan : cohort.scans) {
-    for (const auto& [name, ml] : scan.structures_ml) {
+    for (const auto& [name, value] : scan.*list) {
       if (seen.insert(name).second) names.push_back(name);
     }
   }
   return names;
 }
 
-std::string tsv_ml(std::optional<double> ml) { return ml ? fmt::format("{:.3f}", *ml) : not_available; }
-
-void add_analysis_fields(std::vector<std::string>& fields, const io::CohortScan& scan,
-                         const std::vector<std::string>& structures) {
-  const std::vector<double>& tissues = scan.volumes_ml;
-  fields.insert(
-      fields.end(),
-      {scan.verdict ? verdict_name(*scan.verdict) : not_available, tsv_list(scan.reasons),
-       tsv_ml(scan.intracranial_ml), tissues.size() == 3 ? tsv_ml(tissues[1] + tissues[2]) : not_available,
-       tsv_ml(scan.lesions_ml), scan.lesion_count ? std::to_string(*scan.lesion_count) : not_available});
-  const std::map<std::string, double> volumes(scan.structures_ml.begin(), scan.structures_ml.end());
-  for (const std::string& name : structures)
-    fields.push_back(volumes.contains(name) ? tsv_ml(volumes.at(name)) : not_available);
+template <class Value>
+Value value_named(const std::vector<std::pair<std::string, Value>>& list, const std::string& name,
+                  Value otherwise) {
+  const auto found = std::ranges::find(list, name, &std::pair<std::string, Value>::first);
+  return found != list.end() ? found->second : otherwise;
 }
 
-Json table_columns(const io::CohortSummary& cohort) {
-  const auto text = [](const std::string& description) { return Json{{"Description", description}}; };
-  const auto volume = [](const std::string& description) {
-    return Json{{"Description", description}, {"Units", "mL"}};
-  };
-  Json columns{{"scan", text("The prefix of the scan's outputs within this folder")},
-               {"participant_id", text("The subject, from a BIDS file name")},
-               {"session_id", text("The session, from a BIDS file name")},
-               {"status", text("done, failed or pending")}};
-  for (const std::string& name : cohort_class_names(cohort.classes)) {
-    columns[name + "_ml"] = volume("The sum of the " + name + " fractions");
+class VolumesTable {
+ public:
+  VolumesTable(const io::CohortSummary& cohort, const std::vector<Measure>& measures)
+      : cohort_(cohort), volumes_(volume_columns(cohort)) {
+    add_first_release(measures);
+    add_findings();
+    add_origin();
+    add_attributes();
   }
-  columns["brain_ml"] = volume("All classes together");
-  columns["contrast_to_noise"] = text("The least gap between neighbouring classes' means, over the noise");
-  columns["outliers"] = text("The measures in which the scan stands out from the cohort");
-  columns["warnings"] = text("What was odd about the scan or its fit");
-  columns["error"] = text("Why the scan failed or is pending");
-  columns["source"] = text("The input: its path within the input folder, or as listed");
-  if (!is_analysed(cohort)) return columns;
-  columns["verdict"] = text("pass, check or fail: use the result, look at it first, or do not use it");
-  columns["reasons"] = text("Why the verdict is not pass");
-  columns["icv_ml"] = volume("The intracranial volume, where the image shows the skull");
-  columns["parenchyma_ml"] = volume("GM and WM together");
-  columns["lesions_ml"] = volume("White-matter lesions, which also count as WM");
-  columns["lesion_count"] = text("The number of separate lesions");
-  for (const std::string& name : structure_names(cohort)) {
-    // The atlas's CSF is not the tissue of that name.
-    std::string column = name + "_ml";
-    while (columns.contains(column)) column.insert(0, "structure_");
-    columns[column] = volume("The sum of the shares of the structure " + name);
+
+  TableFiles files() const { return lay_out_table(columns_, cohort_.scans.size()); }
+
+ private:
+  void add(const std::string& name, const std::string& description,
+           const std::function<std::string(Row)>& cell, const std::string& units = "") {
+    columns_.push_back(
+        {name, description, [this, cell](std::size_t i) { return cell(cohort_.scans[i]); }, units});
   }
-  return columns;
-}
+
+  void add_text(const std::string& name, const std::string& description,
+                std::string io::CohortScan::*member) {
+    add(name, description, [=](Row scan) { return tsv_text(scan.*member); });
+  }
+
+  /// The next of volume_columns().
+  void add_volumes(std::size_t count) {
+    for (const std::size_t end = next_volume_ + count; next_volume_ < end; ++next_volume_) {
+      const VolumeColumn& volume = volumes_[next_volume_];
+      add(
+          volume.name + "_ml", volume.description,
+          [&volume](Row scan) { return tsv_number(volume.of(scan)); }, "mL");
+    }
+  }
+
+  void add_first_release(const std::vector<Measure>& measures) {
+    add("scan", "The prefix of the scan's outputs within this folder",
+        [](Row scan) { return tsv_path(scan.name); });
+    add_text("participant_id", "The subject, from a BIDS name, the list, or a DICOM patient's folder",
+             &io::CohortScan::participant);
+    add_text("session_id",
+             "The session, from a BIDS name, the list, or the order of a patient's DICOM studies",
+             &io::CohortScan::session);
+    add("status", "done, failed or pending", [](Row scan) { return status_name(scan.status); });
+    add_volumes(cohort_.classes + 1);
+    add("contrast_to_noise", "The least gap between neighbouring classes' means, over the noise",
+        [](Row scan) {
+          const bool is_known = scan.status == io::CohortScan::Status::done && scan.contrast_to_noise > 0;
+          return tsv_number(is_known ? scan.contrast_to_noise : NAN, 2);
+        });
+    columns_.push_back(
+        {"outliers",
+         "The measures in which the scan stands out, after age and head size where they are known",
+         [&measures](std::size_t i) { return tsv_list(outlier_notes(measures, i)); }});
+    add("warnings", "What was odd about the scan or its fit",
+        [](Row scan) { return tsv_list(scan.warnings); });
+    add_text("error", "Why the scan failed or is pending", &io::CohortScan::error);
+    add("source", "The input: its path within the input folder, or as listed",
+        [](Row scan) { return tsv_path(scan.source); });
+  }
+
+  void add_findings() {
+    add("verdict", "pass, check or fail: use the result, look at it first, or do not use it",
+        [](Row scan) { return scan.verdict ? verdict_name(*scan.verdict) : not_available; });
+    add("reasons", "Why the verdict is not pass", [](Row scan) { return tsv_list(scan.reasons); });
+    add_volumes(2);
+    add("parenchyma_icv_ratio", "parenchyma_ml over icv_ml, also called the brain parenchymal fraction",
+        [](Row scan) { return tsv_number(parenchyma_ml(scan) / scan.intracranial_ml.value_or(NAN), 4); });
+    add_volumes(1);
+    add("lesion_count", "The number of separate lesions",
+        [](Row scan) { return scan.lesion_count ? std::to_string(*scan.lesion_count) : not_available; });
+    add_volumes(volumes_.size() - next_volume_);
+  }
+
+  void add_origin() {
+    const auto positive = [](double value) { return value > 0 ? fmt::format("{}", value) : not_available; };
+    add("manufacturer", "Of the scanner, from DICOM or a JSON sidecar",
+        [](Row scan) { return tsv_text(scan.acquisition.manufacturer); });
+    add("model", "Of the scanner", [](Row scan) { return tsv_text(scan.acquisition.model); });
+    add(
+        "field_strength_t", "Of the scanner",
+        [=](Row scan) { return positive(scan.acquisition.field_strength_t); }, "T");
+    add("series_number", "Of the series that was chosen",
+        [=](Row scan) { return positive(scan.acquisition.series_number); });
+    add("series_description", "Of the series that was chosen",
+        [](Row scan) { return tsv_text(scan.acquisition.series_description); });
+    add_text("further_channels", "The images that were segmented together with the first",
+             &io::CohortScan::further_channels);
+    add_text("version", "Of the mixel that made the row's figures", &io::CohortScan::version);
+  }
+
+  void add_attributes() {
+    for (const std::string& heading : names_in(cohort_, &io::CohortScan::attributes)) {
+      std::string name = support::readable(heading);
+      // "format" is the sidecar's own key.
+      while (name == "format" || std::ranges::count(columns_, name, &Column::name) > 0)
+        name.insert(0, "participant_");
+      add(name, "From participants.tsv, sessions.tsv or the list",
+          [=](Row scan) { return tsv_value(value_named(scan.attributes, heading, {})); });
+      if (cohort_.column_entries.contains(heading))
+        columns_.back().entry = cohort_.column_entries.at(heading);
+    }
+  }
+
+  const io::CohortSummary& cohort_;
+  const std::vector<VolumeColumn> volumes_;
+  std::size_t next_volume_ = 0;
+  std::vector<Column> columns_;
+};
 
 }  // namespace
 
-std::string cohort_columns(const io::CohortSummary& cohort) {
-  Json sidecar{{"format", 1}};
-  sidecar.update(table_columns(cohort));
-  return json_text(sidecar);
+std::string tsv_text(std::string_view text) { return tsv_field(text, "'"); }
+std::string tsv_path(std::string_view path) { return tsv_field(path, "./"); }
+
+std::string tsv_number(double value, int decimals) {
+  return std::isfinite(value) ? fmt::format("{:.{}f}", value, decimals) : not_available;
 }
 
-std::string cohort_table(const io::CohortSummary& cohort, const std::vector<Measure>& measures) {
-  std::vector<std::string> fields;
-  const Json columns = table_columns(cohort);
-  for (const auto& column : columns.items()) fields.push_back(tsv_text(column.key()));
-  const bool analysed = is_analysed(cohort);
-  const std::vector<std::string> structures = structure_names(cohort);
-  std::string table = fmt::format("{}\n", fmt::join(fields, "\t"));
-  for (std::size_t i = 0; i < cohort.scans.size(); ++i) {
-    const io::CohortScan& scan = cohort.scans[i];
-    const bool done = scan.status == io::CohortScan::Status::done;
-    fields = {tsv_path(scan.name), tsv_text(scan.participant), tsv_text(scan.session),
-              status_name(scan.status)};
-    for (int k = 0; k <= cohort.classes; ++k) {
-      fields.push_back(done ? fmt::format("{:.3f}", k < cohort.classes ? scan.volumes_ml[k] : total_ml(scan))
-                            : not_available);
-    }
-    fields.insert(
-        fields.end(),
-        {done && scan.contrast_to_noise > 0 ? fmt::format("{:.2f}", scan.contrast_to_noise) : not_available,
-         tsv_list(outlier_notes(measures, i)), tsv_list(scan.warnings), tsv_text(scan.error),
-         tsv_path(scan.source)});
-    if (analysed) add_analysis_fields(fields, scan, structures);
-    table += fmt::format("{}\n", fmt::join(fields, "\t"));
+TableFiles lay_out_table(const std::vector<Column>& columns, std::size_t rows) {
+  Json sidecar{{"format", 1}};
+  std::string table;
+  for (const Column& column : columns) {
+    Json& entry = sidecar[column.name] = {{"Description", column.description}};
+    if (!column.units.empty()) entry["Units"] = column.units;
+    if (const Json own = Json::parse(column.entry, nullptr, false); own.is_object()) entry.update(own);
+    table += tsv_text(column.name) + (&column == &columns.back() ? '\n' : '\t');
   }
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (const Column& column : columns)
+      table += column.cell(row) + (&column == &columns.back() ? '\n' : '\t');
+  }
+  return {table, json_text(sidecar)};
+}
+
+std::vector<VolumeColumn> volume_columns(const io::CohortSummary& cohort) {
+  std::vector<VolumeColumn> columns;
+  const auto add = [&](std::string name, const std::string& description,
+                       const std::function<double(Row)>& of) {
+    // The atlas's CSF is not the tissue of that name.
+    while (std::ranges::count(columns, name, &VolumeColumn::name) > 0) name.insert(0, "structure_");
+    columns.push_back({name, description, [of](Row scan) {
+                         return scan.status == io::CohortScan::Status::done ? of(scan) : NAN;
+                       }});
+  };
+  for (const std::string& name : cohort_class_names(cohort.classes))
+    add(name, "The sum of the " + name + " fractions",
+        [k = columns.size()](Row scan) { return scan.volumes_ml[k]; });
+  add("brain",
+      "The whole mask: all classes together, CSF included. For the brain's tissue, see parenchyma_ml",
+      total_ml);
+  add("icv", "The intracranial volume, where the image shows the skull",
+      [](Row scan) { return scan.intracranial_ml.value_or(NAN); });
+  add("parenchyma", "GM and WM together", parenchyma_ml);
+  add("lesions", "White-matter lesions, which also count as WM",
+      [](Row scan) { return scan.lesions_ml.value_or(NAN); });
+  for (const std::string& name : names_in(cohort, &io::CohortScan::structures_ml))
+    add(name, "The sum of the shares of the structure " + name,
+        [name](Row scan) { return value_named<double>(scan.structures_ml, name, NAN); });
+  return columns;
+}
+
+TableFiles volumes_table(const io::CohortSummary& cohort, const std::vector<Measure>& measures) {
+  return VolumesTable(cohort, measures).files();
+}
+
+std::string passed_over_table(const io::CohortSummary& cohort) {
+  std::string table = cohort.passed_over.empty() ? "" : "source\treason\n";
+  for (const auto& [source, reason] : cohort.passed_over)
+    table += tsv_path(source) + '\t' + tsv_text(reason) + '\n';
   return table;
 }
 

@@ -115,9 +115,13 @@ class Planner {
       if (save_.bias) add_one_of("desc-biasfield_" + suffix, &Result::bias, c);
     }
     for (int k = 0; k < options_.model.classes; ++k) {
-      const std::string label = "label-" + support::class_name(k, options_.model.classes);
-      add_one_of(label + "_probseg", &Result::fractions, k);
-      if (save_.posteriors) add_one_of(label + "_desc-posterior_probseg", &Result::posteriors, k);
+      const std::string tissue = support::class_name(k, options_.model.classes);
+      add_one_of("label-" + tissue + "_probseg", &Result::fractions, k);
+      // sMRIPrep takes every map with a tissue's label, whatever its desc.
+      const std::string posterior = save_.label_order == io::LabelOrder::bids
+                                        ? "desc-posterior" + tissue
+                                        : "label-" + tissue + "_desc-posterior";
+      if (save_.posteriors) add_one_of(posterior + "_probseg", &Result::posteriors, k);
     }
     const io::LabelOrder order = save_.label_order;
     if (order == io::LabelOrder::fast) {

@@ -14,8 +14,16 @@
 namespace mixel::report {
 namespace {
 
-std::vector<unsigned char> jpeg(const std::vector<std::uint8_t>& pixels, int width, int height) {
-  constexpr int quality = 88;
+std::string base64(const std::string& bytes) {
+  namespace iterators = boost::archive::iterators;
+  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  return std::string(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size()))
+      .append((3 - bytes.size() % 3) % 3, '=');
+}
+
+}  // namespace
+
+std::string jpeg(const std::vector<std::uint8_t>& pixels, int width, int height, int quality) {
   const bool grey = pixels.size() == static_cast<std::size_t>(width) * height;
   const int sampling = grey ? TJSAMP_GRAY : TJSAMP_444;
   unsigned long size = tjBufSize(width, height, sampling);
@@ -27,23 +35,17 @@ std::vector<unsigned char> jpeg(const std::vector<std::uint8_t>& pixels, int wid
     throw OutputError("cannot_write", fmt::format("Cannot encode a picture for the report: {}.",
                                                   tjGetErrorStr2(encoder.get())));
   }
-  bytes.resize(size);
-  return bytes;
+  return {reinterpret_cast<const char*>(bytes.data()), size};
 }
 
-std::string base64(const std::vector<unsigned char>& bytes) {
-  namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const unsigned char*, 6, 8>>;
-  return std::string(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size()))
-      .append((3 - bytes.size() % 3) % 3, '=');
-}
-
-}  // namespace
-
-std::string embedded_image(const Slice& slice, const std::vector<std::uint8_t>& pixels) {
+std::string embedded_jpeg(const std::string& bytes) {
   return fmt::format(
       R"(<image width="100%" height="100%" preserveAspectRatio="none" href="data:image/jpeg;base64,{}"/>)",
-      base64(jpeg(pixels, slice.width, slice.height)));
+      base64(bytes));
+}
+
+std::string embedded_image(const Slice& slice, const std::vector<std::uint8_t>& pixels) {
+  return embedded_jpeg(jpeg(pixels, slice.width, slice.height, 88));
 }
 
 std::string slice_figure(Plane plane, const Slice& slice, const std::string& layers_svg) {

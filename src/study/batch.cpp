@@ -1,9 +1,12 @@
 #include "study/batch.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "mixel/io/read.hpp"
 #include "study/folder_walk.hpp"
+#include "study/rerun.hpp"
+#include "study/run_lock.hpp"
 #include "study/summary.hpp"
 #include "study/text.hpp"
 
@@ -12,14 +15,17 @@ namespace {
 
 Cohort read_cohort(const BatchOptions& options) {
   const Recipe& recipe = options.recipe;
-  // It refuses outputs that the options cannot give.
-  recipe.endings();
   refuse_foreign_folder(options.output, recipe.save.output.overwrite);
   if (is_same_file(options.input, options.output)) {
     throw InputError("input_is_output", "The outputs need a folder of their own, such as " +
                                             in_quotes(options.input / "derivatives" / "mixel") + '.');
   }
-  Search search{recipe.named_contrast(), recipe.files.priors, options.work.cancel};
+  Search search = options.search;
+  search.contrast = recipe.named_contrast();
+  if (!recipe.files.series.empty()) search.series = recipe.files.series.front();
+  search.threads = recipe.engine.threads;
+  search.cancel = options.work.cancel;
+  search.ignored = recipe.files.priors;
   for (const Path& mask : {recipe.files.mask, recipe.files.lesions}) {
     if (!mask.empty()) search.ignored.push_back(mask);
   }
@@ -28,42 +34,88 @@ Cohort read_cohort(const BatchOptions& options) {
   search.ignored.push_back(options.output);
   if (!recipe.atlas_folder.empty()) search.ignored.push_back(recipe.atlas_folder);
   Cohort cohort = find_cohort(options.input, search);
+  // It refuses outputs that the options cannot give.
+  for (const Scan& scan : cohort.scans) recipe.endings(scan);
   std::ranges::for_each(cohort.warnings, options.work.listener.warned);
+  options.work.listener.passed_over(cohort.passed_over);
   return cohort;
 }
 
-io::CohortSummary publish(const Cohort& cohort, const BatchOptions& options, const Ledger& ledger) {
-  io::CohortSummary summary = summarise(cohort, options.recipe, ledger, options.work.cancel);
-  write_summary(summary, options.recipe, ledger);
+std::vector<Scan> share_of(const Cohort& cohort, const Shard& shard) {
+  std::vector<Scan> mine;
+  for (std::size_t i = shard.index; i < cohort.scans.size(); i += shard.count)
+    mine.push_back(cohort.scans[i]);
+  return mine;
+}
+
+std::set<std::string> names_of(const std::vector<Scan>& scans) {
+  std::set<std::string> names;
+  for (const Scan& scan : scans) names.insert(scan.name);
+  return names;
+}
+
+std::string options_digest(const BatchOptions& options) {
+  std::string facts = options.recipe.options_text();
+  for (const Contrast contrast : options.search.with) facts += std::to_string(static_cast<int>(contrast));
+  return digest(facts);
+}
+
+io::CohortSummary publish(const Cohort& cohort, const BatchOptions& options, const Ledger& ledger,
+                          const std::set<std::string>& to_do = {}) {
+  io::CohortSummary summary = summarise(cohort, options.recipe, ledger, to_do);
+  write_summary(summary, ledger);
   return summary;
 }
 
 }  // namespace
 
 BatchOutcome run_batch(const BatchOptions& options) {
+  const Recipe& recipe = options.recipe;
   const Cohort cohort = read_cohort(options);
   const Ledger ledger(options.output);
-  const Shard& shard = options.shard;
-  std::vector<Scan> mine;
-  for (std::size_t i = 0; i < cohort.scans.size(); ++i) {
-    if (i % shard.count == shard.index) mine.push_back(cohort.scans[i]);
-  }
-  const std::vector<Scan> to_do = scans_to_do(mine, options.recipe, ledger, options.work);
-  shard.count == 1 ? ledger.clear_all_leftovers() : ledger.clear_leftovers(mine);
+  ledger.create();
+  const RunLock lock(options.output, options_digest(options));
+  const bool is_whole = options.shard.count == 1 && options.summarises;
+  const std::vector<Scan> mine = share_of(cohort, options.shard);
+  const std::vector<Scan> to_do = scans_to_do(mine, recipe, ledger, options.work);
+  if (!is_whole) ledger.clear_leftovers(mine);
+  if (is_whole && lock.is_alone()) ledger.clear_all_leftovers();
+  describe_data_set(recipe, ledger);
+  // Wherever this run is killed, no table may vouch for a file that it has replaced.
+  if (!to_do.empty() && has_summary(ledger))
+    is_whole ? void(publish(cohort, options, ledger, names_of(to_do))) : remove_summary(ledger);
+
   options.work.listener.planned(to_do.size(), mine.size() - to_do.size());
-  BatchOutcome outcome{mine.size(), to_do.size(), work_through(to_do, options.recipe, ledger, options.work)};
-  if (shard.count == 1 || is_settled(cohort, options.recipe, ledger))
+  BatchOutcome outcome{mine.size(), to_do.size()};
+  try {
+    outcome.tally = work_through(to_do, recipe, ledger, options.work);
+  } catch (const Cancelled&) {
+    if (is_whole) publish(cohort, options, ledger);
+    throw;
+  }
+  if (is_whole || (options.summarises && is_settled(cohort, recipe, ledger)))
     outcome.summary = publish(cohort, options, ledger);
-  if (options.recipe.strict) {
-    outcome.poor = std::ranges::count(summarise({mine}, options.recipe, ledger, options.work.cancel).scans,
-                                      Verdict::fail, &io::CohortScan::verdict);
+  if (recipe.strict) {
+    outcome.poor = std::ranges::count_if(
+        mine, [&](const Scan& scan) { return state_of(scan, recipe, ledger).verdict == Verdict::fail; });
   }
   return outcome;
 }
 
 io::CohortSummary merge_batch(const BatchOptions& options) {
   const Cohort cohort = read_cohort(options);
-  return publish(cohort, options, Ledger(options.output));
+  const Ledger ledger(options.output);
+  ledger.create();
+  const RunLock lock(options.output, options_digest(options));
+  describe_data_set(options.recipe, ledger);
+  return publish(cohort, options, ledger);
+}
+
+BatchPlan plan_batch(const BatchOptions& options) {
+  const Cohort cohort = read_cohort(options);
+  BatchPlan plan{share_of(cohort, options.shard), {}, cohort.passed_over};
+  plan.to_do = names_of(scans_to_do(plan.scans, options.recipe, Ledger(options.output), options.work));
+  return plan;
 }
 
 }  // namespace mixel::study

@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "study/workers.hpp"
 
@@ -21,6 +24,10 @@ struct BatchOptions {
   Recipe recipe;
   Shard shard;
   WorkOptions work;
+  /// What the recipe does not tell: `with`, `include`, `participants` and `sessions`.
+  Search search;
+  /// Whether to write the tables and the index. A run over a part of the cohort leaves that to a merge.
+  bool summarises = true;
 };
 
 struct BatchOutcome {
@@ -40,5 +47,16 @@ BatchOutcome run_batch(const BatchOptions& options);
 
 /// Segments nothing, and writes the table and the index.
 io::CohortSummary merge_batch(const BatchOptions& options);
+
+struct BatchPlan {
+  /// Of this shard.
+  std::vector<Scan> scans;
+  /// The names of those that are not up to date.
+  std::set<std::string> to_do;
+  std::vector<io::PassedOver> passed_over;
+};
+
+/// What run_batch() would do. It writes nothing.
+BatchPlan plan_batch(const BatchOptions& options);
 
 }  // namespace mixel::study

@@ -23,16 +23,29 @@ std::string BidsName::entity(const std::string& key) const {
   return found != entities.end() ? *found : "";
 }
 
+BidsName split_bids_stem(const std::string& stem) {
+  BidsName name;
+  std::istringstream parts(stem);
+  for (std::string part; std::getline(parts, part, '_'); name.suffix = part) {
+    if (!name.suffix.empty()) name.entities.push_back(name.suffix);
+  }
+  return name;
+}
+
 std::optional<BidsName> parse_bids_name(const std::filesystem::path& file) {
   const auto stem = io::strip_volume_suffix(file.filename());
   if (!stem || !stem->string().starts_with("sub-")) return std::nullopt;
-  BidsName name;
-  std::istringstream parts(stem->string());
-  for (std::string part; std::getline(parts, part, '_');) name.entities.push_back(part);
-  name.suffix = name.entities.back();
-  name.entities.pop_back();
+  const BidsName name = split_bids_stem(stem->string());
   if (std::ranges::count(image_suffixes, name.suffix) == 0) return std::nullopt;
   return name;
+}
+
+std::optional<std::filesystem::path> data_set_of(const std::filesystem::path& file) {
+  const auto name = parse_bids_name(file);
+  if (!name || file.parent_path().filename() != "anat") return std::nullopt;
+  std::filesystem::path folder = file.parent_path().parent_path();
+  if (folder.filename().string().starts_with("ses-")) folder = folder.parent_path();
+  return folder.filename() == name->entity("sub") ? std::optional(folder.parent_path()) : std::nullopt;
 }
 
 bool is_wanted(const BidsName& name, Contrast contrast) {

@@ -21,8 +21,14 @@ struct BidsName {
   std::string entity(const std::string& key) const;
 };
 
+/// Of any name without its extension.
+BidsName split_bids_stem(const std::string& stem);
+
 /// Of a volume file that is named as BIDS names an MR image.
 std::optional<BidsName> parse_bids_name(const std::filesystem::path& file);
+
+/// The folder above `sub-01/[ses-a/]anat/`, if the file lies there and is named after that subject.
+std::optional<std::filesystem::path> data_set_of(const std::filesystem::path& file);
 
 using support::bids_suffix;
 

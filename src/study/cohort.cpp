@@ -1,47 +1,83 @@
 #include "study/cohort.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "mixel/io/read.hpp"
 #include "study/bids.hpp"
+#include "study/channels.hpp"
 #include "study/folder_walk.hpp"
+#include "study/participants.hpp"
 #include "study/scan_list.hpp"
 #include "study/text.hpp"
+#include "support/glob.hpp"
 
 namespace mixel::study {
 namespace {
 
-/// Renames each scan that shares its name, or would on a file system that ignores case.
+/// Renames each scan that shares its name, or would in the table or on a file system that ignores case.
 template <class Rename>
 void rename_clashing(std::vector<Scan>& scans, const Rename& rename) {
   std::map<std::string, int> uses;
-  for (const Scan& scan : scans) ++uses[lower_case(scan.name)];
+  for (const Scan& scan : scans) ++uses[lower_case(as_shown(scan.name))];
   for (Scan& scan : scans) {
-    if (uses[lower_case(scan.name)] > 1) scan.name = rename(scan);
+    if (uses[lower_case(as_shown(scan.name))] > 1) scan.name = rename(scan);
   }
 }
 
 /// Each scan comes with its place among the inputs as its name. A name that others make ambiguous changes
 /// for all who share it, so that it does not depend on their order.
 void choose_names(std::vector<Scan>& scans) {
-  std::map<Path, std::string> mirrored;
+  std::map<std::string, std::string> mirrored;
   for (Scan& scan : scans) {
     const Path place = scan.name;
-    mirrored[scan.path] = io::strip_volume_suffix(place).value_or(place).generic_string();
+    mirrored[scan.source] = io::strip_volume_suffix(place).value_or(place).generic_string();
     const auto bids = parse_bids_name(place);
-    scan.name = bids ? derivative_prefix(*bids) : mirrored[scan.path];
+    scan.name = bids ? derivative_prefix(*bids) : mirrored[scan.source];
+    if (!bids) continue;
+    scan.participant = bids->entity("sub");
+    if (const std::string session = bids->entity("ses"); !session.empty()) scan.session = session;
   }
-  rename_clashing(scans, [&](const Scan& scan) { return mirrored[scan.path]; });
+  rename_clashing(scans, [&](const Scan& scan) { return mirrored[scan.source]; });
   rename_clashing(scans, [](const Scan& scan) { return scan.name + '-' + digest(scan.source).substr(0, 8); });
+}
+
+bool is_included(const Scan& scan, const std::string& pattern) {
+  const auto matches = [wanted = as_shown(pattern)](const Path& name) {
+    return support::matches_glob(wanted, as_shown(name.generic_string()));
+  };
+  const Path source = scan.source;
+  return matches(source) || std::any_of(source.begin(), source.end(), matches) || matches(scan.name) ||
+         matches(Path(scan.name).filename());
+}
+
+/// Keeps the scans that one of the choices, if there are any, names.
+template <class Names>
+void keep_chosen(Cohort& cohort, const std::vector<std::string>& choices, const std::string& kind,
+                 const Names& names) {
+  if (choices.empty()) return;
+  for (const std::string& choice : choices) {
+    if (std::ranges::none_of(cohort.scans, [&](const Scan& scan) { return names(scan, choice); }))
+      throw InputError("no_such_scan", "No scan has the " + kind + " '" + choice + "'.");
+  }
+  std::erase_if(cohort.scans, [&](const Scan& scan) {
+    return std::ranges::none_of(choices, [&](const std::string& choice) { return names(scan, choice); });
+  });
 }
 
 }  // namespace
 
 Cohort find_cohort(const Path& input, const Search& search) {
-  Cohort cohort = is_folder(input) ? walk_folder(input, search) : read_scan_list(input);
+  Cohort cohort = is_folder(input) ? walk_folder(input, search) : read_scan_list(input, search);
   choose_names(cohort.scans);
   std::ranges::sort(cohort.scans, {}, &Scan::name);
+  std::ranges::stable_sort(cohort.passed_over, {}, &io::PassedOver::source);
+  keep_chosen(cohort, search.include, "name", is_included);
+  add_participants(cohort, is_folder(input) ? input : input.parent_path());
+  keep_chosen(cohort, search.participants, "participant label",
+              [](const Scan& scan, const std::string& label) { return scan.participant == "sub-" + label; });
+  keep_chosen(cohort, search.sessions, "session label",
+              [](const Scan& scan, const std::string& label) { return scan.session == "ses-" + label; });
+  add_channels(cohort, search);
   return cohort;
 }
 

@@ -1,23 +1,52 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "mixel/cancel.hpp"
+#include "mixel/cohort.hpp"
+#include "mixel/error.hpp"
+#include "mixel/io/series.hpp"
 #include "mixel/options.hpp"
 
 namespace mixel::study {
 
 using Path = std::filesystem::path;
 
-struct Scan {
+struct Image {
   /// A volume file or a DICOM folder. One from a list may not exist.
   Path path;
+  /// Null unless it is a chosen DICOM series.
+  std::shared_ptr<const io::Series> series;
+  /// Of a further channel.
+  Contrast contrast = Contrast::t1;
+};
+
+struct Scan {
+  Image image;
   /// The path within the input folder, or as the list gives it.
   std::string source;
   /// The prefix of its outputs within the output folder; no two scans share one.
   std::string name;
+
+  std::vector<Image> channels;
+  /// Its own, in place of the cohort's. They may be empty.
+  Path mask;
+  Path lesions;
+  /// Why it is bound to fail.
+  std::optional<InputError> problem;
+  std::vector<std::string> warnings;
+
+  std::string participant;
+  std::string session;
+  /// Since 1970.
+  std::optional<double> day;
+  /// The user's own columns.
+  io::Attributes attributes;
 };
 
 struct Cohort {
@@ -25,12 +54,24 @@ struct Cohort {
   std::vector<Scan> scans;
   /// What a user would not expect to be left out.
   std::vector<std::string> warnings;
+  std::vector<io::PassedOver> passed_over;
+  /// Of participants.json: each column's entry, as JSON.
+  std::map<std::string, std::string> column_entries;
 };
 
 struct Search {
   Contrast contrast = Contrast::t1;
+  /// Further channels to find for each scan.
+  std::vector<Contrast> with;
+  io::SeriesChoice series;
+  /// Patterns, of which a scan must match one. None: all scans.
+  std::vector<std::string> include;
+  /// BIDS labels without "sub-" and "ses-". None: all.
+  std::vector<std::string> participants;
+  std::vector<std::string> sessions;
   /// Files and folders that are no scans: the output folder, a mask, priors.
   std::vector<Path> ignored;
+  unsigned threads = 0;
   CancelToken cancel;
 };
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <string_view>
 
 #include "mixel/io/read.hpp"
 #include "study/bids.hpp"
+#include "study/bids_ignore.hpp"
+#include "study/derived_files.hpp"
+#include "study/dicom_studies.hpp"
 #include "study/ledger.hpp"
 #include "study/text.hpp"
 
@@ -17,21 +19,13 @@ bool is_named(const Path& path, std::string_view start) {
   return path.filename().string().starts_with(start);
 }
 
-bool is_dicom_image(const Path& file) {
-  if (std::error_code error; !is_regular_file(file, error) || file.filename() == "DICOMDIR") return false;
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".dcm" || extension == ".ima") return true;
-  std::array<char, 132> start{};
-  if (!std::ifstream(file, std::ios::binary).read(start.data(), start.size())) return false;
-  // Old files have no preamble, and begin with an early element of group 8.
-  return std::string_view(&start[128], 4) == "DICM" || (start[0] == 8 && start[1] == 0 && start[3] == 0);
-}
-
-/// A label map, a mask, or anything else that `mixel segment` wrote.
-bool is_derived(const std::string& stem) {
-  if (stem.ends_with("_dseg") || stem.ends_with("_probseg") || stem.ends_with("_mask")) return true;
-  const std::size_t description = stem.rfind("_desc-");
-  return description != std::string::npos && is_present(stem.substr(0, description) + "_stats.json");
+/// Whether `mixel segment` wrote it.
+bool is_output(const std::string& stem) {
+  return std::ranges::any_of(
+      std::array{"_desc-", "_label-", "_space-", "_from-", "_dseg"}, [&](const char* part) {
+        const std::size_t start = stem.rfind(part);
+        return start != std::string::npos && is_present(stem.substr(0, start) + "_stats.json");
+      });
 }
 
 /// The voxels of a pair, for which its header stands.
@@ -47,33 +41,36 @@ class Walk {
 
   Cohort run() && {
     visit(root_);
-    if (!cohort_.scans.empty()) return std::move(cohort_);
+    add_dicom_studies(cohort_, root_, std::move(other_files_), search_);
+    pass_over_processed_copies(cohort_, search_.include);
+    if (dangling_links_ > 0) {
+      cohort_.warnings.push_back("Left out " + count_of(dangling_links_, "file") +
+                                 " that git-annex has not fetched. Run 'datalad get' on them.");
+    }
     const std::string cause = "There is no scan in " + in_quotes(root_) + ". ";
     if (passed_over_other_contrasts_) {
-      throw InputError("no_scan_of_contrast", cause + "Its images are named as in BIDS, and none is a " +
-                                                  wanted_suffix() + " in an anat folder.");
+      refuse_empty(cohort_, "no_scan_of_contrast",
+                   cause + "Its images are named as in BIDS, and none is a " + wanted_suffix() +
+                       " in an anat folder.");
     }
-    throw InputError("no_scan",
-                     cause + "Give a BIDS data set, a folder of volume files or DICOM folders, or a list.");
+    refuse_empty(cohort_, "no_scan",
+                 cause + (dangling_links_ > 0
+                              ? cohort_.warnings.back()
+                              : "Give a BIDS data set, a folder of volume files or DICOM, or a list."));
+    return std::move(cohort_);
   }
 
  private:
   std::string wanted_suffix() const { return bids_suffix(search_.contrast); }
   std::string place_of(const Path& path) const { return path.lexically_relative(root_).generic_string(); }
 
-  /// Sorted, and without hidden ones.
   std::vector<Path> entries(const Path& folder) {
     search_.cancel.throw_if_cancelled();
-    std::vector<Path> found;
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
-         entry.increment(error)) {
-      if (!is_named(entry->path(), ".")) found.push_back(entry->path());
-    }
+    std::vector<Path> found = folder_entries(folder, error);
     if (error && folder == root_)
       throw InputError("cannot_read", "Cannot list " + in_quotes(root_) + ": " + error.message());
     if (error) cohort_.warnings.push_back("Left out " + in_quotes(place_of(folder)) + ": " + error.message());
-    std::ranges::sort(found);
     return found;
   }
 
@@ -83,7 +80,11 @@ class Walk {
 
   void add(const Path& path) {
     const std::string place = place_of(path);
-    cohort_.scans.push_back({path, place, place == "." ? "dicom" : place});
+    if (const std::string reason = why_no_scan(path, search_.include); reason.empty()) {
+      cohort_.scans.push_back({{path}, place, place});
+    } else {
+      cohort_.passed_over.push_back({place, reason});
+    }
   }
 
   std::vector<Path> anatomy_folders(const Path& subject) {
@@ -95,15 +96,27 @@ class Walk {
     return folders;
   }
 
-  void visit_subject(const Path& subject) {
+  bool is_left_out(const Path& path, const Path& data_set, const BidsIgnore& ignore) {
+    if (!ignore.covers(path.lexically_relative(data_set), is_folder(path))) return false;
+    cohort_.passed_over.push_back({place_of(path), "listed in .bidsignore"});
+    return true;
+  }
+
+  void visit_subject(const Path& subject, const BidsIgnore& ignore) {
+    const std::vector<std::string>& chosen = search_.participants;
+    if (!chosen.empty() && std::ranges::count(chosen, subject.filename().string().substr(4)) == 0) return;
+    if (is_left_out(subject, subject.parent_path(), ignore)) return;
     const std::size_t before = cohort_.scans.size();
+    const std::size_t passed_over_before = cohort_.passed_over.size();
     for (const Path& folder : anatomy_folders(subject)) {
       for (const Path& file : entries(folder)) {
-        if (const auto name = parse_bids_name(file); name && is_wanted(*name, search_.contrast)) add(file);
+        if (const auto name = parse_bids_name(file);
+            name && is_wanted(*name, search_.contrast) && !is_left_out(file, subject.parent_path(), ignore))
+          add(file);
       }
     }
     if (cohort_.scans.size() > before) return;
-    passed_over_other_contrasts_ = true;
+    if (cohort_.passed_over.size() == passed_over_before) passed_over_other_contrasts_ = true;
     cohort_.warnings.push_back(place_of(subject) + " has no " + wanted_suffix() + " image.");
   }
 
@@ -115,12 +128,17 @@ class Walk {
             subjects, [&](const Path& subject) { return described || !anatomy_folders(subject).empty(); })) {
       return false;
     }
-    for (const Path& subject : subjects) visit_subject(subject);
+    for (const std::string& label : search_.participants) {
+      if (folder == root_ && !is_folder(folder / ("sub-" + label)))
+        throw InputError("no_such_scan", in_quotes(root_) + " has no participant '" + label + "'.");
+    }
+    const BidsIgnore ignore(folder);
+    for (const Path& subject : subjects) visit_subject(subject, ignore);
     return true;
   }
 
   void visit_volume(const Path& file, const std::string& stem) {
-    if (is_derived(stem) || is_second_half(file, stem) || is_ignored(file)) return;
+    if (is_output(stem) || is_second_half(file, stem) || is_ignored(file)) return;
     if (const auto name = parse_bids_name(file); name && !is_wanted(*name, search_.contrast)) {
       passed_over_other_contrasts_ = true;
     } else {
@@ -138,30 +156,62 @@ class Walk {
     const std::vector<Path> found = entries(folder);
     if (visit_as_bids(folder, found)) return;
     ancestors_.push_back(folder);
-    bool has_dicom = false;
     for (const Path& entry : found) {
       if (is_folder(entry)) {
         if (is_worth_entering(entry)) visit(entry);
       } else if (const auto stem = io::strip_volume_suffix(entry)) {
         visit_volume(entry, stem->string());
-      } else {
-        has_dicom = has_dicom || is_dicom_image(entry);
+      } else if (std::error_code error; is_regular_file(entry, error)) {
+        other_files_.push_back(entry.string());
+      } else if (read_symlink(entry, error).generic_string().find("/annex/objects/") != std::string::npos) {
+        ++dangling_links_;
       }
     }
     ancestors_.pop_back();
-    if (has_dicom) add(folder);
   }
 
   Path root_;
   const Search& search_;
   Cohort cohort_;
   std::vector<Path> ancestors_;
+  /// Any of them may be DICOM.
+  std::vector<std::string> other_files_;
+  std::size_t dangling_links_ = 0;
   bool passed_over_other_contrasts_ = false;
 };
 
 }  // namespace
 
 Cohort walk_folder(const Path& root, const Search& search) { return Walk(root, search).run(); }
+
+std::vector<Path> folder_entries(const Path& folder, std::error_code& error) {
+  std::vector<Path> found;
+  for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    if (!is_named(entry->path(), ".")) found.push_back(entry->path());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+void refuse_empty(const Cohort& cohort, const char* code, const std::string& cause) {
+  if (!cohort.scans.empty()) return;
+  constexpr std::size_t most_shown = 10;
+  std::string message = cause + (cohort.passed_over.empty() ? "" : " Passed over:");
+  for (std::size_t i = 0; i < std::min(most_shown, cohort.passed_over.size()); ++i)
+    message += "\n  " + cohort.passed_over[i].source + ": " + cohort.passed_over[i].reason;
+  throw InputError(code, message);
+}
+
+bool lies_below(const Path& path, const Path& folder) {
+  const auto [in_folder, in_path] = std::ranges::mismatch(folder, path);
+  return in_folder == folder.end() && in_path != path.end();
+}
+
+bool is_listed(const Path& path) {
+  std::error_code unreachable;
+  return exists(symlink_status(path, unreachable));
+}
 
 bool is_folder(const Path& path) {
   std::error_code unreachable;

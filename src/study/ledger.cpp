@@ -6,8 +6,10 @@
 #include <random>
 #include <set>
 
+#include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::study {
 namespace {
@@ -68,6 +70,8 @@ Record parse_record(const nlohmann::json& json) {
   json.at("contrast_to_noise").get_to(outcome.contrast_to_noise);
   json.at("warnings").get_to(outcome.warnings);
   json.at("error").get_to(outcome.error);
+  record.is_of_first_release = !json.contains("version");
+  outcome.version = json.value("version", "0.1.0");
   record.absent = json.value("absent", record.absent);
   parse_analysis(json, outcome);
   return record;
@@ -101,12 +105,18 @@ void WorkFolder::deliver_text(const std::string& text, const Path& target) const
   deliver("text", target);
 }
 
-Ledger::Ledger(Path output) : output_(std::move(output)) {
+void make_durable(const Path& path) { check_written(path, support::sync_to_disk(path)); }
+
+void Ledger::create() const {
   for (const Path& folder : {output_, records_root(output_), work_root(output_)}) make_folders(folder);
 }
 
 Path Ledger::record_path(const Scan& scan) const {
   return records_root(output_) / (digest(scan.name) + ".json");
+}
+
+Path Ledger::picture_file(const Scan& scan) const {
+  return output_ / ledger_folder / "pictures" / (digest(scan.name) + ".jpg");
 }
 
 std::optional<Record> Ledger::read(const Scan& scan) const {
@@ -125,6 +135,7 @@ std::optional<Record> Ledger::read(const Scan& scan) const {
 void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& work) const {
   const io::CohortScan& outcome = record.outcome;
   nlohmann::json json{{"format", record_format},
+                      {"version", version()},
                       {"scan", scan.name},
                       {"stamp", record.stamp},
                       {"files", record.files},
@@ -139,16 +150,15 @@ void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& wor
                     record_path(scan));
 }
 
-bool Ledger::is_current(const Scan& scan, const Record& record, const std::string& stamp,
-                        const std::vector<std::string>& endings) const {
+bool Ledger::has_files(const Scan& scan, const Record& record,
+                       const std::vector<std::string>& endings) const {
   const auto is_intact = [&](const std::string& ending) {
     if (record.absent.contains(ending)) return true;
     std::error_code error;
     const auto size = file_size(output_file(scan, ending), error);
     return !error && record.files.contains(ending) && record.files.at(ending) == size;
   };
-  return record.outcome.status == io::CohortScan::Status::done && record.stamp == stamp &&
-         std::ranges::all_of(endings, is_intact);
+  return std::ranges::all_of(endings, is_intact);
 }
 
 void Ledger::clear_leftovers_if(const std::function<bool(const Path&)>& is_stale) const {

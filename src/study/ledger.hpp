@@ -20,6 +20,8 @@ inline constexpr const char* ledger_folder = ".mixel-batch";
 struct Record {
   /// Recipe::stamp() when it was last tried.
   std::string stamp;
+  /// Whether mixel 0.1.0 wrote it, which knew a DICOM scan only as a folder.
+  bool is_of_first_release = false;
   /// The size of each file that a batch may have made for it, by Recipe::endings().
   std::map<std::string, std::uintmax_t> files;
   /// The endings of files that its result has nothing for, as when the atlas could not fit.
@@ -46,12 +48,17 @@ class WorkFolder {
   Path path_;
 };
 
+/// Waits until a file, or the names in a folder, would outlast a power cut. Throws OutputError.
+void make_durable(const Path& path);
+
 /// The state of an output folder: a file for each scan, replaced in one step. A scan belongs to one shard, so
 /// shards share no file and need no locks, which cluster file systems often lack.
 class Ledger {
  public:
-  /// Creates the folders, or throws OutputError.
-  explicit Ledger(Path output);
+  explicit Ledger(Path output) : output_(std::move(output)) {}
+
+  /// Makes the folders, or throws OutputError.
+  void create() const;
 
   const Path& output() const { return output_; }
   Path output_file(const Scan& scan, const std::string& ending) const {
@@ -62,9 +69,11 @@ class Ledger {
   std::optional<Record> read(const Scan& scan) const;
   void write(const Scan& scan, const Record& record, const WorkFolder& work) const;
 
-  /// Whether the record is of a finished run with this stamp, whose files with these endings are all there.
-  bool is_current(const Scan& scan, const Record& record, const std::string& stamp,
-                  const std::vector<std::string>& endings) const;
+  /// Whether its files with these endings are all there, as they were written.
+  bool has_files(const Scan& scan, const Record& record, const std::vector<std::string>& endings) const;
+
+  /// Holds io::cohort_picture() of its last result.
+  Path picture_file(const Scan& scan) const;
 
   /// Removes the WorkFolders that a killed run left for these scans, and any that is a day old.
   void clear_leftovers(const std::vector<Scan>& scans) const;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mixel/cohort.hpp"
 
@@ -12,6 +13,7 @@ namespace mixel::study {
 /// How a program follows a batch. Any thread may call these.
 struct Listener {
   std::function<void(const std::string&)> warned = [](const auto&) {};
+  std::function<void(const std::vector<io::PassedOver>&)> passed_over = [](const auto&) {};
   /// Before the devices are opened.
   std::function<void(std::size_t to_do, std::size_t up_to_date)> planned = [](auto, auto) {};
   /// The devices are open.

@@ -1,6 +1,6 @@
 #include "study/recipe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -71,37 +71,77 @@ std::string later_options(const io::Settings& settings) {
   return facts;
 }
 
+std::string image_state(const Image& image) {
+  if (!image.series) return input_state(image.path);
+  std::string state = fmt::format("stack {:x} ", image.series->stack);
+  for (const std::string& file : image.series->files) state += file_state(file);
+  return state;
+}
+
 }  // namespace
 
 io::Settings Recipe::for_scan(const Scan& scan) const {
   io::Settings settings = *this;
-  settings.files.images = {scan.path};
-  if (!is_folder(scan.path)) settings.files.series.clear();
+  io::SubjectFiles& own = settings.files;
+  own.series.clear();
+  const auto add = [&](const Image& image) {
+    own.images.push_back(image.path);
+    if (is_folder(image.path)) own.series.push_back({.surveyed = image.series});
+  };
+  add(scan.image);
+  std::ranges::for_each(scan.channels, add);
+  if (!scan.mask.empty()) {
+    own.mask = scan.mask;
+    settings.pipeline.mask = MaskMode::by_image;
+  }
+  if (!scan.lesions.empty()) {
+    own.lesions = scan.lesions;
+    settings.pipeline.find_lesions = false;
+  }
   return settings;
 }
 
-std::vector<std::string> Recipe::endings() const {
-  io::SaveOptions named = save;
-  named.prefix = "x";
-  io::InputCounts inputs = counts();
-  inputs.channels = 1;
+std::vector<std::string> Recipe::endings(const Scan& scan) const {
+  io::Settings settings = for_scan(scan);
+  settings.save.prefix = "x";
   std::vector<std::string> names;
-  for (const Path& file : io::result_files(named, pipeline, inputs)) names.push_back(file.string().substr(1));
+  for (const Path& file : io::result_files(settings.save, settings.pipeline, settings.counts()))
+    names.push_back(file.string().substr(1));
   return names;
 }
 
-std::string Recipe::stamp(const Scan& scan) const {
+std::string Recipe::stamp(const Scan& scan, const std::string& mixel_version) const {
   io::Settings settings = for_scan(scan);
   // The atlas counts by its files, however its path is spelt.
   settings.atlas_folder.clear();
   const io::SubjectFiles& inputs = settings.files;
-  std::string facts = fmt::format("{} {}\n{}", version(), first_options(settings), later_options(settings));
-  if (!inputs.series.empty()) facts += fmt::format("series {}\n", inputs.series.front().index.value_or(0));
+  std::string facts =
+      fmt::format("{} {}\n{}", mixel_version, first_options(settings), later_options(settings));
+  if (!files.series.empty() && !inputs.series.empty() && !scan.image.series)
+    facts += fmt::format("series {}\n", files.series.front().index.value_or(0));
   if (!inputs.mask.empty()) facts += "mask " + input_state(inputs.mask);
   for (const Path& prior : inputs.priors) facts += "prior " + input_state(prior);
   if (!inputs.lesions.empty()) facts += "lesions " + input_state(inputs.lesions);
   if (!atlas_folder.empty()) facts += "atlas " + input_state(atlas_folder);
-  return digest(facts + "image " + input_state(scan.path));
+  for (const Image& channel : scan.channels) facts += "channel " + image_state(channel);
+  // A choice that has become impossible does not keep an earlier result.
+  if (scan.problem) facts += scan.problem->code();
+  return digest(facts + "image " + image_state(scan.image));
+}
+
+bool Recipe::fits(const Scan& scan, const Record& record) const {
+  if (!record.is_of_first_release || !scan.image.series)
+    return record.stamp == stamp(scan, record.outcome.version);
+  Scan as_folder = scan;
+  as_folder.image.series.reset();
+  return record.stamp == stamp(as_folder, record.outcome.version);
+}
+
+std::string Recipe::options_text() const {
+  const io::SeriesChoice choice = files.series.empty() ? io::SeriesChoice() : files.series.front();
+  const Scan any{.lesions = save.filled ? "lesions" : ""};
+  return fmt::format("{} {} {} {} {}", stamp({}, version()), fmt::join(endings(any), " "),
+                     choice.index.value_or(0), choice.number.value_or(0), choice.name.value_or(""));
 }
 
 }  // namespace mixel::study

@@ -4,14 +4,19 @@
 #include <cmath>
 #include <limits>
 
+#include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
 
 namespace mixel::study {
 namespace {
 
-/// Further lines may quote a DICOM file's free text, which stays out of outputs.
-std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
+/// A list of series, as one cell.
+std::string on_one_line(std::string message) {
+  for (std::size_t at = 0; (at = message.find("\n  ", at)) != std::string::npos;)
+    message.replace(at, 3, message[at - 1] == ':' ? " " : "; ");
+  return message;
+}
 
 void add_findings(io::CohortScan& outcome, const Result& result, const Listener& listener) {
   if (result.quality) {
@@ -55,15 +60,17 @@ class ScanJob {
         recipe_(recipe),
         ledger_(ledger),
         listener_(listener),
+        endings_(recipe.endings(scan)),
         work_(ledger.output(), scan.name) {
     const auto earlier = ledger.read(scan);
     if (earlier) record_.files = earlier->files;
     list_of_files_is_lost_ = earlier && earlier->stamp.empty();
     // Before the reading, so that a scan that changes meanwhile is done again.
-    record_.stamp = recipe.stamp(scan);
+    record_.stamp = recipe.stamp(scan, version());
   }
 
   io::CohortScan run(EnginePool& engines, const CancelToken& cancel) {
+    if (scan_.problem) throw InputError(*scan_.problem);
     refuse_to_replace_foreign_files();
     io::Settings settings = recipe_.for_scan(scan_);
     settings.save.prefix = work_.path() / Path(scan_.name).filename();
@@ -76,13 +83,17 @@ class ScanJob {
     const Result result = engines.analyse(subject.input(), options, cancel);
     writer.write(subject.input(), subject.geometry(), result, subject.record);
     deliver();
+    work_.deliver_text(io::cohort_picture(subject.input(), subject.geometry(), result),
+                       ledger_.picture_file(scan_));
+    subject.record.warnings.insert(subject.record.warnings.begin(), scan_.warnings.begin(),
+                                   scan_.warnings.end());
     note(outcome_of(result, subject.record, listener_));
     return record_.outcome;
   }
 
-  /// Returns the outcome with the whole message, of which only a part is recorded.
+  /// Returns the outcome with the message as it was laid out.
   io::CohortScan note_error(io::CohortScan::Status status, const char* code, const std::string& message) {
-    note({.status = status, .error = listener_.explain(code, first_line(message))});
+    note({.status = status, .error = listener_.explain(code, on_one_line(message))});
     return {.status = status, .error = listener_.explain(code, message)};
   }
 
@@ -93,7 +104,7 @@ class ScanJob {
   }
 
   void refuse_to_replace_foreign_files() {
-    for (const std::string& ending : recipe_.endings()) {
+    for (const std::string& ending : endings_) {
       const Path file = ledger_.output_file(scan_, ending);
       if (list_of_files_is_lost_) record_.files.try_emplace(ending);
       if (record_.files.contains(ending) || recipe_.save.output.overwrite || !is_present(file)) continue;
@@ -101,18 +112,24 @@ class ScanJob {
       if (const auto now = ledger_.read(scan_); now && now->files.contains(ending)) continue;
       throw InputError("foreign_file", in_quotes(file) + " exists, and no batch made it.");
     }
-    std::vector<std::string> touched = recipe_.endings();
+    std::vector<std::string> touched = endings_;
     for (const auto& [ending, size] : record_.files) touched.push_back(ending);
     for (const std::string& ending : touched) {
-      if (!is_same_file(ledger_.output_file(scan_, ending), scan_.path)) continue;
-      throw InputError("input_is_output", "It is one of its own outputs. Choose another output folder.");
+      const auto is_it = [file = ledger_.output_file(scan_, ending)](const Path& input) {
+        return is_same_file(file, input);
+      };
+      if (!is_it(scan_.image.path) && !is_it(scan_.mask) && !is_it(scan_.lesions) &&
+          std::ranges::none_of(scan_.channels, is_it, &Image::path))
+        continue;
+      throw InputError("input_is_output",
+                       "An input is one of its own outputs. Choose another output folder.");
     }
   }
 
   void deliver() {
     const std::string stem = Path(scan_.name).filename().string();
     std::vector<std::string> endings;
-    for (const std::string& ending : recipe_.endings()) {
+    for (const std::string& ending : endings_) {
       std::error_code reported_on_delivery;
       const Path made = work_.path() / (stem + ending);
       if (status(made, reported_on_delivery).type() != std::filesystem::file_type::not_found) {
@@ -132,12 +149,15 @@ class ScanJob {
     }
     for (const std::string& ending : endings)
       work_.deliver(stem + ending, ledger_.output_file(scan_, ending));
+    // The record must not reach the disk before the files' names do.
+    make_durable(ledger_.output_file(scan_, "").parent_path());
   }
 
   const Scan& scan_;
   const Recipe& recipe_;
   const Ledger& ledger_;
   const Listener& listener_;
+  const std::vector<std::string> endings_;
   const WorkFolder work_;
   Record record_;
   bool list_of_files_is_lost_ = false;

@@ -7,6 +7,8 @@
 #include "mixel/version.hpp"
 #include "study/bids.hpp"
 #include "study/folder_walk.hpp"
+#include "study/participants.hpp"
+#include "study/sidecars.hpp"
 #include "study/text.hpp"
 
 namespace mixel::study {
@@ -16,6 +18,8 @@ using Description = nlohmann::ordered_json;
 
 constexpr const char* description_name = "dataset_description.json";
 constexpr std::array summary_names{"volumes.tsv", "volumes.json", "index.html"};
+/// These are there only for some cohorts.
+constexpr std::array occasional_names{"volume_changes.tsv", "volume_changes.json", "passed_over.tsv"};
 
 Description read_description(const Path& output) {
   return Description::parse(file_text(output / description_name), nullptr, false);
@@ -42,7 +46,10 @@ std::string updated_description(const Path& output) {
 std::string updated_bidsignore(const Path& output) {
   std::string text = file_text(output / ".bidsignore");
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  std::vector<std::string> patterns{"*_stats.json", "*_report.html"};
+  std::vector<std::string> patterns{"*_stats.json",    "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
+                                    "*_desc-filled_*", "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
+                                    "*_seg.dcm",       "index-*.html"};
+  patterns.insert(patterns.end(), occasional_names.begin(), occasional_names.end());
   patterns.insert(patterns.end(), summary_names.begin(), summary_names.end());
   for (const std::string& pattern : patterns) {
     if (('\n' + text).find('\n' + pattern + '\n') == std::string::npos) text += pattern + '\n';
@@ -50,20 +57,22 @@ std::string updated_bidsignore(const Path& output) {
   return text;
 }
 
-io::CohortScan state_of(const Scan& scan, const Recipe& recipe, const Ledger& ledger) {
-  const auto record = ledger.read(scan);
-  if (!record) return {};
-  const std::string stamp = recipe.stamp(scan);
-  if (record->stamp != stamp)
-    return {.error = "It was last run with other options, inputs or another mixel."};
-  io::CohortScan state = record->outcome;
-  if (state.status != io::CohortScan::Status::done) return state;
-  if (!ledger.is_current(scan, *record, stamp, recipe.endings()))
-    return {.error = "An output is missing or changed."};
-  if (const std::string report = "_report.html"; is_present(ledger.output_file(scan, report))) {
-    state.report = scan.name + report;
-  }
-  return state;
+std::string channel_names(const Scan& scan) {
+  std::string names;
+  for (const Image& channel : scan.channels)
+    names += (names.empty() ? "" : "+") + std::string(bids_suffix(channel.contrast));
+  return names;
+}
+
+void remove_if_there(const Path& file) {
+  std::error_code error;
+  if (remove(file, error); error)
+    throw OutputError("cannot_write", "Cannot remove " + in_quotes(file) + ": " + error.message() + '.');
+}
+
+void remove_pages_from(std::size_t page, const Path& output) {
+  for (; is_present(output / io::cohort_page_name(page)); ++page)
+    remove_if_there(output / io::cohort_page_name(page));
 }
 
 }  // namespace
@@ -77,36 +86,15 @@ void refuse_foreign_folder(const Path& output, bool force) {
                          " is another BIDS data set. Choose a folder for mixel alone, such as " +
                          in_quotes(output / "derivatives" / "mixel") + '.');
   }
-  for (const char* name : summary_names) {
+  std::vector<const char*> names(summary_names.begin(), summary_names.end());
+  names.insert(names.end(), occasional_names.begin(), occasional_names.end());
+  for (const char* name : names) {
     if (force || !is_present(output / name) || is_present(output / ledger_folder)) continue;
     throw InputError("foreign_file", in_quotes(output / name) + " exists, and no batch made it.");
   }
 }
 
-bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger) {
-  // From the end, where a shard that is still at work has scans to do.
-  return std::none_of(cohort.scans.rbegin(), cohort.scans.rend(), [&](const Scan& scan) {
-    return state_of(scan, recipe, ledger).status == io::CohortScan::Status::pending;
-  });
-}
-
-io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger,
-                            const CancelToken& cancel) {
-  io::CohortSummary summary{.classes = recipe.pipeline.model.classes, .warnings = cohort.warnings};
-  for (const Scan& scan : cohort.scans) {
-    cancel.throw_if_cancelled();
-    io::CohortScan& row = summary.scans.emplace_back(state_of(scan, recipe, ledger));
-    row.name = scan.name;
-    row.source = scan.source;
-    if (const auto bids = parse_bids_name(scan.path)) {
-      row.participant = bids->entity("sub");
-      row.session = bids->entity("ses");
-    }
-  }
-  return summary;
-}
-
-void write_summary(const io::CohortSummary& summary, const Recipe& recipe, const Ledger& ledger) {
+void describe_data_set(const Recipe& recipe, const Ledger& ledger) {
   const Path& output = ledger.output();
   const WorkFolder work(output, "");
   work.deliver_text(updated_description(output), output / description_name);
@@ -116,10 +104,86 @@ void write_summary(const io::CohortSummary& summary, const Recipe& recipe, const
   if ((recipe.save.corrected || recipe.save.bias) && !is_present(sidecar)) {
     work.deliver_text(Description{{"SkullStripped", true}}.dump(2) + '\n', sidecar);
   }
+}
+
+io::CohortScan state_of(const Scan& scan, const Recipe& recipe, const Ledger& ledger) {
+  const auto record = ledger.read(scan);
+  if (!record) return {};
+  if (!recipe.fits(scan, *record)) return {.error = "It was last run with other options or inputs."};
+  io::CohortScan state = record->outcome;
+  if (state.status != io::CohortScan::Status::done) return state;
+  if (!ledger.has_files(scan, *record, recipe.endings(scan)))
+    return {.error = "An output is missing or changed."};
+  if (const std::string report = "_report.html"; is_present(ledger.output_file(scan, report))) {
+    state.report = scan.name + report;
+  }
+  if (!record->is_of_first_release) state.picture = file_text(ledger.picture_file(scan));
+  return state;
+}
+
+bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger) {
+  // From the end, where a shard that is still at work has scans to do.
+  return std::all_of(cohort.scans.rbegin(), cohort.scans.rend(), [&](const Scan& scan) {
+    const io::CohortScan state = state_of(scan, recipe, ledger);
+    return state.status != io::CohortScan::Status::pending && state.version == version();
+  });
+}
+
+io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger,
+                            const std::set<std::string>& to_do) {
+  constexpr double days_in_a_year = 365.25;
+  io::CohortSummary summary{.classes = recipe.pipeline.model.classes,
+                            .warnings = cohort.warnings,
+                            .passed_over = cohort.passed_over,
+                            .column_entries = cohort.column_entries};
+  Sidecars sidecars;
+  for (const Scan& scan : cohort.scans) {
+    io::CohortScan& row = summary.scans.emplace_back(
+        to_do.contains(scan.name) ? io::CohortScan() : state_of(scan, recipe, ledger));
+    row.name = scan.name;
+    row.source = scan.source;
+    row.participant = scan.participant;
+    row.session = scan.session;
+    row.acquisition = sidecars.acquisition_of(scan.image);
+    row.further_channels = channel_names(scan);
+    row.attributes = scan.attributes;
+    row.age_years = age_in_years(scan, cohort);
+    if (scan.day) row.time_years = *scan.day / days_in_a_year;
+  }
+  return summary;
+}
+
+bool has_summary(const Ledger& ledger) {
+  return std::ranges::any_of(summary_names,
+                             [&](const char* name) { return is_present(ledger.output() / name); });
+}
+
+void write_summary(const io::CohortSummary& summary, const Ledger& ledger) {
+  const Path& output = ledger.output();
+  const WorkFolder work(output, "");
+  const auto put = [&](const std::string& name, const std::string& text) {
+    if (text.empty()) return remove_if_there(output / name);
+    work.deliver_text(text, output / name);
+    make_durable(output / name);
+  };
   const io::CohortFiles files = io::cohort_files(summary);
-  work.deliver_text(files.columns_json, output / "volumes.json");
-  work.deliver_text(files.table_tsv, output / "volumes.tsv");
-  work.deliver_text(files.page_html, output / "index.html");
+  put("volumes.json", files.columns_json);
+  put("volumes.tsv", files.table_tsv);
+  put("volume_changes.json", files.change_columns_json);
+  put("volume_changes.tsv", files.changes_tsv);
+  put("passed_over.tsv", files.passed_over_tsv);
+  for (std::size_t i = 0; i < files.further_pages_html.size(); ++i)
+    put(io::cohort_page_name(i + 1), files.further_pages_html[i]);
+  remove_pages_from(files.further_pages_html.size() + 1, output);
+  put(io::cohort_page_name(0), files.page_html);
+  make_durable(output);
+}
+
+void remove_summary(const Ledger& ledger) {
+  for (const char* name : summary_names) remove_if_there(ledger.output() / name);
+  for (const char* name : occasional_names) remove_if_there(ledger.output() / name);
+  remove_pages_from(1, ledger.output());
+  make_durable(ledger.output());
 }
 
 }  // namespace mixel::study

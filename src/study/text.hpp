@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/text.hpp"
 
@@ -14,10 +15,22 @@ using support::lower_case;
 
 bool is_utf8(const std::string& text);
 
+/// Unicode's two spellings of accents, NFC and NFD. Text that is not UTF-8 stays as it is.
+std::string composed(const std::string& text);
+std::string decomposed(const std::string& text);
+/// Equal for texts that look the same in the table.
+std::string as_shown(const std::string& text);
+
 /// 16 hexadecimal digits, the same on every machine.
 std::string digest(std::string_view text);
 
 /// Empty if the file cannot be read.
 std::string file_text(const std::filesystem::path& file);
+
+/// Without blanks, byte order marks and `padding` at its ends.
+std::string_view trimmed(std::string_view text, std::string_view padding = "");
+
+/// They may end as on any system.
+std::vector<std::string> lines_of(const std::string& text);
 
 }  // namespace mixel::study

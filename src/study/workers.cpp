@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdint>
 #include <mutex>
 
 #include "study/scan_job.hpp"
-#include "study/text.hpp"
 #include "support/background.hpp"
 #include "support/platform.hpp"
 #include "support/span.hpp"
@@ -60,34 +58,6 @@ class Tracker {
 };
 
 }  // namespace
-
-std::vector<Scan> scans_to_do(const std::vector<Scan>& scans, const Recipe& recipe, const Ledger& ledger,
-                              const WorkOptions& options) {
-  enum State : std::uint8_t { untried, tried, current };
-  const std::vector<std::string> endings = recipe.endings();
-  std::vector<State> states(scans.size(), untried);
-  std::atomic<std::size_t> replaced = 0;
-  support::parallel_for(scans.size(), recipe.engine.threads, [&](std::size_t i) {
-    options.cancel.throw_if_cancelled();
-    const auto record = ledger.read(scans[i]);
-    if (!record || recipe.save.output.overwrite) return;
-    if (!record->outcome.error.empty()) states[i] = tried;
-    const std::string stamp = recipe.stamp(scans[i]);
-    if (ledger.is_current(scans[i], *record, stamp, endings)) states[i] = current;
-    if (record->outcome.status == io::CohortScan::Status::done && record->stamp != stamp) ++replaced;
-  });
-  if (replaced > 0) {
-    options.listener.warned("Replacing the results of " + count_of(replaced, "scan") +
-                            ", made from another input or with other options or another version.");
-  }
-  std::vector<Scan> to_do;
-  for (const State state : {untried, tried}) {
-    for (std::size_t i = 0; i < scans.size(); ++i) {
-      if (states[i] == state) to_do.push_back(scans[i]);
-    }
-  }
-  return to_do;
-}
 
 Tally work_through(const std::vector<Scan>& scans, Recipe recipe, const Ledger& ledger,
                    const WorkOptions& options) {

@@ -32,10 +32,6 @@ struct Tally {
   std::exception_ptr trouble;
 };
 
-/// Those that are not current. The ones that were tried in vain come last, where they hold up no others.
-std::vector<Scan> scans_to_do(const std::vector<Scan>& scans, const Recipe& recipe, const Ledger& ledger,
-                              const WorkOptions& options);
-
 /// Each worker takes a scan from reading to writing, and holds an engine only while it solves. Throws
 /// Cancelled, or as Engine does if a device cannot be opened.
 Tally work_through(const std::vector<Scan>& scans, Recipe recipe, const Ledger& ledger,

@@ -6,6 +6,7 @@ mixel_layer(mixel_support
   glob.hpp
   parse_number.hpp
   platform.cpp platform.hpp
+  readable.hpp
   replace_file.cpp replace_file.hpp
   span.hpp
   text.hpp

@@ -66,9 +66,10 @@ TEST_F(BatchInput, FileNamesStayText) {
     scans in/{'<img src=x>','=1+1',$'a\tb\nc','q"#?',$'\xff'}.nii.gz
     batch in -o out)sh"),
               Succeeds());
-  EXPECT_THAT(column("scan"), ElementsAre("<img src=x>", "./=1+1", "a b c", R"("q""#?")", "n/a"));
+  EXPECT_THAT(column("scan"), ElementsAre("<img src=x>", "./=1+1", "a b c", R"("q""#?")", "ÿ"));
   EXPECT_THAT(text("out/index.html"), testing::Not(HasSubstr("<img")));
-  EXPECT_THAT(text("out/index.html"), HasSubstr(R"(<a href="./q%22%23%3F_report.html">q&#34;#?</a>)"));
+  EXPECT_THAT(text("out/index.html"), HasSubstr(R"(<a href="./q%22%23%3F_report.html">)"));
+  EXPECT_THAT(text("out/index.html"), HasSubstr(">q&#34;#?</a>"));
 }
 
 TEST_F(BatchInput, ABadScanIsRecordedAndTheRestGoOn) {

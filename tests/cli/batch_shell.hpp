@@ -20,10 +20,11 @@ class Batch : public Shell {
     )sh" + script);
   }
 
-  /// Of volumes.tsv in that folder.
-  std::vector<std::string> column(const std::string& heading, const std::string& folder = "out") const {
+  /// Of a table in that folder.
+  std::vector<std::string> column(const std::string& heading, const std::string& folder = "out",
+                                  const std::string& name = "volumes") const {
     std::vector<std::vector<std::string>> rows;
-    std::istringstream table(text(folder + "/volumes.tsv"));
+    std::istringstream table(text(folder + '/' + name + ".tsv"));
     for (std::string line; std::getline(table, line);) {
       std::istringstream cells(line);
       rows.emplace_back();

@@ -102,34 +102,62 @@ TEST_F(BatchWork, AFormat1RecordKeepsOpening) {
               Succeeds());
   EXPECT_THAT(files_in("out"), Not(Contains("a_desc-brain_mask.nii.gz")));
 
-  // With today's stamp and files of its sizes, it is up to date.
-  const std::string stamp = json(record).at("stamp");
-  ASSERT_THAT(run(R"(sed '/"stamp"/s/[0-9a-f]\{16\}/)" + stamp + "/' " + sample + '>' + record), Succeeds());
-  const nlohmann::json sizes = json(record).at("files");
-  std::string script;
-  for (const auto& file : sizes.items())
-    script += "truncate -s " + file.value().dump() + " out/a" + file.key() + '\n';
-  EXPECT_THAT(run(script + "batch in -o out --no-report"), SucceedsWith("1 up to date"));
-  EXPECT_THAT(column("GM_ml"), ElementsAre("1037.905"));
-  EXPECT_THAT(column("contrast_to_noise"), ElementsAre("2.36"));
-  EXPECT_THAT(column("warnings"), ElementsAre(HasSubstr("converge")));
-
   EXPECT_THAT(run(R"(sed -i 's/"format": 1/"format": 99/' )" + record + "; batch in -o out"),
               FailsWith(2, "newer mixel"));
 }
 
-TEST_F(BatchWork, WithoutAnAtlasTheStampsAreThoseOfTheFirstRelease) {
+TEST_F(BatchWork, AFolderOfTheFirstReleaseMergesWithItsFiguresAndVersion) {
   save("in/a.nii", t1);
   save("mask.nii", truth);
+  nlohmann::json record = nlohmann::json::parse(text(MIXEL_CLI_TESTS_FOLDER "/batch_record_format_1.json"));
+  for (const auto& file : record.at("files").items())
+    save_text("out/a" + file.key(), std::string(file.value().get<std::size_t>(), ' '));
+  // The stamps are those that it gave these inputs.
   for (const auto& [options, stamp] :
        {std::pair{"", "d8f95d93902e1a56"},
         {"--contrast t2 --smoothing 0.25 --no-bias --mask mask.nii", "311fff9a31464c48"}}) {
-    ASSERT_THAT(
-        run("touch -d @1700000000 in/a.nii mask.nii; mixel batch in -o out --device reference --atlas none " +
-            std::string(options)),
-        Succeeds());
-    EXPECT_EQ(json("out/.mixel-batch/scans/330284772e652b05.json").at("stamp"), stamp) << options;
+    record["stamp"] = stamp;
+    save_text("out/.mixel-batch/scans/330284772e652b05.json", record.dump());
+    ASSERT_THAT(run("touch -d @1700000000 in/a.nii mask.nii; mixel batch in -o out --merge --no-report "
+                    "--atlas none " +
+                    std::string(options)),
+                Succeeds());
+    EXPECT_THAT(column("GM_ml"), ElementsAre("1037.905"));
+    EXPECT_THAT(column("contrast_to_noise"), ElementsAre("2.36"));
+    EXPECT_THAT(column("warnings"), ElementsAre(HasSubstr("converge")));
+    EXPECT_THAT(column("version"), ElementsAre("0.1.0"));
   }
+}
+
+TEST_F(BatchWork, AnotherContrastIsRefusedAndAnotherVersionIsNamed) {
+  ASSERT_THAT(run("scans in/sub-1/anat/sub-1_T{1,2}w.nii.gz; batch in -o out"), Succeeds());
+  const std::string table = text("out/volumes.tsv");
+  EXPECT_THAT(run("batch in -o out --contrast t2"), FailsWith(2, "--force"));
+  EXPECT_EQ(text("out/volumes.tsv"), table);
+  EXPECT_THAT(run("batch in -o out --contrast t2 --force"), Succeeds());
+  EXPECT_THAT(run("batch in -o out"), FailsWith(2, "contrast t2"));
+  EXPECT_THAT(
+      run(R"(sed -i 's/"version": ".*"/"version": "0.0.9"/' out/.mixel-batch/scans/*; batch in -o out --contrast t2)"),
+      SucceedsWith("Replacing the results of 1 scan, made by mixel 0.0.9"));
+}
+
+TEST_F(BatchWork, TheTableNeverVouchesForReplacedFilesAndOtherOptionsWait) {
+  std::vector<float> tall;
+  for (int i = 0; i < 100; ++i) tall.insert(tall.end(), t1.begin(), t1.end());
+  save("tall.nii", ImageView(tall.data(), Grid{{28, 30, 2600}, {4, 4, 4}}));
+  const std::string rerun = R"sh(
+    rm -f log in/z.nii; scans in/{a,b}.nii.gz; batch in -o out -q; cp tall.nii in/z.nii
+    mixel batch in --atlas none -o out --jobs 1 --device reference --iterations 8 --smoothing 2 2>log &
+    until grep -qs '1 of 3' log || ! kill -0 $!; do sleep 0.002; done
+    kill -STOP $!; batch in -o out; kill -$signal $!; kill -CONT $!; wait $!)sh";
+  EXPECT_THAT(run("signal=KILL" + rerun), FailsWith(137, "Another batch is running"));
+  EXPECT_THAT(column("status"), Each("pending"));
+  EXPECT_THAT(run("signal=TERM" + rerun), FailsWith(130, "Another batch is running"));
+  EXPECT_THAT(column("status"), ElementsAre("done", testing::_, "pending"));
+  EXPECT_EQ(json("out/a_stats.json").at("smoothing"), 2);
+  EXPECT_NEAR(std::stod(column("GM_ml").at(0)), json("out/a_stats.json").at("volumes_ml").at("GM"), 1e-3);
+  EXPECT_THAT(run("batch in -o out --shard 0/3"), Succeeds());
+  EXPECT_THAT(files_in("out"), Not(Contains("volumes.tsv")));
 }
 
 TEST_F(BatchWork, AScanThatTheAtlasCannotFitIsDoneWithoutItsFiles) {

@@ -52,6 +52,11 @@ void Shell::save(const std::string& name, const ImageView& image) const {
   files.commit();
 }
 
+void Shell::save_text(const std::string& name, const std::string& bytes) const {
+  create_directories((folder_ / name).parent_path());
+  std::ofstream(folder_ / name, std::ios::binary) << bytes;
+}
+
 std::vector<float> Shell::load(const std::string& name) const {
   const io::Volume volume = io::read_volume(folder_ / name);
   return volume.view().visit(

@@ -9,14 +9,6 @@
 namespace mixel::io::test {
 namespace {
 
-std::string tag_bytes(std::uint32_t tag) {
-  return bytes_of<std::uint16_t>({static_cast<std::uint16_t>(tag >> 16), static_cast<std::uint16_t>(tag)});
-}
-
-std::string length_bytes(const std::string& value) {
-  return bytes_of<std::uint32_t>({static_cast<std::uint32_t>(value.size())});
-}
-
 std::string position_of(std::size_t index) { return std::to_string(10 - 3.0 * index) + "\\-20\\30"; }
 
 std::string pixels_of(std::size_t index, std::uint32_t seed, unsigned gain = 1) {
@@ -27,46 +19,6 @@ std::string pixels_of(std::size_t index, std::uint32_t seed, unsigned gain = 1) 
 }
 
 }  // namespace
-
-DataSet& DataSet::set(std::uint32_t tag, const std::string& vr, std::string value) {
-  if (value.size() % 2 != 0) value += vr == "UI" ? '\0' : ' ';
-  const bool is_long = vr == "OB" || vr == "OW" || vr == "SQ";
-  const std::string length =
-      is_long ? std::string(2, '\0') + length_bytes(value) : length_bytes(value).substr(0, 2);
-  elements_[tag] = tag_bytes(tag) + vr + length + value;
-  return *this;
-}
-
-DataSet& DataSet::set_short(std::uint32_t tag, std::uint16_t value) {
-  return set(tag, "US", bytes_of<std::uint16_t>({value}));
-}
-
-DataSet& DataSet::set_items(std::uint32_t tag, const std::vector<DataSet>& items) {
-  std::string value;
-  for (const DataSet& item : items)
-    value += tag_bytes(0xfffe'e000) + length_bytes(item.bytes()) + item.bytes();
-  return set(tag, "SQ", value);
-}
-
-DataSet& DataSet::erase(std::uint32_t tag) {
-  elements_.erase(tag);
-  return *this;
-}
-
-std::string DataSet::bytes() const {
-  std::string all;
-  for (const auto& [tag, element] : elements_) all += element;
-  return all;
-}
-
-std::string DataSet::file(const std::string& sop_class) const {
-  DataSet meta;
-  meta.set(0x0002'0001, "OB", {0, 1}).set(0x0002'0002, "UI", sop_class).set(0x0002'0003, "UI", "2.25.1");
-  meta.set(0x0002'0010, "UI", "1.2.840.10008.1.2.1");
-  meta.set(0x0002'0000, "UL", length_bytes(meta.bytes()));
-  return std::string(128, '\0') + "DICM" + meta.bytes() +
-         DataSet(*this).set(0x0008'0016, "UI", sop_class).bytes();
-}
 
 std::vector<double> series_values(std::uint32_t seed) { return pattern(slice_pixels * series_size[2], seed); }
 

@@ -2,29 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
+#include "io/dicom_data_set.hpp"
 #include "io/files.hpp"
 
 namespace mixel::io::test {
-
-/// A DICOM data set, in explicit little-endian form. A tag has its group in the upper half.
-class DataSet {
- public:
-  DataSet& set(std::uint32_t tag, const std::string& vr, std::string value);
-  DataSet& set_short(std::uint32_t tag, std::uint16_t value);
-  DataSet& set_items(std::uint32_t tag, const std::vector<DataSet>& items);
-  DataSet& erase(std::uint32_t tag);
-
-  std::string bytes() const;
-  /// With the preamble and the meta group.
-  std::string file(const std::string& sop_class = "1.2.840.10008.5.1.4.1.1.4") const;
-
- private:
-  std::map<std::uint32_t, std::string> elements_;
-};
 
 /// A sagittal series, with pixels that are not square.
 inline constexpr Size series_size{40, 36, 5};

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "mixel/error.hpp"
 
 namespace mixel::report {
@@ -54,6 +56,78 @@ TEST(Cohort, ThePagePutsFailuresOutliersAndWarningsFirst) {
     EXPECT_LT(std::exchange(before, page.find(part)), page.find(part)) << part;
   }
   EXPECT_THAT(page, testing::Not(HasSubstr("<b>")));
+}
+
+/// Tissue that scales with the head, and that shrinks ever faster with age.
+io::CohortScan person(double age, double head_ml, std::mt19937& random) {
+  std::uniform_real_distribution<double> noise(0.98, 1.02);
+  const double lost = 0.25 * (age / 90) * (age / 90);
+  const double gm = 0.5 * head_ml * (1 - lost) * noise(random);
+  const double wm = 0.35 * head_ml * (1 - lost) * noise(random);
+  return {.status = io::CohortScan::Status::done,
+          .volumes_ml = {0.95 * head_ml - gm - wm, gm, wm},
+          .intracranial_ml = head_ml,
+          .age_years = age};
+}
+
+TEST(Cohort, JudgesOutliersAfterAgeAndHeadSize) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> share;
+    io::CohortSummary cohort;
+    const double oldest = seed % 2 == 0 ? 35 : 85;
+    for (int i = 0; i < 30; ++i)
+      cohort.scans.push_back(person(20 + (oldest - 20) * share(random), 1300 + 400 * share(random), random));
+    cohort.scans[0] = person(90, 1500, random);
+    cohort.scans[1] = person(90, 1500, random);
+    cohort.scans[1].age_years = 28;
+    std::vector<Measure> measures = cohort_measures(cohort);
+    EXPECT_THAT(outlier_notes(measures, 1), testing::Contains(HasSubstr("for its age and head size")))
+        << seed;
+    for (std::size_t i = 0; i < cohort.scans.size(); ++i)
+      EXPECT_EQ(outlier_notes(measures, i).empty(), i != 1) << seed << ' ' << i;
+    if (oldest > 35) continue;
+    cohort.scans[0].age_years.reset();
+    EXPECT_THAT(outlier_notes(cohort_measures(cohort), 0), testing::Not(IsEmpty())) << seed;
+  }
+}
+
+TEST(Cohort, AVastContactSheetGoesOnOverPagesWorstFirst) {
+  io::CohortSummary cohort = alike_scans(600);
+  for (io::CohortScan& scan : cohort.scans) scan.picture = "jpeg";
+  cohort.scans[599].verdict = Verdict::fail;
+  const io::CohortFiles files = io::cohort_files(cohort);
+  ASSERT_EQ(files.further_pages_html.size(), 2U);
+  const std::string sheet = files.page_html.substr(files.page_html.find("<figure"));
+  EXPECT_LT(sheet.find("scan599"), sheet.find("scan0 "));
+  EXPECT_THAT(sheet, HasSubstr("./index-3.html"));
+  std::size_t pictures = 0;
+  for (const std::string& page : {sheet, files.further_pages_html[0], files.further_pages_html[1]}) {
+    for (std::size_t at = 0; (at = page.find("base64,anBlZw==", at)) != std::string::npos; ++at) ++pictures;
+  }
+  EXPECT_EQ(pictures, 600U);
+}
+
+TEST(Cohort, ChangesRunFromTheFirstSession) {
+  io::CohortSummary cohort = alike_scans(6);
+  EXPECT_THAT(io::cohort_files(cohort).changes_tsv, IsEmpty());
+  std::size_t i = 0;
+  for (const auto& [participant, session] : {std::pair{"a", "ses-10"},
+                                             {"a", "ses-2"},
+                                             {"b", "ses-post"},
+                                             {"b", "ses-pre"},
+                                             {"c", "ses-1"},
+                                             {"c", "ses-1"}}) {
+    cohort.scans[i].participant = participant;
+    cohort.scans[i++].session = session;
+  }
+  cohort.scans[0].age_years = 62;
+  cohort.scans[1].age_years = 60;
+  cohort.scans[2].age_years = cohort.scans[3].age_years = 40;
+  const std::string table = io::cohort_files(cohort).changes_tsv;
+  EXPECT_THAT(table, HasSubstr("\nscan0\ta\tses-10\tscan1\tses-2\t2.000\tn/a\t-1.000\t-0.398\t-0.500\t"));
+  EXPECT_THAT(table, HasSubstr("\nscan2\tb\tses-post\tscan3\tses-pre\tn/a\tn/a\t-1.000\t-0.395\tn/a\t"));
+  EXPECT_EQ(std::ranges::count(table, '\n'), 3);
 }
 
 TEST(Cohort, RefusesAFinishedScanWithoutItsVolumes) {

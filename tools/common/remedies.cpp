@@ -34,6 +34,7 @@ const std::map<std::string_view, const char*> remedies{
     {"out_of_device_memory", "Or set a lower cap on device memory with --memory-mb."},
 
     {"no_scan_of_contrast", "Choose another kind with --contrast."},
+    {"other_contrast", "Give each contrast its own output folder, or replace them with --force."},
     {"foreign_file", "Move it, choose another folder, or replace it with --force."},
     {"out_of_host_memory", "Allow the job more, or lower --jobs."},
 };

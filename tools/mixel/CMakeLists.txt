@@ -1,3 +1,8 @@
+# mixel-bids shares this.
+add_library(mixel_batch_run STATIC batch_run.cpp batch_run.hpp)
+mixel_target(mixel_batch_run)
+target_link_libraries(mixel_batch_run PUBLIC mixel_common mixel_study)
+
 add_executable(mixel
   batch.cpp
   commands.hpp
@@ -12,6 +17,6 @@ add_executable(mixel
 )
 mixel_target(mixel)
 # The layers and not the shared libraries: the program starts sooner, and carries all that it needs.
-target_link_libraries(mixel PRIVATE mixel_common mixel_study mixel_roofline mixel_compare mixel_tuning mixel_layers)
+target_link_libraries(mixel PRIVATE mixel_batch_run mixel_roofline mixel_compare mixel_tuning mixel_layers)
 mixel_install_program(mixel MANUAL)
 install(DIRECTORY ../slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/mixel USE_SOURCE_PERMISSIONS)

@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
-# sbatch --array=0-7 shard.sbatch 8 INPUT -o DIR [OPTION ...]
+# sbatch --array=0-7 --cpus-per-task=4 --mem-per-cpu=1G shard.sbatch 8 INPUT -o DIR [OPTION ...]
 # One shard of a cohort. The count of shards is given, so that a part of the array can be submitted again.
+# submit asks for the cores and memory, since sbatch refuses some ways to override them here.
 #SBATCH --job-name=mixel
 #SBATCH --output=mixel-%A_%a.log
 #SBATCH --open-mode=append
 #SBATCH --requeue
-#SBATCH --cpus-per-task=4
-#SBATCH --mem-per-cpu=1G
 #SBATCH --time=4:00:00
 set -u
 most_restarts=3
 
 # PoCL would start a thread for each core of the node.
-export POCL_MAX_PTHREAD_COUNT=$SLURM_CPUS_PER_TASK
-mixel batch "${@:2}" --shard "$SLURM_ARRAY_TASK_ID/$1" --threads "$SLURM_CPUS_PER_TASK"
+cores=${SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}
+export POCL_MAX_PTHREAD_COUNT=$cores
+mixel batch "${@:2}" --shard "$SLURM_ARRAY_TASK_ID/$1" --threads "$cores"
 status=$?
 
 # Slurm requeues a task that it pre-empts or whose node fails, but not one that is killed or loses its device.
