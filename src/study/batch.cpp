@@ -36,6 +36,11 @@ Cohort read_cohort(const BatchOptions& options) {
   Cohort cohort = find_cohort(options.input, search);
   // It refuses outputs that the options cannot give.
   for (const Scan& scan : cohort.scans) recipe.endings(scan);
+  const std::size_t not_dicom = std::ranges::count_if(
+      cohort.scans, [](const Scan& scan) { return io::strip_volume_suffix(scan.image.path).has_value(); });
+  if (recipe.save.dicom_segmentation && not_dicom > 0)
+    cohort.warnings.push_back("A DICOM Segmentation needs a DICOM series, so " + count_of(not_dicom, "scan") +
+                              " will have none.");
   std::ranges::for_each(cohort.warnings, options.work.listener.warned);
   options.work.listener.passed_over(cohort.passed_over);
   return cohort;

@@ -90,6 +90,7 @@ io::Settings Recipe::for_scan(const Scan& scan) const {
   };
   add(scan.image);
   std::ranges::for_each(scan.channels, add);
+  if (io::strip_volume_suffix(scan.image.path)) settings.save.dicom_segmentation = false;
   if (!scan.mask.empty()) {
     own.mask = scan.mask;
     settings.pipeline.mask = MaskMode::by_image;

@@ -138,6 +138,12 @@ TEST_F(BatchDicom, ADamagedSliceOrFolderFailsItsScan) {
   EXPECT_THAT(column("error"), ElementsAre(HasSubstr("cut short"), HasSubstr("damaged")));
 }
 
+TEST_F(BatchDicom, AVolumeFileIsDoneWithoutADicomSegmentation) {
+  EXPECT_THAT(run("scans in/a.nii.gz; batch in -o out --save dicom-seg"),
+              SucceedsWith("1 scan will have none"));
+  EXPECT_THAT(run("batch in -o out --save dicom-seg"), SucceedsWith("1 up to date"));
+}
+
 TEST_F(BatchDicom, APatientsStudiesAreSessions) {
   save_series("in/p1/x/t1", {.patient = "a", .number = 2, .date = "20220101", .width = "3.6"});
   save_series("in/p1/y/t1", {"a", 2});
