@@ -61,6 +61,18 @@ copy_header_licences() {
   done
 }
 
+# empty_icu_data FOLDER: DCMTK needs libxml2, which needs ICU's 31 MB of character tables. mixel parses no XML, so a
+# package's copy of them gives way to a library with the same name and symbol, and no tables.
+empty_icu_data() {
+  local library name symbol
+  for library in "$1"/libicudata*; do
+    [[ -f $library ]] || continue
+    name=$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')
+    symbol=$(nm -D --defined-only "$library" | grep -o 'icudt[0-9]*_dat')
+    echo "const char ${symbol}[64] = {0};" | cc -shared -nostdlib -fPIC -x c - -Wl,-soname,"$name" -o "$library"
+  done
+}
+
 # configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja and a unity build; one that exists keeps its own.
 configure() {
   local folder=$1 first_time=()

@@ -11,7 +11,7 @@ from unittest import mock
 
 import mixel
 from mixel import _drivers
-from phantom import SHAPE, InFolder, segment
+from phantom import SHAPE, InFolder, command, segment
 
 ENDLESS = {"atlas": "none", "iterations": 1_000_000, "tolerance": 0}
 
@@ -83,6 +83,9 @@ class Devices(InFolder):
             error = subprocess.run(script, env={**environment, "PATH": path}, capture_output=True, text=True).stderr
             self.assertIn("DeviceError: No OpenCL device was found", error)
             self.assertIn(advice if os.uname().machine == "x86_64" else "apt install pocl", error)
+        os.environ.update(environment)
+        error = command("segment", "t1.nii.gz", "-o", "out").stderr
+        self.assertTrue(error.endswith(f"To run on the CPU: {_drivers.install_command()}\n"), error)
 
     def test_pips_driver_joins_the_machines_own(self):
         self.enterContext(mock.patch.object(_drivers, "_pip_pocl", return_value=pathlib.Path("/site/libpocl.so")))

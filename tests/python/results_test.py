@@ -36,7 +36,7 @@ class Results(InFolder):
         self.assertEqual(result.volumes_ml, stats["volumes_ml"])
         self.assert_equal(result.labels, voxels("a/sub_dseg.nii.gz"))
         self.assert_equal(result.corrected[0], voxels("a/sub_desc-preproc_T1w.nii.gz"))
-        self.assert_equal(result.posteriors["WM"], voxels("a/sub_label-WM_desc-posterior_probseg.nii.gz"))
+        self.assert_equal(result.posteriors["WM"], voxels("a/sub_desc-posteriorWM_probseg.nii.gz"))
         self.assert_equal(result.to_nibabel().affine, result.affine)
         self.assertIsNone(result.structures)
 

@@ -1,5 +1,6 @@
 #include "common/remedies.hpp"
 
+#include <cstdlib>
 #include <map>
 
 namespace mixel::cli {
@@ -42,6 +43,10 @@ const std::map<std::string_view, const char*> remedies{
 }  // namespace
 
 std::string with_remedy(std::string_view code, const std::string& message) {
+  // The Python package's launcher knows how that installation gets a driver.
+  if (const char* command = std::getenv("MIXEL_DRIVER_COMMAND"); command != nullptr && code == "no_device") {
+    return message + "\nTo run on the CPU: " + command;
+  }
   const auto remedy = remedies.find(code);
   if (remedy == remedies.end()) return message;
   const bool has_list = message.find('\n') != std::string::npos;
