@@ -1,7 +1,5 @@
 // The bias field: a polynomial, evaluated along y and z once a row and along x for each voxel.
 
-#define LARGEST_LOG_FIELD (8.0f * M_LOG2E_F)
-
 // Writes the coefficients of the powers of x: rows[z][y][channel]. A block is a plane.
 KERNEL void bias_rows(uint first_block, uint end_block, __constant Round* model, uint rows_per_plane,
                       __global float8* restrict rows) {
@@ -13,7 +11,7 @@ KERNEL void bias_rows(uint first_block, uint end_block, __constant Round* model,
     UNROLLED for (int b = 0; b < BIAS_SIDE; ++b) {
       in_plane[b] = 0.0f;
       UNROLLED for (int power = BIAS_SIDE - 1 - b; power >= 0; --power) {
-        in_plane[b] = in_plane[b] * z + vload8(0, model->fields[c][power][b]);
+        in_plane[b] = in_plane[b] * z + vload8(0, model->fields[c].coefficients[power][b]);
       }
     }
     for (uint row = get_local_id(0); row < rows_per_plane; row += GROUP) {
@@ -37,7 +35,8 @@ INLINE floatv inverse_field(__global const float8* rows, uint4 slab, Site site, 
   const floatv xx = x * x;
   const floatv even = ((row.s6 * xx + row.s4) * xx + row.s2) * xx + row.s0;
   const floatv odd = (row.s5 * xx + row.s3) * xx + row.s1;
-  return power_of_two(bounded(-(odd * x + even), -LARGEST_LOG_FIELD, LARGEST_LOG_FIELD));
+  const float largest = LARGEST_LOG_FIELD * M_LOG2E_F;
+  return power_of_two(bounded(-(odd * x + even), -largest, largest));
 }
 
 // The first step of the fit's sums: each cell's quantities times powers of x, as cell_sums[cell][column].

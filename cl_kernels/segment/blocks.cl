@@ -1,10 +1,10 @@
 // Where a work-item's voxels lie, and how a block's sums leave the group. See src/model/layout.hpp.
 //
-// A packed buffer is [strip][map][voxel]. A dense one is [plane][channel][row][x] over the mask's bounding
+// A packed buffer is [strip][map][voxel]. A dense one is [plane][map][row][x] over the mask's bounding
 // box, with an empty border, so that every voxel has its 26 neighbours at fixed offsets.
 
-#define BORDER_ROWS 2
-#define QUANTITIES (TISSUES * (1 + CHANNELS + CHANNELS * (CHANNELS + 1) / 2))
+#define DENSE_MAPS (CHANNELS > STATE_AXES ? CHANNELS : STATE_AXES)
+#define QUANTITIES (COMPONENTS * (1 + CHANNELS + CHANNELS * (CHANNELS + 1) / 2))
 #define TRIANGLE(row, column) ((row) * ((row) + 1) / 2 + (column))
 
 // The arguments that every pass over the blocks begins with. `slab` holds the first strip and the first
@@ -28,14 +28,14 @@ typedef struct {
 } Site;
 
 INLINE int row_stride(uint4 slab) { return slab.z; }
-INLINE int channel_stride(uint4 slab) { return slab.z * (slab.w + 2 * BORDER_ROWS); }
-INLINE int plane_stride(uint4 slab) { return channel_stride(slab) * CHANNELS; }
+INLINE int map_stride(uint4 slab) { return slab.z * (slab.w + 2 * BORDER_ROWS); }
+INLINE int plane_stride(uint4 slab) { return map_stride(slab) * DENSE_MAPS; }
 INLINE int offset_of(uint4 slab, int dx, int dy, int dz) {
   return dz * plane_stride(slab) + dy * row_stride(slab) + dx;
 }
 
 INLINE uint dense_index(uint4 slab, uint x, uint y, uint z) {
-  return (z - slab.y + 1) * plane_stride(slab) + (y + BORDER_ROWS) * row_stride(slab) + x;
+  return (z - slab.y + BORDER_PLANES) * plane_stride(slab) + (y + BORDER_ROWS) * row_stride(slab) + x;
 }
 
 INLINE uint packed_index(Site site, int map, int maps) {

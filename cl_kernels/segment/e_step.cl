@@ -1,13 +1,18 @@
-// The E-step. Class 2k is tissue k, and class 2k + 1 its mixture with the next.
+// The E-step.
 
 typedef struct {
+  Priors priors;
+  // These are set for the possible classes alone.
   floatv probability[CLASSES];
   // From the class's flat top, and along it from its centre, in standard deviations.
   floatv distance_squared[CLASSES];
   floatv along[CLASSES];
 } Posterior;
 
-INLINE void place(const floatv* intensity, __constant ClassDensity* density, bool mixed,
+#define FOR_EACH_POSSIBLE(i, first, end, posterior) \
+  UNROLLED for (int i = first; i < end; ++i) if (posterior->priors.possible[i])
+
+INLINE void place(const floatv* intensity, __constant ClassDensity* density, bool mixed, bool flat,
                   floatv* distance_squared, floatv* along) {
   floatv whitened[CHANNELS];
   UNROLLED for (int i = 0; i < CHANNELS; ++i) {
@@ -15,6 +20,7 @@ INLINE void place(const floatv* intensity, __constant ClassDensity* density, boo
     UNROLLED for (int j = 1; j <= i; ++j) {
       whitened[i] += density->whiten[TRIANGLE(i, j)] * (intensity[j] - density->centre[j]);
     }
+    if (flat) whitened[i] -= bounded(whitened[i], -density->half_widths[i], density->half_widths[i]);
   }
   *along = whitened[0] * density->direction[0];
   UNROLLED for (int i = 1; i < CHANNELS; ++i)* along += whitened[i] * density->direction[i];
@@ -26,73 +32,60 @@ INLINE void place(const floatv* intensity, __constant ClassDensity* density, boo
   UNROLLED for (int i = 1; i < CHANNELS; ++i)* distance_squared += squared(whitened[i]);
 }
 
-INLINE void add_log_priors(__global const float* priors, Site site, __constant Round* model, floatv* logs) {
-  floatv prior[TISSUES];
-  floatv total = 1e-30f;
-  UNROLLED for (int k = 0; k < TISSUES; ++k) {
-    prior[k] = bounded(ALIGNED(float, priors + packed_index(site, k, TISSUES)), 0.0f, 1e30f);
-    total += prior[k];
-  }
-  const floatv scale = 0.5f / total;
-  UNROLLED for (int i = 0; i < CLASSES; ++i) {
-    logs[i] += model->prior_weight * log2((prior[i / 2] + prior[(i + 1) / 2]) * scale + model->prior_floor);
-  }
-}
-
 // `intensity` is corrected for bias. Where `marker` is 0, outside the mask, so is every probability.
-INLINE void e_step(const floatv* intensity, floatv marker, MeanField neighbours, __global const float* priors,
-                   Site site, __constant Round* model, Posterior* posterior) {
+INLINE void e_step(const floatv* intensity, floatv marker, const MeanField* neighbours,
+                   __global const StoredPrior* priors, Site site, __constant Round* model,
+                   Posterior* posterior) {
   floatv within[CHANNELS];
   UNROLLED for (int c = 0; c < CHANNELS; ++c) within[c] =
       bounded(intensity[c], model->low[c], model->high[c]);
+  load_priors(priors, site, model, &posterior->priors);
 
-  const floatv pull = model->smoothing * neighbours.weight;
+  const floatv pull = model->smoothing * neighbours->weight;
   floatv logs[CLASSES];
-  UNROLLED for (int i = 0; i < CLASSES; ++i) {
-    place(within, &model->classes[i], i % 2 == 1, &posterior->distance_squared[i], &posterior->along[i]);
-    const floatv likelihood = model->classes[i].log_peak - 0.5f * M_LOG2E_F * posterior->distance_squared[i];
-    logs[i] = likelihood - pull * squared(0.5f * i - neighbours.tissue);
+  floatv largest = -INFINITY;
+  FOR_EACH_POSSIBLE(i, 0, CLASSES, posterior) {
+    __constant ClassDensity* density = &model->classes[i];
+    place(IS_FLAT(i) ? intensity : within, density, i >= COMPONENTS, IS_FLAT(i),
+          &posterior->distance_squared[i], &posterior->along[i]);
+    const floatv likelihood = density->log_peak - 0.5f * M_LOG2E_F * posterior->distance_squared[i];
+    logs[i] =
+        with_prior(likelihood - pull * unlikeness(density, neighbours), posterior->priors.of_class[i], model);
+    largest = i == 0 ? logs[i] : larger(largest, logs[i]);
   }
-#if HAS_PRIORS
-  add_log_priors(priors, site, model, logs);
-#endif
 
-  // With the largest taken off, the total is at least 1, and the floor keeps products clear of denormals.
-  floatv largest = logs[0];
-  UNROLLED for (int i = 1; i < CLASSES; ++i) largest = larger(largest, logs[i]);
-  UNROLLED for (int i = 0; i < CLASSES; ++i) {
-    posterior->probability[i] = power_of_two(larger(logs[i] - largest, (floatv)-40.0f));
+  // With the largest taken off, the total is at least 1.
+  floatv total = 0.0f;
+  FOR_EACH_POSSIBLE(i, 0, CLASSES, posterior) {
+    posterior->probability[i] = times_prior(power_of_two(larger(logs[i] - largest, (floatv)LEAST_LOG_ODDS)),
+                                            posterior->priors.of_class[i]);
+    total += posterior->probability[i];
   }
-  floatv total = posterior->probability[0];
-  UNROLLED for (int i = 1; i < CLASSES; ++i) total += posterior->probability[i];
   const floatv scale = where_inside(marker, 1.0f / total);
-  UNROLLED for (int i = 0; i < CLASSES; ++i) posterior->probability[i] *= scale;
+  FOR_EACH_POSSIBLE(i, 0, CLASSES, posterior) posterior->probability[i] *= scale;
 }
 
-// Deals each mixed class's probability out to its two tissues, with upper_shares[k] of it to tissue k + 1.
-INLINE void deal_to_tissues(const Posterior* posterior, const floatv* upper_shares, floatv* shares) {
-  UNROLLED for (int k = 0; k < TISSUES; ++k) shares[k] = posterior->probability[2 * k];
-  UNROLLED for (int k = 0; k + 1 < TISSUES; ++k) {
-    const floatv upper = posterior->probability[2 * k + 1] * upper_shares[k];
-    shares[k] += posterior->probability[2 * k + 1] - upper;
-    shares[k + 1] += upper;
+// Deals each pair's probability out to its two components: by the share of the voxel that each has or, with
+// `by_main`, by the probability that it is the main one.
+INLINE void deal_to_components(const Posterior* posterior, __constant Round* model, bool by_main,
+                               floatv* shares) {
+  UNROLLED for (int k = 0; k < COMPONENTS; ++k) shares[k] = 0.0f;
+  FOR_EACH_POSSIBLE(k, 0, COMPONENTS, posterior) shares[k] = posterior->probability[k];
+  FOR_EACH_POSSIBLE(i, COMPONENTS, CLASSES, posterior) {
+    floatv second;
+    if (by_main) {
+      const floatv log_odds = LOGISTIC_SLOPE * M_LOG2E_F * posterior->along[i];
+      second = 1.0f / (1.0f + power_of_two(-bounded(log_odds, LEAST_LOG_ODDS, -LEAST_LOG_ODDS)));
+    } else {
+      second = bounded(posterior->along[i] * model->classes[i].inverse_length + 0.5f, 0.0f, 1.0f);
+    }
+    second *= posterior->probability[i];
+    shares[FIRST(i)] += posterior->probability[i] - second;
+    shares[SECOND(i)] += second;
   }
 }
 
-INLINE void expected_fractions(const Posterior* posterior, __constant Round* model, floatv* fractions) {
-  floatv upper_shares[TISSUES - 1];
-  UNROLLED for (int k = 0; k + 1 < TISSUES; ++k) {
-    const floatv position = posterior->along[2 * k + 1] * model->classes[2 * k + 1].inverse_length + 0.5f;
-    upper_shares[k] = bounded(position, 0.0f, 1.0f);
-  }
-  deal_to_tissues(posterior, upper_shares, fractions);
-}
-
-INLINE void main_tissue_probabilities(const Posterior* posterior, floatv* probabilities) {
-  floatv upper_is_main[TISSUES - 1];
-  UNROLLED for (int k = 0; k + 1 < TISSUES; ++k) {
-    const floatv log_odds = bounded(1.7f * M_LOG2E_F * posterior->along[2 * k + 1], -40.0f, 40.0f);
-    upper_is_main[k] = 1.0f / (1.0f + power_of_two(-log_odds));
-  }
-  deal_to_tissues(posterior, upper_is_main, probabilities);
+// Afterwards the first TISSUES shares are those of whole tissues.
+INLINE void add_to_tissues(floatv* shares) {
+  UNROLLED for (int k = TISSUES; k < COMPONENTS; ++k) shares[TISSUE_OF(k)] += shares[k];
 }

@@ -2,9 +2,7 @@
 //
 // LANES     voxels along a row for each work-item: 1, 2, 4, 8 or 16
 // ROWS      strips that a group works on at once
-// CHANNELS, TISSUES, HAS_PRIORS, NEIGHBOUR_AXES (1, 2, 3 for 6, 18, 26 neighbours) describe the model.
 
-#define STRIP 16
 #define ITEMS_PER_STRIP (STRIP / LANES)
 #define GROUP (ITEMS_PER_STRIP * ROWS)
 
@@ -28,6 +26,7 @@
 
 typedef VECTOR(float) floatv;
 typedef VECTOR(int) intv;
+typedef VECTOR(uchar) ucharv;
 
 // For addresses that are a multiple of LANES.
 #define ALIGNED(type, address) (*(__global VECTOR(type)*)(address))

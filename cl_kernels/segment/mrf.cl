@@ -1,10 +1,11 @@
-// The mean field of the MRF. A voxel's state is 1 + the mean index of its tissues, and 0 outside the mask.
+// The mean field of the MRF. A voxel's state is the mean place of its tissues, with 1 added on the first
+// axis, and 0 outside the mask. Only the first axis is read from a tile or a texture.
 //
 // TILED_NEIGHBOURS   whether a group first copies the states around its block into local memory
 // TEXTURE_NEIGHBOURS whether the states are read from an image, to which the host copies them; needs LANES 1
 
 #define TILE_ROW (STRIP + 2)
-#define TILE_SIDE (8 + 2)
+#define TILE_SIDE (BLOCK_SIDE + 2)
 #define TILE_FLOATS (TILED_NEIGHBOURS ? TILE_ROW * TILE_SIDE * TILE_SIDE : 1)
 
 #if TILED_NEIGHBOURS
@@ -23,6 +24,8 @@ typedef struct {
   STATE_SPACE const float* here;
   int row, plane;
   int4 texel;
+  __global const float* stored;
+  uint4 slab;
 } States;
 
 INLINE void load_tile(__global const float* state, __global const uint* strips, uint4 slab, Block block,
@@ -54,6 +57,8 @@ INLINE States states_around(__global const float* state, __local const float* ti
   states.here = state + site.dense;
 #endif
   states.texel = (int4)((int)block.x, (int)site.y + BORDER_ROWS, (int)(site.z - slab.y) + 1, 0);
+  states.stored = state + site.dense;
+  states.slab = slab;
   return states;
 }
 
@@ -67,28 +72,37 @@ INLINE floatv neighbour_state(States states, TEXTURE texture, int dx, int dy, in
   return LOAD(states.here + (dz * states.plane + dy * states.row + dx));
 }
 
+INLINE floatv stored_state(States states, int axis, int dx, int dy, int dz) {
+  return LOAD(states.stored + (axis * map_stride(states.slab) + offset_of(states.slab, dx, dy, dz)));
+}
+
 typedef struct {
   floatv weight;
-  floatv tissue;
+  floatv place[STATE_AXES];
 } MeanField;
 
-INLINE MeanField mean_field(States states, TEXTURE texture, __constant Round* model) {
-  floatv weight = 0.0f, sum = 0.0f;
+INLINE void mean_field(States states, TEXTURE texture, __constant Round* model, MeanField* neighbours) {
+  floatv weight = 0.0f, sums[STATE_AXES];
+  FOR_EACH_AXIS(a) sums[a] = 0.0f;
   FOR_EACH_OFFSET(dx, dy, dz) {
     if (AXES_CROSSED(dx, dy, dz) == 0 || AXES_CROSSED(dx, dy, dz) > NEIGHBOUR_AXES) continue;
     const floatv state = neighbour_state(states, texture, dx, dy, dz);
     const float closeness = model->neighbour_weights[NEIGHBOUR_KIND(dx, dy, dz)];
     weight += closeness * smaller(state, (floatv)1.0f);
-    sum += closeness * state;
+    FOR_EACH_AXIS(a) sums[a] += closeness * (a == 0 ? state : stored_state(states, a, dx, dy, dz));
   }
-  MeanField neighbours;
-  neighbours.weight = weight;
-  neighbours.tissue = sum / (weight + 1e-12f) - 1.0f;
-  return neighbours;
+  neighbours->weight = weight;
+  FOR_EACH_AXIS(a) neighbours->place[a] = sums[a] / (weight + 1e-12f) - (float)(a == 0);
 }
 
-INLINE floatv next_state(const floatv* fractions, States states, __constant Round* model) {
-  floatv state = 1.0f;
-  UNROLLED for (int k = 1; k < TISSUES; ++k) state += (float)k * fractions[k];
-  return state + model->damping * (LOAD(states.here) - state);
+INLINE floatv unlikeness(__constant ClassDensity* density, const MeanField* neighbours) {
+  floatv total = squared(density->place[0] - neighbours->place[0]);
+  UNROLLED for (int a = 1; a < STATE_AXES; ++a) total += squared(density->place[a] - neighbours->place[a]);
+  return total;
+}
+
+INLINE floatv next_state(const floatv* fractions, States states, int axis, __constant Round* model) {
+  floatv state = (float)(axis == 0);
+  UNROLLED for (int k = 0; k < TISSUES; ++k) state += model->classes[k].place[axis] * fractions[k];
+  return state + model->damping * (stored_state(states, axis, 0, 0, 0) - state);
 }

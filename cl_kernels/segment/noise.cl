@@ -34,7 +34,8 @@ INLINE void sample_noise(__global const float* image, uint4 slab, __constant Noi
     gradient_squared += squared(LOAD(image + step) - LOAD(image - step));
   }
   const floatv flatness = 1.0f / squared(1.0f + gradient_squared * probe->edge_sensitivity[channel]);
-  const floatv weight = where_inside(smaller(lowest, highest - lowest), flatness);
+  const floatv weight =
+      where_inside(smaller(smaller(lowest, highest - lowest), BEYOND_TISSUE - highest), flatness);
   sums[0] += weight;
   sums[1] += weight * squared(response);
 }
@@ -48,7 +49,7 @@ KERNEL void probe_noise(BLOCK_ARGUMENTS, __constant NoiseProbe* probe, __global 
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
     UNROLLED for (int c = 0; c < CHANNELS; ++c) {
-      const uint at = site.dense + c * channel_stride(slab);
+      const uint at = site.dense + c * map_stride(slab);
       ALIGNED(float, curvature + at) = curvature_at(image + at, slab, probe);
       sample_noise(image + at, slab, probe, c, sums + 2 * c);
     }
@@ -72,7 +73,7 @@ KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
     floatv sum[CHANNELS], smoothed_here[CHANNELS];
     floatv total = 1.0f;
     UNROLLED for (int c = 0; c < CHANNELS; ++c) {
-      const uint at = site.dense + c * channel_stride(slab);
+      const uint at = site.dense + c * map_stride(slab);
       sum[c] = LOAD(image + at);
       smoothed_here[c] = sum[c] + 0.5f * LOAD(curvature + at);
     }
@@ -84,8 +85,8 @@ KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
       floatv sharpened[CHANNELS];
       floatv difference = 0.0f;
       UNROLLED for (int c = 0; c < CHANNELS; ++c) {
-        const floatv value = LOAD(image + (there + c * channel_stride(slab)));
-        const floatv bend = LOAD(curvature + (there + c * channel_stride(slab)));
+        const floatv value = LOAD(image + (there + c * map_stride(slab)));
+        const floatv bend = LOAD(curvature + (there + c * map_stride(slab)));
         difference += squared(value + 0.5f * bend - smoothed_here[c]) * filter->sensitivity[c];
         sharpened[c] = value - bend;
       }

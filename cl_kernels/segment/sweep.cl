@@ -1,10 +1,8 @@
 // The two passes that fuse the bias correction, the MRF, the E-step and the M-step's sums.
 
-#define WHOLE_SHARE 32768
-
-#define ROUND_ARGUMENTS                                                               \
-  BLOCK_ARGUMENTS, __constant Round *model, __global const float8 *restrict rows,     \
-      __global const float *restrict filtered, __global const float *restrict priors, \
+#define ROUND_ARGUMENTS                                                                     \
+  BLOCK_ARGUMENTS, __constant Round *model, __global const float8 *restrict rows,           \
+      __global const float *restrict filtered, __global const StoredPrior *restrict priors, \
       __global const float *restrict state, TEXTURE texture, __global float *restrict block_sums
 
 // Returns a value that is positive in the mask and 0 outside.
@@ -31,15 +29,20 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
     fetch_next_column(state + site.dense + plane_stride(slab));
     fetch_next_column(state + site.dense + STRIP);
     fetch_next_column(new_state + site.dense);
-    floatv correction[CHANNELS], intensity[CHANNELS], fractions[TISSUES];
+    floatv correction[CHANNELS], intensity[CHANNELS], fractions[COMPONENTS];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
     const States states = states_around(state, tile, slab, block, site);
-    const MeanField neighbours = mean_field(states, texture, model);
+    MeanField neighbours;
+    mean_field(states, texture, model, &neighbours);
     Posterior posterior;
-    e_step(intensity, marker, neighbours, priors, site, model, &posterior);
-    expected_fractions(&posterior, model, fractions);
-    ALIGNED(float, new_state + site.dense) = where_inside(marker, next_state(fractions, states, model));
-    add_moments(intensity, &posterior, neighbours, model, sums);
+    e_step(intensity, marker, &neighbours, priors, site, model, &posterior);
+    deal_to_components(&posterior, model, false, fractions);
+    add_to_tissues(fractions);
+    FOR_EACH_AXIS(a) {
+      ALIGNED(float, new_state + site.dense + a * map_stride(slab)) =
+          where_inside(marker, next_state(fractions, states, a, model));
+    }
+    add_moments(intensity, &posterior, &neighbours, model, sums);
   }
   store_block_sums(sums, block, scratch, block_sums);
 }
@@ -62,7 +65,7 @@ INLINE intv store_shares(const floatv* shares, floatv marker, Site site, __globa
 
 KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __global uchar* restrict labels,
                      __global ushort* restrict fractions, uint keep_posteriors,
-                     __global ushort* restrict posteriors) {
+                     __global ushort* restrict posteriors, __global uchar* restrict parts) {
   __local float scratch[SCRATCH_FLOATS];
   __local float tile[TILE_FLOATS];
   OPEN_BLOCK(block);
@@ -73,24 +76,31 @@ KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __glob
 
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
-    floatv correction[CHANNELS], intensity[CHANNELS], shares[TISSUES];
+    floatv correction[CHANNELS], intensity[CHANNELS], shares[COMPONENTS];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
-    const MeanField neighbours = mean_field(states_around(state, tile, slab, block, site), texture, model);
+    MeanField neighbours;
+    mean_field(states_around(state, tile, slab, block, site), texture, model, &neighbours);
     Posterior posterior;
-    e_step(intensity, marker, neighbours, priors, site, model, &posterior);
+    e_step(intensity, marker, &neighbours, priors, site, model, &posterior);
 
-    expected_fractions(&posterior, model, shares);
+    deal_to_components(&posterior, model, false, shares);
+    UNROLLED for (int k = 0; k < PARTS; ++k) {
+      ALIGNED(uchar, parts + packed_index(site, k, PARTS)) =
+          VECTOR(convert_uchar)(VECTOR(convert_int)(shares[TISSUES + k] * WHOLE_PART + 0.5f));
+    }
+    add_to_tissues(shares);
     const intv label = store_shares(shares, marker, site, fractions);
     ALIGNED(uchar, labels + packed_index(site, 0, 1)) = VECTOR(convert_uchar)(label);
     if (keep_posteriors) {
-      main_tissue_probabilities(&posterior, shares);
+      deal_to_components(&posterior, model, true, shares);
+      add_to_tissues(shares);
       store_shares(shares, marker, site, posteriors);
     }
 
     UNROLLED for (int c = 0; c < CHANNELS; ++c) {
       intensity[c] = model_intensity(raw, site, c, &model->units) * correction[c];
     }
-    add_moments(intensity, &posterior, neighbours, model, sums);
+    add_moments(intensity, &posterior, &neighbours, model, sums);
   }
   store_block_sums(sums, block, scratch, block_sums);
 }

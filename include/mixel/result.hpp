@@ -54,7 +54,8 @@ struct Result {
   std::vector<VoxelMap> fractions;
   /// With Options::keep_posteriors: the probability that each class is the voxel's main tissue.
   std::vector<VoxelMap> posteriors;
-  /// With Options::keep_bias, one a channel: input = corrected x bias. It is 1 outside the mask.
+  /// With Options::keep_bias, one a channel: input - origin = (corrected - origin) x bias, with the origin in
+  /// `intensity_origin`. It is 1 outside the mask.
   std::vector<VoxelMap> bias;
   /// With Options::keep_corrected, one a channel. It is 0 outside the mask.
   std::vector<VoxelMap> corrected;
@@ -76,6 +77,9 @@ struct Result {
 
   /// Each of `warnings` with its code, and the decisions that were taken for the user.
   std::vector<Notice> notices;
+  /// For each channel, the intensity taken for no signal: 0, unless the image has lost it, as a z-scored one
+  /// has.
+  std::vector<double> intensity_origin;
 
   // The rest is set by Engine::analyse alone.
 

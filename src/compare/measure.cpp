@@ -89,8 +89,7 @@ Profile measure_job(Entry& entry, const Input& input, const Plan& plan, const Re
   engine.prepare_analysis(plan.options, input.channels.size(), !input.priors.empty());
   entry.start_ms =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count();
-  entry.variant = engine::variant_name(inner->prepare(
-      {model.classes, static_cast<int>(input.channels.size()), model.neighbours, !input.priors.empty()}));
+  entry.variant = compute::variant_name(inner->prepare(engine::plain_shape(model, input.channels.size(), !input.priors.empty())));
 
   const auto segment = [&](int step) {
     return engine.analyse(input, plan.options,

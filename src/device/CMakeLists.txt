@@ -4,7 +4,7 @@ find_package(CLBlast REQUIRED)
 set(kernel_folder ${PROJECT_SOURCE_DIR}/cl_kernels)
 set(embed_script ${PROJECT_SOURCE_DIR}/tools/cmake/embed_kernels.cmake)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${kernel_folder}/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${kernel_folder}/*.cl ${kernel_folder}/*.h)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${kernel_folder} -DOUTPUT=${embedded} -P ${embed_script}
   DEPENDS ${kernels} ${embed_script}

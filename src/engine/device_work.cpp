@@ -9,11 +9,27 @@
 namespace mixel::engine {
 namespace {
 
-// As in cl_kernels/segment/.
-constexpr std::size_t border_rows = 2;
-constexpr std::size_t border_planes = 1;
-constexpr std::size_t floats_cleared_per_block = 4096;
-constexpr std::size_t bias_row_bytes = 8 * sizeof(float);
+constexpr std::size_t border_rows = BORDER_ROWS;
+constexpr std::size_t border_planes = BORDER_PLANES;
+constexpr std::size_t floats_cleared_per_block = FLOATS_CLEARED_PER_BLOCK;
+constexpr std::size_t bias_row_bytes = BIAS_ROW * sizeof(float);
+
+std::vector<Slab> layers_of(const model::Layout& layout) {
+  const std::vector<int> edges = layout.axes[2].cell_edges();
+  const std::size_t cells_per_layer = (layout.cell_blocks.size() - 1) / (edges.size() - 1);
+  const auto first_strip_of = [&](std::uint32_t block) {
+    return block < layout.blocks.size() ? layout.blocks[block].first_strip
+                                        : std::uint32_t(layout.strips.size());
+  };
+  std::vector<Slab> layers;
+  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
+    const std::uint32_t first = layout.cell_blocks[i * cells_per_layer];
+    const std::uint32_t end = layout.cell_blocks[(i + 1) * cells_per_layer];
+    layers.push_back({first, end, first_strip_of(first), first_strip_of(end), std::uint32_t(edges[i]),
+                      std::uint32_t(edges[i + 1])});
+  }
+  return layers;
+}
 
 /// A row ends in at least one empty voxel, which is also the left neighbour of the next row's first.
 std::uint32_t dense_width(const model::Layout& layout) {
@@ -23,32 +39,37 @@ std::uint32_t dense_width(const model::Layout& layout) {
 
 }  // namespace
 
-DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& kernels,
+DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, Kernels& kernels,
                        const model::Brain& brain, bool keep_posteriors, const support::Workers& workers)
-    : workspace_(workspace),
+    : session_(session),
+      workspace_(workspace),
       kernels_(kernels),
       brain_(brain),
       layout_(*brain.layout),
       width_(dense_width(layout_)),
       summation_(layout_, kernels.shape),
       maps_{{layout_.strips.size(), 1},
-            {layout_.strips.size(), kernels.shape.classes},
-            {layout_.strips.size(), keep_posteriors ? kernels.shape.classes : 0}},
+            {layout_.strips.size(), kernels.shape.model.tissues()},
+            {layout_.strips.size(), keep_posteriors ? kernels.shape.model.tissues() : 0},
+            {layout_.strips.size(), kernels.shape.model.parts()}},
       scheduler_(session, workers.cancel) {
   const auto packed = []<class T>(const model::Packed<T>& maps) {
     return Field{false, maps.maps() * model::strip_voxels * sizeof(T), maps.data()};
   };
   fields_[Slot::raw] = packed(brain.intensities);
-  fields_[Slot::priors] = packed(brain.priors);
+  fields_[Slot::priors] = {false, prior_bytes(kernels.shape.model) * model::strip_voxels,
+                           brain.priors.data()};
   fields_[Slot::filtered] = {false, fields_[Slot::raw].unit_bytes};
   fields_[Slot::labels] = packed(maps_.labels);
   fields_[Slot::fractions] = packed(maps_.fractions);
   fields_[Slot::posteriors] = packed(maps_.posteriors);
-  const std::size_t plane_floats =
-      std::size_t{width_} * (layout_.axes[1].size + 2 * border_rows) * brain.channels();
+  fields_[Slot::parts] = packed(maps_.parts);
+  const std::size_t plane_floats = std::size_t{width_} * (layout_.axes[1].size + 2 * border_rows) *
+                                   std::max(brain.channels(), kernels.shape.model.state_axes());
   fields_[Slot::dense_a] = fields_[Slot::dense_b] = {true, plane_floats * sizeof(float)};
 
-  plan_ = plan_slabs(layout_, [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
+  plan_ = plan_slabs(layers_of(layout_),
+                     [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
   workspace.reserve(buffer_sizes(plan_), workers);
   touch_maps(session.info(), workers);
   if (kernels.no_texture.bytes() > 0) texture_ = session.try_allocate_image(texture_size(plan_.planes));
@@ -71,7 +92,8 @@ DeviceWork::DeviceWork(device::Session& session, Workspace& workspace, Kernels& 
 }
 
 void DeviceWork::touch_maps(const DeviceInfo& device, const support::Workers& workers) {
-  const std::vector regions{maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes()};
+  const std::vector regions{maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes(),
+                            maps_.parts.bytes()};
   if (device.type == DeviceInfo::Type::cpu || workers.pool.size() == 1) {
     workers.touch(regions);
     return;
@@ -97,7 +119,7 @@ PerSlot<std::size_t> DeviceWork::buffer_sizes(const SlabPlan& plan) const {
 
 void DeviceWork::upload(Slot slot, const Slab& slab) {
   const auto [dense, unit, host] = fields_[slot];
-  if (unit == 0) return;
+  if (unit == 0 || host == nullptr) return;
   const std::size_t first = dense ? slab.first_plane : slab.first_strip;
   const std::size_t end = dense ? slab.end_plane + 2 * border_planes : slab.end_strip;
   scheduler_.write(workspace_[slot], 0, static_cast<std::byte*>(host) + first * unit, (end - first) * unit);
@@ -126,9 +148,9 @@ device::ImageSize DeviceWork::texture_size(std::size_t planes) const {
   return {width_, fields_[state_].unit_bytes / sizeof(float) / width_, planes + 2 * border_planes};
 }
 
-void DeviceWork::send_parameters(std::vector<float> parameters) {
+void DeviceWork::send_parameters(std::vector<std::byte> parameters) {
   const auto& kept = parameters_in_flight_.emplace_back(std::move(parameters));
-  scheduler_.write(workspace_[Slot::parameters], 0, kept.data(), kept.size() * sizeof(float));
+  scheduler_.write(workspace_[Slot::parameters], 0, kept.data(), kept.size());
 }
 
 template <class... Arguments>
@@ -161,7 +183,7 @@ void DeviceWork::pass(device::Kernel& kernel, const VoxelCost& cost, std::initia
 }
 
 model::Sums DeviceWork::probe_noise(const model::NoiseProbe& probe) {
-  const Workspace& on = workspace_;
+  const compute::Workspace& on = workspace_;
   send_parameters(kernel_parameters(brain_, probe));
   pass(kernels_.spread, spread_cost(kernels_.shape), {Slot::raw}, {Slot::dense_a}, on[Slot::raw],
        on[Slot::dense_a]);
@@ -171,10 +193,16 @@ model::Sums DeviceWork::probe_noise(const model::NoiseProbe& probe) {
 }
 
 void DeviceWork::filter_noise(const model::NoiseFilter& filter) {
-  const Workspace& on = workspace_;
+  const compute::Workspace& on = workspace_;
   send_parameters(kernel_parameters(brain_, filter));
   pass(kernels_.filter_noise, filter_cost(kernels_.shape), {Slot::dense_a, Slot::dense_b}, {Slot::filtered},
        on[Slot::dense_a], on[Slot::dense_b], on[Slot::filtered]);
+}
+
+void DeviceWork::set_priors(const model::Packed<std::uint8_t>& priors) {
+  atlas_priors_ = priors;
+  fields_[Slot::priors].host = priors.data();
+  if (!streaming()) upload(Slot::priors, plan_.slabs[0]);
 }
 
 void DeviceWork::begin_round(const model::Round& round) {
@@ -189,7 +217,7 @@ void DeviceWork::begin_round(const model::Round& round) {
 }
 
 model::Sums DeviceWork::sweep(const model::Round& round) {
-  const Workspace& on = workspace_;
+  const compute::Workspace& on = workspace_;
   begin_round(round);
   pass(kernels_.sweep, sweep_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_}, {next_state_},
        on[Slot::bias_rows], on[Slot::filtered], on[Slot::priors], on[state_], texture(), on[Slot::block_sums],
@@ -201,13 +229,14 @@ model::Sums DeviceWork::sweep(const model::Round& round) {
 }
 
 model::Sums DeviceWork::classify(const model::Round& round) {
-  const Workspace& on = workspace_;
+  const compute::Workspace& on = workspace_;
   if (maps_touched_.valid()) maps_touched_.get();
   begin_round(round);
   pass(kernels_.classify, classify_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_, Slot::raw},
-       {Slot::labels, Slot::fractions, Slot::posteriors}, on[Slot::bias_rows], on[Slot::filtered],
-       on[Slot::priors], on[state_], texture(), on[Slot::block_sums], on[Slot::raw], on[Slot::labels],
-       on[Slot::fractions], std::uint32_t(maps_.posteriors.maps()), on[Slot::posteriors]);
+       {Slot::labels, Slot::fractions, Slot::posteriors, Slot::parts}, on[Slot::bias_rows],
+       on[Slot::filtered], on[Slot::priors], on[state_], texture(), on[Slot::block_sums], on[Slot::raw],
+       on[Slot::labels], on[Slot::fractions], std::uint32_t(maps_.posteriors.maps()), on[Slot::posteriors],
+       on[Slot::parts]);
   return summation_.total(scheduler_, on, kernels_);
 }
 
@@ -224,8 +253,15 @@ model::Packed<std::uint8_t> DeviceWork::labels() {
 }
 
 model::Maps DeviceWork::maps() {
-  fetch({Slot::labels, Slot::fractions, Slot::posteriors});
+  fetch({Slot::labels, Slot::fractions, Slot::posteriors, Slot::parts});
   return maps_;
+}
+
+void DeviceWork::describe(Profile& profile) {
+  profile.spans = scheduler_.take_spans();
+  profile.slabs = plan_.slabs.size();
+  profile.kernels = kernels_.resources();
+  profile.device_memory_mb = static_cast<double>(session_.memory().current) / (1 << 20);
 }
 
 }  // namespace mixel::engine

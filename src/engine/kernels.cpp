@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "device/scheduler.hpp"
@@ -27,7 +28,7 @@ void warm_up(device::Session& session, Kernels& kernels) {
   launch(kernels.bias_rows, any, zero, any);
   launch(kernels.sweep, any, any, slab, any, any, any, any, any, kernels.no_texture, any, any);
   launch(kernels.classify, any, any, slab, any, any, any, any, any, kernels.no_texture, any, any, any, any,
-         zero, any);
+         zero, any, any);
   launch(kernels.sum_cells, any, any, any, zero, any, zero, any, any);
   scheduler.finish();
 }
@@ -40,25 +41,54 @@ double e_step_flops(const ModelShape& shape) {
   const double pure = channels * (channels + 3) + 25;
   const double mixed = pure + 4 * channels + 9;
   const double moments = 12 + channels * (channels + 3);
-  const double priors = shape.has_priors ? 3.0 * shape.classes + 20.0 * (2 * shape.classes - 1) : 0;
-  return bias + mrf + shape.classes * (pure + moments) + (shape.classes - 1) * mixed + priors;
+  // Of an atlas's classes, only those of the main tissues count: elsewhere the rest are skipped.
+  const int tissues = shape.model.tissues();
+  const double classes = 2 * tissues - 1;
+  const double priors =
+      std::array{0.0, 3.0 * tissues + 20 * classes, 4 * classes}.at(std::size_t(shape.model.priors));
+  return bias + mrf + tissues * (pure + moments) + (tissues - 1) * mixed + priors;
 }
 
-double prior_bytes(const ModelShape& shape) { return shape.has_priors ? 4.0 * shape.classes : 0; }
+/// A macro's body that gives `value(i)` for each i below `count`.
+std::string table(int count, const std::function<int(int)>& value) {
+  std::string text = "(";
+  for (int i = 0; i < count; ++i) text += "(i)==" + std::to_string(i) + '?' + std::to_string(value(i)) + ':';
+  return text + "0)";
+}
 
 }  // namespace
 
+ModelShape plain_shape(const Options& options, std::size_t channels, bool with_priors) {
+  return {model::tissue_chain(options.classes, with_priors), static_cast<int>(channels), options.neighbours};
+}
+
+std::size_t prior_bytes(const model::Description& model) {
+  return model.prior_maps() * (model.priors == model::Description::Priors::atlas ? 1 : sizeof(float));
+}
+
 device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant) {
-  device::ProgramSource source;
-  for (const char* name :
-       {"lanes", "blocks", "parameters", "spread", "noise", "bias", "mrf", "e_step", "m_step", "sweep"}) {
+  static_assert(KernelVariant::most_lanes == STRIP);
+  device::ProgramSource source{.files = {"segment/parameters.h"}};
+  for (const char* name : {"description", "lanes", "blocks", "spread", "noise", "bias", "mrf", "priors",
+                           "e_step", "m_step", "sweep"}) {
     source.files.push_back(std::string("segment/") + name + ".cl");
   }
+  const model::Description& model = shape.model;
   const auto define = [&](const char* name, int value) { source.defines[name] = std::to_string(value); };
-  define("TISSUES", shape.classes);
+  define("TISSUES", model.tissues());
+  define("COMPONENTS", model.component_count());
+  define("CLASSES", model.classes());
+  define("STATE_AXES", model.state_axes());
+  define("PRIORS", static_cast<int>(model.priors));
+  define("PRIOR_MAPS", model.prior_maps());
+  source.defines["FIRST(i)"] = table(model.classes(), [&](int i) { return model.pair_of(i).first; });
+  source.defines["SECOND(i)"] = table(model.classes(), [&](int i) { return model.pair_of(i).second; });
+  source.defines["IS_FLAT(i)"] = table(model.classes(), [&](int i) { return int(model.is_flat(i)); });
+  source.defines["OWN_PRIOR(i)"] = table(model.classes(), [&](int i) { return model.own_prior(i); });
+  source.defines["TISSUE_OF(i)"] =
+      table(model.component_count(), [&](int i) { return model.components[i].tissue; });
   define("CHANNELS", shape.channels);
   define("NEIGHBOUR_AXES", shape.neighbours == 6 ? 1 : shape.neighbours == 18 ? 2 : 3);
-  define("HAS_PRIORS", static_cast<int>(shape.has_priors));
   define("LANES", variant.lanes);
   define("ROWS", variant.rows);
   define("TILED_NEIGHBOURS",
@@ -68,8 +98,8 @@ device::ProgramSource program_source(const ModelShape& shape, const KernelVarian
   return source;
 }
 
-Kernels::Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& kernel_variant)
-    : shape(model_shape), variant(kernel_variant), group_size(variant.group_size()) {
+Kernels::Kernels(device::Session& session, ModelShape model_shape, const KernelVariant& kernel_variant)
+    : shape(std::move(model_shape)), variant(kernel_variant), group_size(variant.group_size()) {
   if (variant.neighbour_reads == KernelVariant::NeighbourReads::texture) {
     no_texture = session.try_allocate_image({1, 1, 2});
     if (no_texture.bytes() == 0) throw DeviceError("The device has no images of single floats.");
@@ -104,12 +134,13 @@ VoxelCost filter_cost(const ModelShape& shape) {
 }
 
 VoxelCost sweep_cost(const ModelShape& shape) {
-  return {4.0 * shape.channels + 8 + prior_bytes(shape), e_step_flops(shape) + 2 * shape.classes + 2};
+  return {4.0 * shape.channels + 8 + prior_bytes(shape.model),
+          e_step_flops(shape) + 2 * shape.model.tissues() + 2};
 }
 
 VoxelCost classify_cost(const ModelShape& shape) {
-  return {8.0 * shape.channels + 5 + 2 * shape.classes + prior_bytes(shape),
-          e_step_flops(shape) + 3 * shape.classes + 6 * shape.channels};
+  return {8.0 * shape.channels + 5 + 2 * shape.model.tissues() + prior_bytes(shape.model),
+          e_step_flops(shape) + 3 * shape.model.tissues() + 6 * shape.channels};
 }
 
 }  // namespace mixel::engine

@@ -1,30 +1,36 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <vector>
 
+#include "compute/kernel_variant.hpp"
 #include "device/program.hpp"
 #include "device/session.hpp"
-#include "engine/kernel_variant.hpp"
+#include "mixel/options.hpp"
+#include "model/description.hpp"
 
 namespace mixel::engine {
 
+using compute::KernelVariant;
+
 /// What of a job is compiled into the kernels.
 struct ModelShape {
-  int classes = 3;
+  model::Description model = model::tissue_chain(3);
   int channels = 1;
   int neighbours = 6;
-  bool has_priors = false;
-
-  auto operator<=>(const ModelShape&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
+
+/// Of Engine::segment.
+ModelShape plain_shape(const Options& options, std::size_t channels, bool with_priors);
+
+/// For each voxel.
+std::size_t prior_bytes(const model::Description& model);
 
 device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant);
 
 /// The kernels of cl_kernels/segment/, built and warmed up.
 struct Kernels {
-  Kernels(device::Session& session, const ModelShape& model_shape, const KernelVariant& kernel_variant);
+  Kernels(device::Session& session, ModelShape model_shape, const KernelVariant& kernel_variant);
 
   std::vector<KernelResources> resources() const;
 

@@ -1,78 +1,98 @@
 #include "engine/parameters.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace mixel::engine {
 namespace {
 
+namespace shared = model::shared;
 using std::numbers::log2e;
 
-class ParameterWriter {
- public:
-  /// Every struct begins with the Units.
-  explicit ParameterWriter(const model::Brain& brain) : channels_(brain.channels()) {
-    const model::Layout& layout = *brain.layout;
-    for (const auto& scale : brain.scales) add({scale.origin});
-    for (const auto& scale : brain.scales) add({1 / scale.unit});
-    add({2.0 / layout.axes[0].size, layout.x_coordinate(0), 2.0 / layout.axes[1].size,
-         2.0 / layout.axes[2].size});
-  }
+template <class Values, std::size_t size>
+void assign(float (&to)[size], const Values& from) {
+  static_assert(std::tuple_size_v<Values> == size);
+  std::ranges::copy(from, to);
+}
 
-  void add(std::initializer_list<double> values) { add_all(values); }
-  template <class Range>
-  void add_all(const Range& values) {
-    for (const auto value : values) floats_.push_back(static_cast<float>(value));
-  }
-  void add_channels(const model::PerChannel& values) {
-    for (int c = 0; c < channels_; ++c) add({values[c]});
-  }
-  std::vector<float> take() { return std::move(floats_); }
+template <class Struct>
+std::vector<std::byte> leading_bytes(const Struct& parameters, std::size_t count = sizeof(Struct)) {
+  const auto* first = reinterpret_cast<const std::byte*>(&parameters);
+  return {first, first + count};
+}
 
- private:
-  int channels_;
-  std::vector<float> floats_;
-};
+shared::Units units_of(const model::Brain& brain) {
+  const model::Layout& layout = *brain.layout;
+  shared::Units units{};
+  for (int c = 0; c < brain.channels(); ++c) {
+    units.origin[c] = brain.scales[c].origin;
+    units.inverse_unit[c] = 1 / brain.scales[c].unit;
+  }
+  units.x_slope = 2.0 / layout.axes[0].size;
+  units.x_intercept = layout.x_coordinate(0);
+  units.y_slope = 2.0 / layout.axes[1].size;
+  units.z_slope = 2.0 / layout.axes[2].size;
+  return units;
+}
+
+shared::ClassDensity density_of(const model::ClassDensity& density) {
+  shared::ClassDensity sent{};
+  assign(sent.centre, density.centre);
+  assign(sent.direction, density.direction);
+  assign(sent.half_widths, density.half_widths);
+  assign(sent.place, density.place);
+  for (int i = 0; i < model::max_channels; ++i) {
+    for (int j = 0; j <= i; ++j) sent.whiten[model::triangle(i, j)] = density.whiten[i][j];
+  }
+  sent.half_length = density.half_length;
+  sent.inverse_length = density.inverse_length;
+  sent.log_peak = density.log_peak * log2e;
+  return sent;
+}
+
+shared::BiasField field_of(const model::BiasField& field) {
+  shared::BiasField sent{};
+  for (int z = 0; z < BIAS_SIDE; ++z) {
+    for (int y = 0; y < BIAS_SIDE; ++y) {
+      for (int x = 0; x < BIAS_SIDE; ++x)
+        sent.coefficients[z][y][x] = field.coefficients[model::BiasField::index({x, y, z})] * log2e;
+    }
+  }
+  return sent;
+}
 
 }  // namespace
 
-std::vector<float> kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe) {
-  ParameterWriter writer(brain);
-  writer.add_all(probe.face_weights);
-  writer.add_all(probe.reach);
-  writer.add_channels(probe.edge_sensitivity);
-  return writer.take();
+std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe) {
+  shared::NoiseProbe sent{units_of(brain)};
+  assign(sent.face_weights, probe.face_weights);
+  assign(sent.reach, probe.reach);
+  assign(sent.edge_sensitivity, probe.edge_sensitivity);
+  return leading_bytes(sent);
 }
 
-std::vector<float> kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter) {
-  ParameterWriter writer(brain);
-  writer.add_all(filter.weights);
-  writer.add_channels(filter.sensitivity);
-  return writer.take();
+std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter) {
+  shared::NoiseFilter sent{units_of(brain)};
+  assign(sent.weights, filter.weights);
+  assign(sent.sensitivity, filter.sensitivity);
+  return leading_bytes(sent);
 }
 
-std::vector<float> kernel_parameters(const model::Brain& brain, const model::Round& round) {
-  ParameterWriter writer(brain);
-  for (const model::ClassDensity& density : round.mixture.classes) {
-    writer.add_channels(density.centre);
-    for (int i = 0; i < brain.channels(); ++i) {
-      for (int j = 0; j <= i; ++j) writer.add({density.whiten[i][j]});
-    }
-    writer.add_channels(density.direction);
-    writer.add({density.half_length, density.inverse_length, density.log_peak * log2e});
-  }
-  writer.add_channels(round.mixture.low);
-  writer.add_channels(round.mixture.high);
-  writer.add_all(round.neighbour_weights);
-  writer.add({round.smoothing * log2e, round.damping, round.interior, round.prior_weight, model::prior_floor,
-              1 / model::outlier_distance_squared(brain.channels())});
-  for (const model::BiasField& field : round.fields) {
-    for (std::size_t i = 0; i < field.coefficients.size(); ++i) {
-      writer.add({field.coefficients[i] * log2e});
-      const bool pad_to_float8 = (i + 1) % model::BiasField::side == 0;
-      if (pad_to_float8) writer.add({0});
-    }
-  }
-  return writer.take();
+std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::Round& round) {
+  shared::Round sent{units_of(brain)};
+  std::ranges::transform(round.mixture.classes, sent.classes, density_of);
+  assign(sent.low, round.mixture.low);
+  assign(sent.high, round.mixture.high);
+  assign(sent.neighbour_weights, round.neighbour_weights);
+  sent.smoothing = round.smoothing * log2e;
+  sent.damping = round.damping;
+  sent.interior = round.interior;
+  sent.prior_weight = round.prior_weight;
+  sent.prior_floor = model::prior_floor;
+  sent.inverse_outlier_distance = 1 / model::outlier_distance_squared(brain.channels());
+  std::ranges::transform(round.fields, sent.fields, field_of);
+  return leading_bytes(sent,
+                       offsetof(shared::Round, fields) + round.fields.size() * sizeof(shared::BiasField));
 }
 
 }  // namespace mixel::engine

@@ -4,16 +4,17 @@
 #include <vector>
 
 #include "model/brain.hpp"
+#include "model/shared.hpp"
 #include "model/voxel_work.hpp"
 
-// The structs of cl_kernels/segment/parameters.cl, as the floats that they are made of.
+// The model's structs as the bytes of their counterparts in cl_kernels/segment/parameters.h.
 namespace mixel::engine {
 
 /// Holds any of them.
-inline constexpr std::size_t parameter_bytes = 1 << 14;
+inline constexpr std::size_t parameter_bytes = sizeof(model::shared::Round);
 
-std::vector<float> kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe);
-std::vector<float> kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter);
-std::vector<float> kernel_parameters(const model::Brain& brain, const model::Round& round);
+std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe);
+std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter);
+std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::Round& round);
 
 }  // namespace mixel::engine

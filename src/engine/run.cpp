@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
-#include <numeric>
+#include <span>
+#include <utility>
 
 #include "model/em.hpp"
 #include "model/unpack.hpp"
@@ -16,10 +17,10 @@ namespace mixel::engine {
 namespace {
 
 /// The change falls by about a constant factor a round, so its logarithm tells how far there is to go.
-double share_of_rounds_done(const std::vector<double>& changes, const Options& options) {
-  const double by_count = static_cast<double>(changes.size()) / options.iterations;
+double share_of_rounds_done(std::span<const double> changes, int most_rounds, double tolerance) {
+  const double by_count = static_cast<double>(changes.size()) / most_rounds;
   const double by_change =
-      std::log(changes[0] / std::ranges::min(changes)) / std::log(changes[0] / options.tolerance);
+      std::log(changes[0] / std::ranges::min(changes)) / std::log(changes[0] / tolerance);
   return std::isfinite(by_change) ? std::clamp(by_change, by_count, 1.0) : by_count;
 }
 
@@ -35,8 +36,10 @@ void describe_fit(const model::Brain& brain, const model::EmOutcome& outcome,
     }
     result.classes.push_back(std::move(tissue));
   }
-  for (int c = 0; c < brain.channels(); ++c)
+  for (int c = 0; c < brain.channels(); ++c) {
     result.noise_sd.push_back(brain.scales[c].unit * outcome.noise[c]);
+    result.intensity_origin.push_back(brain.scales[c].origin);
+  }
   result.smoothing = outcome.smoothing;
   result.iterations = static_cast<int>(outcome.changes.size());
   result.converged = outcome.converged;
@@ -46,68 +49,84 @@ void describe_fit(const model::Brain& brain, const model::EmOutcome& outcome,
 
 }  // namespace
 
-void StageClock::end_stage(const std::string& name) {
-  const auto now = std::chrono::steady_clock::now();
-  stages_.push_back(
-      {name, Span::Kind::host, began_, std::chrono::duration<double, std::milli>(now - began_).count()});
-  began_ = now;
-}
-
-double StageClock::total_ms() const {
-  return std::accumulate(stages_.begin(), stages_.end(), 0.0,
-                         [](double total, const Span& stage) { return total + stage.duration_ms; });
-}
-
-void report_progress(const Control& control, const Progress& progress) {
-  if (control.on_progress) control.on_progress(progress);
-  control.cancel.throw_if_cancelled();
-}
-
-Result run_model(const model::Brain& brain, model::VoxelWork& work, const Options& options,
-                 const Control& control, const support::Workers& workers, StageClock& clock) {
-  const model::Layout& layout = *brain.layout;
-  const auto blank_labels = [&] {
-    std::vector<std::uint8_t> labels;
-    labels.reserve(layout.grid.voxels());
-    support::prefer_large_pages(labels.data(), labels.capacity());
-    labels.resize(layout.grid.voxels());
-    return labels;
-  };
+Run::Run(Solver& solver, const Input& input, model::Description model, const Options& options,
+         const support::Workers& workers, Timeline& timeline)
+    : options_(options),
+      workers_(workers),
+      timeline_(timeline),
+      shape_{std::move(model), static_cast<int>(input.channels.size()), options.neighbours} {
+  solver.prepare(shape_);
+  timeline.skip_stage();
+  brain_ = model::gather_brain(input, options, workers);
+  timeline.end_stage("gather");
+  work_ = solver.work_on(brain_, shape_, options.keep_posteriors, workers);
+  timeline.end_stage("set up");
   // Its page faults take as long as several rounds on a GPU.
-  auto labels =
-      std::async(workers.pool.size() == 1 ? std::launch::deferred : std::launch::async, blank_labels);
+  labels_ = std::async(workers.pool.size() == 1 ? std::launch::deferred : std::launch::async,
+                       [this] { return blank_labels(); });
+  timeline.report("filtering noise", 0.1);
+  em_.emplace(brain_, shape_.model, options, timeline.control().warm_start.get(), *work_,
+              [this](const auto& changes, const model::Round& next) { after_round(changes, next); });
+}
 
-  report_progress(control, {"filtering noise", 0, 0.1});
-  const auto on_round = [&](const std::vector<double>& changes, const model::Round& next) {
-    if (control.on_preview) {
-      work.classify(next);
-      std::vector<std::uint8_t> preview = blank_labels();
-      model::unpack_labels(layout, work.labels(), preview, workers);
-      control.on_preview(std::move(preview));
-    }
-    report_progress(control,
-                    {"fitting", int(changes.size()), 0.2 + 0.7 * share_of_rounds_done(changes, options)});
-  };
-  const model::EmOutcome outcome = model::run_em(brain, options, control.warm_start.get(), work, on_round);
-  clock.end_stage("fit");
+std::vector<std::uint8_t> Run::blank_labels() const {
+  std::vector<std::uint8_t> labels;
+  labels.reserve(brain_.layout->grid.voxels());
+  support::prefer_large_pages(labels.data(), labels.capacity());
+  labels.resize(brain_.layout->grid.voxels());
+  return labels;
+}
 
-  const model::Maps maps = work.maps();
+void Run::converge(int rounds, double tolerance, Stretch stretch) {
+  stretch_ = stretch;
+  rounds_before_ = rounds_;
+  most_rounds_ = rounds;
+  tolerance_ = tolerance;
+  em_->converge(rounds, tolerance);
+  timeline_.end_stage("fit");
+}
+
+void Run::after_round(const std::vector<double>& changes, const model::Round& next) {
+  rounds_ = changes.size();
+  if (timeline_.control().on_preview) {
+    work_->classify(next);
+    std::vector<std::uint8_t> preview = blank_labels();
+    model::unpack_labels(*brain_.layout, work_->labels(), preview, workers_);
+    timeline_.control().on_preview(std::move(preview));
+  }
+  const double done =
+      share_of_rounds_done(std::span(changes).subspan(rounds_before_), most_rounds_, tolerance_);
+  timeline_.report("fitting", std::lerp(stretch_.from, stretch_.to, done), static_cast<int>(rounds_));
+}
+
+const model::Maps& Run::make_maps() {
+  outcome_ = em_->classify();
+  return maps_ = work_->maps();
+}
+
+Result Run::result() {
+  const model::Layout& layout = *brain_.layout;
   Result result;
   result.grid = layout.grid;
-  result.labels = labels.get();
-  model::unpack_labels(layout, maps.labels, result.labels, workers);
-  result.fractions = model::share_maps(brain, maps.fractions);
-  result.posteriors = model::share_maps(brain, maps.posteriors);
-  for (int c = 0; c < brain.channels(); ++c) {
-    if (options.keep_bias) result.bias.push_back(model::bias_map(brain, outcome.fit.fields[c]));
-    if (options.keep_corrected)
-      result.corrected.push_back(model::corrected_map(brain, c, outcome.fit.fields[c]));
+  result.labels = labels_.get();
+  model::unpack_labels(layout, maps_.labels, result.labels, workers_);
+  result.fractions = model::share_maps(brain_, maps_.fractions);
+  result.posteriors = model::share_maps(brain_, maps_.posteriors);
+  for (int c = 0; c < brain_.channels(); ++c) {
+    if (options_.keep_bias) result.bias.push_back(model::bias_map(brain_, outcome_.fit.fields[c]));
+    if (options_.keep_corrected)
+      result.corrected.push_back(model::corrected_map(brain_, c, outcome_.fit.fields[c]));
   }
-  describe_fit(brain, outcome, model::total_shares(maps.fractions, workers), result);
-  result.warnings = model::warnings_about(result, layout);
-  clock.end_stage("collect");
-  if (control.on_progress) control.on_progress({"done", result.iterations, 1});
+  describe_fit(brain_, outcome_, model::total_shares(maps_.fractions, workers_), result);
+  for (Notice& warning : model::warnings_about(result, layout)) add_notice(result, std::move(warning));
+  work_->describe(result.profile);
+  timeline_.end_stage("collect");
   return result;
+}
+
+void add_notice(Result& result, Notice notice) {
+  if (notice.level == Notice::Level::warning) result.warnings.push_back(notice.message);
+  result.notices.push_back(std::move(notice));
 }
 
 }  // namespace mixel::engine

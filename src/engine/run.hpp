@@ -1,33 +1,65 @@
 #pragma once
 
-#include <chrono>
-#include <string>
+#include <cstdint>
+#include <future>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "mixel/engine.hpp"
+#include "engine/solver.hpp"
+#include "engine/timeline.hpp"
 #include "model/brain.hpp"
-#include "model/voxel_work.hpp"
+#include "model/em.hpp"
 #include "support/workers.hpp"
 
 namespace mixel::engine {
 
-/// Records the host's stages of a run.
-class StageClock {
- public:
-  /// Ends the stage that began when the last one ended.
-  void end_stage(const std::string& name);
-  const std::vector<Span>& stages() const { return stages_; }
-  double total_ms() const;
-
- private:
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-  std::vector<Span> stages_;
+/// A part of the whole work, as Progress::done at its start and at its end.
+struct Stretch {
+  double from = 0;
+  double to = 1;
 };
 
-/// Fits the model to a brain through `work`, and gives all of the Result but its device and profile.
-Result run_model(const model::Brain& brain, model::VoxelWork& work, const Options& options,
-                 const Control& control, const support::Workers& workers, StageClock& clock);
+/// One model on one brain, from its images to its Result. It keeps references to all but `input` and `model`.
+class Run {
+ public:
+  /// Packs the brain, uploads it and filters its noise. Throws InputError if it cannot be segmented.
+  Run(Solver& solver, const Input& input, model::Description model, const Options& options,
+      const support::Workers& workers, Timeline& timeline);
 
-void report_progress(const Control& control, const Progress& progress);
+  const model::Brain& brain() const { return brain_; }
+  const model::Description& model() const { return shape_.model; }
+  model::Em& em() { return *em_; }
+
+  /// Em::converge, with progress and previews.
+  void converge(int rounds, double tolerance, Stretch stretch);
+  /// Of the fit so far. The next call overwrites them.
+  const model::Maps& make_maps();
+  /// From the last maps. Call it once.
+  Result result();
+
+ private:
+  std::vector<std::uint8_t> blank_labels() const;
+  void after_round(const std::vector<double>& changes, const model::Round& next);
+
+  const Options& options_;
+  const support::Workers& workers_;
+  Timeline& timeline_;
+  const ModelShape shape_;
+  model::Brain brain_;
+  std::unique_ptr<model::VoxelWork> work_;
+  std::future<std::vector<std::uint8_t>> labels_;
+  std::optional<model::Em> em_;
+  Stretch stretch_;
+  std::size_t rounds_before_ = 0;
+  std::size_t rounds_ = 0;
+  int most_rounds_ = 0;
+  double tolerance_ = 0;
+  model::EmOutcome outcome_;
+  model::Maps maps_;
+};
+
+/// Adds it to the result's notices and, if it is a warning, to its warnings.
+void add_notice(Result& result, Notice notice);
 
 }  // namespace mixel::engine

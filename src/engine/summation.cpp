@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "compute/reduction.hpp"
+
 namespace mixel::engine {
 namespace {
 
@@ -14,27 +16,11 @@ std::size_t bytes_of(const std::vector<T>& values) {
   return values.size() * sizeof(T);
 }
 
-/// to[row][power] = the sum over cells of from[cell][row] x basis[cell][power].
-void contract_cells(device::Scheduler& scheduler, const device::Buffer& from, std::size_t cells,
-                    std::size_t rows, const device::Matrix& basis, const device::Buffer& to) {
-  // A product cannot be cut to the time budget, so it is kept small.
-  constexpr std::size_t panel_rows = 2048;
-  for (std::size_t first = 0; first < rows; first += panel_rows) {
-    scheduler.gemm({.m = std::min(panel_rows, rows - first),
-                    .n = powers,
-                    .k = cells,
-                    .a = {.buffer = &from, .offset = first, .stride = rows, .transposed = true},
-                    .b = basis,
-                    .c = {.buffer = &to, .offset = first * powers}},
-                   "bias_gemm");
-  }
-}
-
 }  // namespace
 
 Summation::Summation(const model::Layout& layout, const ModelShape& shape)
     : layout_(layout),
-      sums_(shape.classes, shape.channels),
+      sums_(shape.model, shape.channels),
       y_cells_(layout.axes[1].cell_coordinates().size()),
       z_cells_(layout.axes[2].cell_coordinates().size()),
       downloaded_(sums_.values().size()) {
@@ -62,7 +48,7 @@ void Summation::add_sizes(PerSlot<std::size_t>& bytes) const {
   bytes[Slot::sums] = bytes_of(downloaded_);
 }
 
-void Summation::upload_tables(device::Scheduler& scheduler, const Workspace& workspace) const {
+void Summation::upload_tables(device::Scheduler& scheduler, const compute::Workspace& workspace) const {
   const auto upload = [&](Slot slot, const auto& table) {
     scheduler.write(workspace[slot], 0, table.data(), bytes_of(table));
   };
@@ -72,7 +58,8 @@ void Summation::upload_tables(device::Scheduler& scheduler, const Workspace& wor
   upload(Slot::cell_powers, cell_powers_);
 }
 
-model::Sums Summation::total(device::Scheduler& scheduler, const Workspace& workspace, Kernels& kernels) {
+model::Sums Summation::total(device::Scheduler& scheduler, const compute::Workspace& workspace,
+                             Kernels& kernels) {
   const auto columns = static_cast<std::uint32_t>(sums_.columns().size());
   const auto cells = static_cast<std::uint32_t>(y_cells_ * z_cells_);
   const double lanes_per_cell = double(layout_.blocks.size()) * model::strip_voxels / cells;
@@ -86,10 +73,11 @@ model::Sums Summation::total(device::Scheduler& scheduler, const Workspace& work
                                     .flops_per_block = lanes_per_cell * columns * 2});
 
   const device::Buffer& basis = workspace[Slot::cell_powers];
-  contract_cells(scheduler, workspace[Slot::cell_sums], z_cells_, y_cells_ * columns, {.buffer = &basis},
-                 workspace[Slot::plane_sums]);
-  contract_cells(scheduler, workspace[Slot::plane_sums], y_cells_, columns * powers,
-                 {.buffer = &basis, .offset = z_cells_ * powers}, workspace[Slot::sums]);
+  compute::contract_cells(scheduler, workspace[Slot::cell_sums], z_cells_, y_cells_ * columns,
+                          {.buffer = &basis}, powers, workspace[Slot::plane_sums], "bias_gemm");
+  compute::contract_cells(scheduler, workspace[Slot::plane_sums], y_cells_, columns * powers,
+                          {.buffer = &basis, .offset = z_cells_ * powers}, powers, workspace[Slot::sums],
+                          "bias_gemm");
   scheduler.read(workspace[Slot::sums], 0, downloaded_.data(), bytes_of(downloaded_));
   scheduler.finish();
   std::ranges::copy(downloaded_, sums_.values().begin());

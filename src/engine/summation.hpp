@@ -5,7 +5,7 @@
 
 #include "device/scheduler.hpp"
 #include "engine/kernels.hpp"
-#include "engine/workspace.hpp"
+#include "engine/slots.hpp"
 #include "model/layout.hpp"
 #include "model/sums.hpp"
 
@@ -18,9 +18,9 @@ class Summation {
   Summation(const model::Layout& layout, const ModelShape& shape);
 
   void add_sizes(PerSlot<std::size_t>& bytes) const;
-  void upload_tables(device::Scheduler& scheduler, const Workspace& workspace) const;
+  void upload_tables(device::Scheduler& scheduler, const compute::Workspace& workspace) const;
   /// Waits for the device.
-  model::Sums total(device::Scheduler& scheduler, const Workspace& workspace, Kernels& kernels);
+  model::Sums total(device::Scheduler& scheduler, const compute::Workspace& workspace, Kernels& kernels);
 
  private:
   const model::Layout& layout_;

@@ -4,6 +4,7 @@ mixel_layer(mixel_model
   bias_field.hpp
   bias_fit.cpp bias_fit.hpp
   brain.cpp brain.hpp
+  description.cpp description.hpp
   dimensions.hpp
   em.cpp em.hpp
   estimate.cpp estimate.hpp
@@ -15,6 +16,7 @@ mixel_layer(mixel_model
   packed.cpp packed.hpp
   reference.cpp reference.hpp
   reference_voxel.cpp reference_voxel.hpp
+  shared.hpp
   start_values.cpp start_values.hpp
   sums.cpp sums.hpp
   unpack.cpp unpack.hpp

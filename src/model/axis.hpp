@@ -2,11 +2,13 @@
 
 #include <vector>
 
+#include "model/shared.hpp"
+
 namespace mixel::model {
 
 /// The mask's extent along one axis of the grid. All that it derives is the same when the axis is flipped.
 struct Axis {
-  static constexpr int widest_cell = 8;
+  static constexpr int widest_cell = BLOCK_SIDE;
 
   int first = 0;
   int size = 0;

@@ -11,8 +11,7 @@ namespace mixel::model {
 /// The logarithm of one channel's field: a polynomial in the coordinates of the three axes.
 struct BiasField {
   static constexpr int side = bias_degree + 1;
-  /// No real field comes near this; it keeps a wild one finite.
-  static constexpr double largest_log = 8;
+  static constexpr double largest_log = LARGEST_LOG_FIELD;
   /// The coefficients of the powers of x along one row.
   using Row = std::array<double, side>;
 

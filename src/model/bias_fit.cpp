@@ -98,7 +98,7 @@ void BiasFit::set_up(const Sums& sums, const std::vector<Tissue>& tissues, int c
   equations.matrix.assign(size * size, 0);
   equations.right.assign(size, 0);
   std::vector<double> means(size);
-  for (int k = first_tissue; k < static_cast<int>(tissues.size()); k += 2) {
+  for (int k = first_tissue; k < sums.tissues(); k += 2) {
     const double* weights = sums.moments(sums.weight(k));
     const double* residuals = sums.moments(sums.residual(k, channel));
     const double total = weights[0] + 1;
@@ -134,9 +134,9 @@ double BiasFit::mean_over(const Sums& sums, int tissue, const std::vector<double
 
 BiasStep BiasFit::step(const Sums& sums, const std::vector<Tissue>& tissues, int channel,
                        const BiasField& field, double relaxation) {
-  const int classes = static_cast<int>(tissues.size());
+  const int classes = sums.tissues();
   const int first = sums.first_bias_tissue();
-  BiasStep step{{}, std::vector<double>(classes), 0};
+  BiasStep step{{}, std::vector<double>(tissues.size()), 0};
   if (terms_.empty()) return step;
   double weight = 0;
   for (int k = first; k < classes; ++k) weight += sums.of(sums.weight(k)) + 1;
@@ -171,6 +171,7 @@ BiasStep BiasFit::step(const Sums& sums, const std::vector<Tissue>& tissues, int
     constant -= share * mean_over(sums, k, next);
   }
   std::fill_n(step.tissue_shift.begin(), first, mean_change);
+  std::fill(step.tissue_shift.begin() + classes, step.tissue_shift.end(), mean_change);
   for (double& shift : step.tissue_shift) shift += constant;
   for (std::size_t i = 0; i < terms_.size(); ++i)
     step.change.coefficients[BiasField::index(terms_[i])] = change[i];

@@ -1,9 +1,8 @@
 #include "model/brain.hpp"
 
 #include <cmath>
-#include <string>
 
-#include "mixel/error.hpp"
+#include "model/start_values.hpp"
 
 namespace mixel::model {
 namespace {
@@ -19,20 +18,6 @@ IntensityScale scale_of(const Histogram& histogram) {
   return {origin, unit, width / unit};
 }
 
-void check_priors(const Packed<float>& priors) {
-  for (int k = 0; k < priors.maps(); ++k) {
-    bool positive = false;
-    for (std::size_t s = 0; s < priors.strips() && !positive; ++s) {
-      const float* values = priors.strip(s, k);
-      positive = std::any_of(values, values + strip_voxels, [](float value) { return value > 0; });
-    }
-    if (!positive) {
-      throw InputError("prior " + std::to_string(k + 1) +
-                       " is nowhere above 0 in the mask; check that it is registered to the image");
-    }
-  }
-}
-
 }  // namespace
 
 Brain gather_brain(const Input& input, const Options& options, const support::Workers& workers) {
@@ -40,12 +25,12 @@ Brain gather_brain(const Input& input, const Options& options, const support::Wo
   brain.layout = std::make_shared<Layout>(lay_out(input, workers));
   brain.intensities = pack(input.channels, *brain.layout, workers);
   brain.priors = pack(input.priors, *brain.layout, workers);
-  check_priors(brain.priors);
   for (int c = 0; c < brain.channels(); ++c) {
     brain.histograms.push_back(
         histogram_of(brain.intensities, c, options.classes, brain.layout->mask_voxels, workers));
     brain.scales.push_back(scale_of(brain.histograms.back()));
   }
+  brain.start = start_tissues(brain, options, workers);
   return brain;
 }
 

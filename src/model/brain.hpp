@@ -6,6 +6,7 @@
 
 #include "mixel/image.hpp"
 #include "mixel/options.hpp"
+#include "model/dimensions.hpp"
 #include "model/histogram.hpp"
 #include "model/layout.hpp"
 #include "model/packed.hpp"
@@ -15,9 +16,8 @@ namespace mixel::model {
 
 /// Brings a channel into the model's units, in which the brightest tissue is near 1.
 struct IntensityScale {
-  /// The model's intensities are positive, which leaves 0 to mark the voxels outside the mask.
-  static constexpr double darkest = 1e-3;
-  static constexpr double brightest = 16;
+  static constexpr double darkest = DARKEST;
+  static constexpr double brightest = BRIGHTEST;
 
   /// 0, unless the image has an offset that puts tissue at or below 0.
   double origin = 0;
@@ -29,6 +29,12 @@ struct IntensityScale {
   double to_raw(double intensity) const { return intensity * unit + origin; }
 };
 
+/// A component's Gaussian, in the model's units.
+struct Tissue {
+  PerChannel mean{};
+  ChannelMatrix covariance{};
+};
+
 /// The masked voxels of one subject: all that the model reads of the caller's images.
 struct Brain {
   std::shared_ptr<const Layout> layout;
@@ -37,6 +43,8 @@ struct Brain {
   Packed<float> priors;
   std::vector<Histogram> histograms;
   std::vector<IntensityScale> scales;
+  /// The tissues that the EM starts from, in label order.
+  std::vector<Tissue> start;
 
   int channels() const { return intensities.maps(); }
 };

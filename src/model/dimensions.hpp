@@ -2,12 +2,17 @@
 
 #include <array>
 
+#include "model/shared.hpp"
+
 namespace mixel::model {
 
-inline constexpr int max_classes = 8;
-inline constexpr int max_channels = 4;
+inline constexpr int max_tissues = 8;
+inline constexpr int max_components = 12;
+inline constexpr int max_classes = MOST_CLASSES;
+inline constexpr int max_channels = MOST_CHANNELS;
+inline constexpr int max_state_axes = MOST_STATE_AXES;
 /// Total degree of the polynomial that is the logarithm of the bias field.
-inline constexpr int bias_degree = 6;
+inline constexpr int bias_degree = BIAS_SIDE - 1;
 
 using PerChannel = std::array<double, max_channels>;
 using ChannelMatrix = std::array<PerChannel, max_channels>;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "model/start_values.hpp"
+#include <utility>
 
 namespace mixel::model {
 namespace {
@@ -15,26 +14,16 @@ bool adopt(const Fit& earlier, const Options& options, Fit& fit) {
   };
   if (earlier.axes != fit.axes || !std::ranges::equal(earlier.scales, fit.scales, same_units)) return false;
   if (options.estimate_bias) fit.fields = earlier.fields;
-  if (earlier.tissues.size() != fit.tissues.size() || earlier.contrast != fit.contrast) return false;
-  fit.tissues = earlier.tissues;
+  if (earlier.classes != fit.classes || earlier.contrast != fit.contrast || !options.start_means.empty())
+    return false;
+  std::copy_n(earlier.tissues.begin(), fit.classes, fit.tissues.begin());
   return true;
-}
-
-Round round_of(const Fit& fit, const Grid& grid, const Options& options, double smoothing) {
-  constexpr double interior_sharpness = 2;
-  return {.mixture = mixture_of(fit.tissues, static_cast<int>(fit.fields.size())),
-          .fields = fit.fields,
-          .neighbour_weights = mrf_weights(grid, options.neighbours),
-          .smoothing = smoothing,
-          .damping = smoothing > 2 ? 0.5 - 1 / smoothing : 0,
-          .interior = smoothing > 0 ? interior_sharpness : 0,
-          .prior_weight = options.prior_weight};
 }
 
 std::vector<Tissue> observed_tissues(const Sums& sums, const Fit& fit) {
   const int channels = static_cast<int>(fit.fields.size());
   std::vector<Tissue> observed;
-  for (int k = 0; k < std::ssize(fit.tissues); ++k) {
+  for (int k = 0; k < fit.classes; ++k) {
     observed.push_back(residual_moments(sums, k, channels));
     for (int c = 0; c < channels; ++c) observed[k].mean[c] += fit.tissues[k].mean[c];
   }
@@ -43,36 +32,61 @@ std::vector<Tissue> observed_tissues(const Sums& sums, const Fit& fit) {
 
 }  // namespace
 
-EmOutcome run_em(const Brain& brain, const Options& options, const Fit* warm_start, VoxelWork& work,
-                 const RoundObserver& on_round) {
-  const Grid& grid = brain.layout->grid;
-  Fit start{start_tissues(brain, options), std::vector<BiasField>(brain.channels()), brain.scales,
-            brain.layout->axes, options.contrast};
-
-  EmOutcome outcome;
-  outcome.noise = noise_of(work.probe_noise(noise_probe(brain)), brain);
-  const double noisiness = noise_over_contrast(outcome.noise, start.tissues, brain.channels());
-  outcome.smoothing = options.smoothing.value_or(automatic_smoothing(grid, noisiness));
-  work.filter_noise(noise_filter(brain, outcome.noise, outcome.smoothing > 0 ? noisiness : 0));
+Em::Em(const Brain& brain, const Description& model, const Options& options, const Fit* warm_start,
+       VoxelWork& work, RoundObserver on_round)
+    : brain_(brain), model_(model), options_(options), work_(work), on_round_(std::move(on_round)) {
+  Fit start{brain.start,      std::vector<BiasField>(brain.channels()),
+            brain.scales,     brain.layout->axes,
+            options.contrast, model.tissues()};
+  outcome_.noise = noise_of(work.probe_noise(noise_probe(brain)), brain);
+  const double noisiness = noise_over_contrast(outcome_.noise, start.tissues, brain.channels());
+  outcome_.smoothing = options.smoothing.value_or(automatic_smoothing(brain.layout->grid, noisiness));
+  work.filter_noise(noise_filter(brain, outcome_.noise, outcome_.smoothing > 0 ? noisiness : 0));
 
   const bool warm = warm_start != nullptr && adopt(*warm_start, options, start);
-  Round round = round_of(start, grid, options, 0);
+  estimator_.emplace(model, std::move(start), options.estimate_bias);
+  round_ = round_with(0);
   if (warm) {
     // An M-step without the MRF would only pull good parameters away.
-    work.sweep(round);
-    round = round_of(start, grid, options, outcome.smoothing);
+    work.sweep(round_);
+    round_ = round_with(outcome_.smoothing);
   }
+}
 
-  Estimator estimator(std::move(start), options.estimate_bias);
-  while (!outcome.converged && std::ssize(outcome.changes) < options.iterations) {
-    outcome.changes.push_back(estimator.update(work.sweep(round)));
-    outcome.converged = outcome.changes.back() < options.tolerance && round.smoothing == outcome.smoothing;
-    round = round_of(estimator.fit(), grid, options, outcome.smoothing);
-    on_round(outcome.changes, round);
+Round Em::round_with(double smoothing) const {
+  constexpr double interior_sharpness = 2;
+  const bool has_atlas = model_.priors == Description::Priors::atlas;
+  return {.mixture = mixture_of(model_, fit().tissues, brain_.channels()),
+          .fields = fit().fields,
+          .neighbour_weights = mrf_weights(brain_.layout->grid, options_.neighbours),
+          .smoothing = smoothing,
+          .damping = smoothing > 2 ? 0.5 - 1 / smoothing : 0,
+          .interior = smoothing > 0 ? interior_sharpness : 0,
+          .prior_weight = has_atlas ? static_cast<double>(atlas_placed_) : options_.prior_weight};
+}
+
+void Em::converge(int rounds, double tolerance) {
+  std::vector<double>& changes = outcome_.changes;
+  for (; rounds > 0 && std::ssize(changes) < options_.iterations; --rounds) {
+    changes.push_back(estimator_->update(work_.sweep(round_)));
+    outcome_.converged = changes.back() < tolerance && round_.smoothing == outcome_.smoothing;
+    round_ = round_with(outcome_.smoothing);
+    on_round_(changes, round_);
+    if (outcome_.converged) return;
   }
-  outcome.fit = estimator.fit();
-  outcome.observed = observed_tissues(work.classify(round), outcome.fit);
-  return outcome;
+}
+
+void Em::use_atlas(const Packed<std::uint8_t>& priors) {
+  constexpr double first_widening = 2;
+  work_.set_priors(priors);
+  if (!std::exchange(atlas_placed_, true)) estimator_->shake(first_widening);
+  round_ = round_with(round_.smoothing);
+}
+
+const EmOutcome& Em::classify() {
+  outcome_.fit = fit();
+  outcome_.observed = observed_tissues(work_.classify(round_), outcome_.fit);
+  return outcome_;
 }
 
 }  // namespace mixel::model

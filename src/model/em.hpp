@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "mixel/options.hpp"
 #include "model/brain.hpp"
+#include "model/description.hpp"
 #include "model/estimate.hpp"
 #include "model/voxel_work.hpp"
 
@@ -24,8 +26,38 @@ struct EmOutcome {
 /// Hears of each round's changes so far, and of the E-step that would follow.
 using RoundObserver = std::function<void(const std::vector<double>& changes, const Round& next)>;
 
-/// Fits the model, and leaves the maps in `work`. `warm_start` may be null.
-EmOutcome run_em(const Brain& brain, const Options& options, const Fit* warm_start, VoxelWork& work,
-                 const RoundObserver& on_round);
+/// The EM on one brain. All that it is given must outlive it.
+class Em {
+ public:
+  /// Measures and filters the noise. `warm_start` may be null.
+  Em(const Brain& brain, const Description& model, const Options& options, const Fit* warm_start,
+     VoxelWork& work, RoundObserver on_round);
+
+  /// Runs at most that many more rounds, and no more than Options::iterations in all.
+  void converge(int rounds, double tolerance);
+
+  /// From now on the atlas counts. The first time, the further components come to life, and all Gaussians are
+  /// widened for a round, so that the atlas rather than the fit so far says what is which tissue.
+  void use_atlas(const Packed<std::uint8_t>& priors);
+
+  const Fit& fit() const { return estimator_->fit(); }
+  const PerChannel& noise() const { return outcome_.noise; }
+
+  /// Makes the maps of the fit so far, in `work`.
+  const EmOutcome& classify();
+
+ private:
+  Round round_with(double smoothing) const;
+
+  const Brain& brain_;
+  const Description& model_;
+  const Options& options_;
+  VoxelWork& work_;
+  RoundObserver on_round_;
+  std::optional<Estimator> estimator_;
+  bool atlas_placed_ = false;
+  Round round_;
+  EmOutcome outcome_;
+};
 
 }  // namespace mixel::model

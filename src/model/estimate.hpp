@@ -12,12 +12,14 @@ namespace mixel {
 
 /// The model's parameters, in its own units, with what they were fitted for.
 struct Fit {
+  /// One a component; the first `classes` are the main ones.
   std::vector<model::Tissue> tissues;
   /// One a channel.
   std::vector<model::BiasField> fields;
   std::vector<model::IntensityScale> scales;
   std::array<model::Axis, 3> axes;
   Contrast contrast = Contrast::t1;
+  int classes = 0;
 };
 
 namespace model {
@@ -25,16 +27,22 @@ namespace model {
 /// The M-step. EM creeps where tissues overlap, so steps are lengthened and carry on some of the last one.
 class Estimator {
  public:
-  Estimator(Fit start, bool estimate_bias);
+  /// `start` needs only the main components. `model` must outlive the estimator.
+  Estimator(const Description& model, Fit start, bool estimate_bias);
 
   const Fit& fit() const { return fit_; }
 
   /// Returns how far the means or the field moved, as a share of the contrast between tissues.
   double update(const Sums& sums);
 
+  /// For when the priors have changed: forgets the last steps, and multiplies the standard deviations.
+  void shake(double widening);
+
  private:
   double update_channel(const Sums& sums, int channel);
+  void update_further_means(const Sums& sums);
 
+  const Description& model_;
   Fit fit_;
   bool estimate_bias_;
   BiasFit bias_fit_;

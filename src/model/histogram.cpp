@@ -91,10 +91,11 @@ Histogram histogram_of(const Packed<float>& intensities, int channel, int classe
   const std::size_t distinct = first_distinct_values(intensities, channel, needed + 1).size();
   if (distinct < needed) {
     const std::string image = intensities.maps() > 1 ? "channel " + std::to_string(channel + 1) : "the image";
-    throw InputError(image + " has " + std::to_string(distinct) + " distinct value" +
-                     (distinct > 1 ? "s" : "") + " in the " + std::to_string(mask_voxels) +
-                     " voxels of the mask, too few for " + std::to_string(classes) +
-                     " classes; check that it is a scan, not a mask or a label map");
+    throw InputError("too_few_values", image + " has " + std::to_string(distinct) + " distinct value" +
+                                           (distinct > 1 ? "s" : "") + " in the " +
+                                           std::to_string(mask_voxels) + " voxels of the mask, too few for " +
+                                           std::to_string(classes) +
+                                           " classes; check that it is a scan, not a mask or a label map");
   }
 
   const bool skip_zeros = distinct > needed;

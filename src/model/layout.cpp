@@ -146,12 +146,14 @@ std::vector<std::vector<Block>> fill_layer(const std::vector<MaskPlane>& planes,
 [[noreturn]] void refuse_empty(const Input& input, const Layout& layout) {
   const std::string counts = "0 of " + std::to_string(layout.grid.voxels()) + " voxels, 0 distinct values";
   if (layout.non_finite_voxels > 0) {
-    throw InputError("nothing to segment (" + counts + "): every voxel in the mask is NaN or infinite");
+    throw InputError("empty_mask",
+                     "nothing to segment (" + counts + "): every voxel in the mask is NaN or infinite");
   }
   if (input.mask)
-    throw InputError("the mask is empty (" + counts + "); its voxels must be above 0.5 in the brain");
-  throw InputError("the image is blank, so the mask is empty (" + counts +
-                   "); check that it is the right file");
+    throw InputError("empty_mask",
+                     "the mask is empty (" + counts + "); its voxels must be above 0.5 in the brain");
+  throw InputError("empty_mask", "the image is blank, so the mask is empty (" + counts +
+                                     "); check that it is the right file");
 }
 
 }  // namespace

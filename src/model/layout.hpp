@@ -7,12 +7,13 @@
 
 #include "mixel/image.hpp"
 #include "model/axis.hpp"
+#include "model/shared.hpp"
 #include "support/workers.hpp"
 
 namespace mixel::model {
 
 /// Voxels are stored in strips: runs of this many along the first axis, kept only if they touch the mask.
-inline constexpr int strip_voxels = 16;
+inline constexpr int strip_voxels = STRIP;
 
 /// A strip's row and plane, counting from the mask's first.
 struct Strip {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 #include "model/linear_algebra.hpp"
 
@@ -38,16 +39,47 @@ ClassDensity density_between(const Tissue& lower, const Tissue& upper, int chann
   return density;
 }
 
+ClassDensity flat_density(const Description& model, int component, const std::vector<Tissue>& tissues,
+                          int channels) {
+  const Flat& flat = *model.components[component].flat;
+  const Tissue& own = tissues[model.components[component].tissue];
+  ClassDensity density{.log_peak = density_between(own, own, channels).log_peak -
+                                   square(flat.height_in_deviations) / 2};
+  for (int c = 0; c < channels; ++c) {
+    const double low = flat.low[c] ? intensity_of(*flat.low[c], tissues, c) : 0;
+    const double high = flat.high[c] ? intensity_of(*flat.high[c], tissues, c) : IntensityScale::brightest;
+    density.centre[c] = (low + high) / 2;
+    density.whiten[c][c] = 1 / std::sqrt(tissues[model.tissues() - 1].covariance[c][c]);
+    density.half_widths[c] = std::max(high - low, 0.0) / 2 * density.whiten[c][c];
+  }
+  return density;
+}
+
 }  // namespace
 
-Mixture mixture_of(const std::vector<Tissue>& tissues, int channels) {
+double intensity_of(const Level& level, const std::vector<Tissue>& tissues, int channel) {
+  const Tissue& from = tissues[level.tissue];
+  return std::lerp(from.mean[channel], tissues[level.towards].mean[channel], level.lean) +
+         level.deviations * std::sqrt(from.covariance[channel][channel]);
+}
+
+Mixture mixture_of(const Description& model, const std::vector<Tissue>& tissues, int channels) {
   Mixture mixture;
-  for (std::size_t index = 0; index + 1 < 2 * tissues.size(); ++index) {
-    mixture.classes.push_back(density_between(tissues[index / 2], tissues[(index + 1) / 2], channels));
+  for (int index = 0; index < model.classes(); ++index) {
+    const Pair pair = model.pair_of(index);
+    ClassDensity density = model.is_flat(index)
+                               ? flat_density(model, index, tissues, channels)
+                               : density_between(tissues[pair.first], tissues[pair.second], channels);
+    for (int a = 0; a < max_state_axes; ++a) {
+      density.place[a] = std::midpoint(model.places[model.components[pair.first].tissue][a],
+                                       model.places[model.components[pair.second].tissue][a]);
+    }
+    mixture.classes.push_back(density);
   }
   mixture.low.fill(std::numeric_limits<double>::max());
-  for (const Tissue& tissue : tissues) {
-    for (int c = 0; c < channels; ++c) {
+  for (int k = 0; k < model.component_count(); ++k) {
+    const Tissue& tissue = tissues[k];
+    for (int c = 0; c < channels && !model.is_flat(k); ++c) {
       const double reach = std::sqrt(outlier_distance_squared(channels) * tissue.covariance[c][c]);
       mixture.low[c] = std::min(mixture.low[c], tissue.mean[c] - reach);
       mixture.high[c] = std::max(mixture.high[c], tissue.mean[c] + reach);
@@ -76,12 +108,12 @@ void update_covariances(const Sums& sums, const std::vector<IntensityScale>& sca
   constexpr double kept_by_outlier_weights = 0.85;
   constexpr double least_sd_over_gap = 0.03;
   const int channels = static_cast<int>(scales.size());
-  const int classes = static_cast<int>(tissues.size());
+  const int classes = sums.tissues();
 
   ChannelMatrix pooled{};
   double total = 0;
-  for (int k = 0; k < classes; ++k) {
-    const double weight = sums.of(sums.weight(k)) + 1;
+  for (int k = 0; k < std::ssize(tissues); ++k) {
+    const double weight = k < classes ? sums.of(sums.weight(k)) + 1 : 0;
     tissues[k].covariance = residual_moments(sums, k, channels).covariance;
     total += weight;
     for (int i = 0; i < channels; ++i) {

@@ -3,30 +3,27 @@
 #include <vector>
 
 #include "model/brain.hpp"
-#include "model/dimensions.hpp"
+#include "model/description.hpp"
 #include "model/sums.hpp"
 
 namespace mixel::model {
 
-/// A pure tissue, in the model's units.
-struct Tissue {
-  PerChannel mean{};
-  ChannelMatrix covariance{};
-};
-
-/// A class of the EM. Class 2k is tissue k, a Gaussian; class 2k + 1 is its mixture with tissue k + 1, a
-/// Gaussian drawn out along the line between their means. Lengths are in standard deviations.
+/// A class of the EM: a Gaussian, which for a pair is drawn out along the line between the two means, and for
+/// a flat component over a box. Lengths are in standard deviations.
 struct ClassDensity {
   PerChannel centre{};
   /// Lower-triangular; it turns a residual into standard deviations.
   ChannelMatrix whiten{};
-  /// The unit vector towards the upper tissue.
+  /// The unit vector towards a pair's second component.
   PerChannel direction{};
   /// Half the length of the flat top.
   double half_length = 0;
   /// 1 / the distance between the two means.
   double inverse_length = 0;
   double log_peak = 0;
+  /// Of a flat component's box.
+  PerChannel half_widths{};
+  Place place{};
 };
 
 struct Mixture {
@@ -39,7 +36,10 @@ struct Mixture {
 /// A voxel whose squared distance from a tissue exceeds this has no say in its estimate.
 constexpr double outlier_distance_squared(int channels) { return 13 + 3 * channels; }
 
-Mixture mixture_of(const std::vector<Tissue>& tissues, int channels);
+/// `tissues` has an entry for each component, here and below.
+Mixture mixture_of(const Description& model, const std::vector<Tissue>& tissues, int channels);
+
+double intensity_of(const Level& level, const std::vector<Tissue>& tissues, int channel);
 
 /// The weighted mean and covariance of the residuals of one tissue; zeros if it has no voxels.
 Tissue residual_moments(const Sums& sums, int tissue, int channels);

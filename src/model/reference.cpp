@@ -23,7 +23,7 @@ struct Site {
   std::size_t index;
 };
 
-using Quantities = std::array<double, max_classes * Sums::quantities_per_tissue(max_channels)>;
+using Quantities = std::array<double, max_components * Sums::quantities_per_component(max_channels)>;
 
 /// Rounds the running total, so that the stored shares sum to a whole.
 void store_shares(const PerTissue& shares, const Site& site, const Packed<std::uint16_t>& map) {
@@ -46,21 +46,23 @@ Packed<T> zeroed_maps(std::size_t strips, int maps) {
 
 class ReferenceWork final : public VoxelWork {
  public:
-  ReferenceWork(const Brain& brain, const Options& options, CancelToken cancel)
+  ReferenceWork(const Brain& brain, const Description& model, bool keep_posteriors, CancelToken cancel)
       : brain_(brain),
         layout_(*brain.layout),
-        classes_(options.classes),
+        model_(model),
+        classes_(model.tissues()),
         channels_(brain.channels()),
         cancel_(std::move(cancel)),
         row_(layout_.columns * strip_voxels + 2),
         plane_(row_ * (layout_.axes[1].size + 2)),
-        state_(plane_ * (layout_.axes[2].size + 2)),
-        image_(channels_, state_),
+        state_(model.state_axes(), Box(plane_ * (layout_.axes[2].size + 2))),
+        image_(channels_, state_[0]),
         curvature_(image_),
         filtered_(image_),
         maps_{zeroed_maps<std::uint8_t>(layout_.strips.size(), 1),
               zeroed_maps<std::uint16_t>(layout_.strips.size(), classes_),
-              zeroed_maps<std::uint16_t>(layout_.strips.size(), options.keep_posteriors ? classes_ : 0)} {}
+              zeroed_maps<std::uint16_t>(layout_.strips.size(), keep_posteriors ? classes_ : 0),
+              zeroed_maps<std::uint8_t>(layout_.strips.size(), model.parts())} {}
 
   Sums probe_noise(const NoiseProbe& probe) override {
     for_each_site(0, layout_.blocks.size(), [&](const Site& site) {
@@ -92,10 +94,13 @@ class ReferenceWork final : public VoxelWork {
     });
   }
 
+  void set_priors(const Packed<std::uint8_t>& priors) override { atlas_priors_ = priors; }
+
   Sums sweep(const Round& round) override {
-    Box next(state_.size());
+    std::vector<Box> next = state_;
     Sums sums = expect(round, filtered_, [&](const Site& site, const reference::Expectation& expected) {
-      next[site.index] = std::lerp(expected.state, state_[site.index], round.damping);
+      for (std::size_t a = 0; a < next.size(); ++a)
+        next[a][site.index] = std::lerp(expected.state[a], state_[a][site.index], round.damping);
     });
     state_ = std::move(next);
     return sums;
@@ -105,6 +110,8 @@ class ReferenceWork final : public VoxelWork {
     return expect(round, image_, [&](const Site& site, const reference::Expectation& expected) {
       store_shares(expected.fractions, site, maps_.fractions);
       store_shares(expected.posteriors, site, maps_.posteriors);
+      for (int k = 0; k < model_.parts(); ++k)
+        maps_.parts.strip(site.strip, k)[site.lane] = std::lrint(expected.shares[classes_ + k] * whole_part);
       const auto share = [&](int k) { return maps_.fractions.strip(site.strip, k)[site.lane]; };
       int largest = 0;
       for (int k = 1; k < classes_; ++k) largest = share(k) > share(largest) ? k : largest;
@@ -145,7 +152,7 @@ class ReferenceWork final : public VoxelWork {
   /// Each voxel counts at its own x, and at the y and z of the centre of its cell.
   template <class Measure>
   Sums sum_over_sites(Measure&& measure) const {
-    Sums sums(classes_, channels_);
+    Sums sums(model_, channels_);
     const auto& columns = sums.columns();
     const std::vector<double> ys = layout_.axes[1].cell_coordinates();
     const std::vector<double> zs = layout_.axes[2].cell_coordinates();
@@ -178,8 +185,9 @@ class ReferenceWork final : public VoxelWork {
   /// The E-step at every voxel, with the M-step's sums of the intensities in `measured`.
   template <class Store>
   Sums expect(const Round& round, const std::vector<Box>& measured, Store&& store) const {
-    const Sums index(classes_, channels_);
+    const Sums index(model_, channels_);
     std::array<BiasField::Row, max_channels> rows{};
+    reference::States states;
     std::size_t strip_of_rows = layout_.strips.size();
     return sum_over_sites([&](const Site& site, Quantities& quantities) {
       PerChannel field{};
@@ -193,19 +201,22 @@ class ReferenceWork final : public VoxelWork {
         corrected[c] = filtered_[c][site.index] / field[c];
       }
       strip_of_rows = site.strip;
-      PerTissue priors{};
+      reference::PerClass priors{};
       for (int k = 0; k < brain_.priors.maps(); ++k)
         priors[k] = brain_.priors.strip(site.strip, k)[site.lane];
+      for (int k = 0; k < atlas_priors_.maps(); ++k)
+        priors[k] = atlas_priors_.strip(site.strip, k)[site.lane];
+      for (std::size_t a = 0; a < state_.size(); ++a) states[a] = window(state_[a], site);
 
-      const auto expected = reference::e_step(corrected, reference::mean_field(window(state_, site), round),
-                                              brain_.priors.maps() > 0 ? &priors : nullptr, round);
+      const auto expected =
+          reference::e_step(model_, corrected, reference::mean_field(states, round), priors, round);
       store(site, expected);
 
-      for (int k = 0; k < classes_; ++k) {
+      for (int k = 0; k < model_.component_count(); ++k) {
         const double weight = quantities[index.weight(k)] = expected.weights[k];
         PerChannel residual{};
         for (int i = 0; i < channels_; ++i) {
-          residual[i] = measured[i][site.index] / field[i] - round.mixture.classes[2 * k].centre[i];
+          residual[i] = measured[i][site.index] / field[i] - round.mixture.classes[k].centre[i];
           quantities[index.residual(k, i)] = weight * residual[i];
           for (int j = 0; j <= i; ++j)
             quantities[index.product(k, i, j)] = weight * residual[i] * residual[j];
@@ -216,23 +227,25 @@ class ReferenceWork final : public VoxelWork {
 
   const Brain& brain_;
   const Layout& layout_;
+  const Description& model_;
   int classes_;
   int channels_;
   CancelToken cancel_;
   std::ptrdiff_t row_;
   std::ptrdiff_t plane_;
-  Box state_;
+  std::vector<Box> state_;
   std::vector<Box> image_;
   std::vector<Box> curvature_;
   std::vector<Box> filtered_;
+  Packed<std::uint8_t> atlas_priors_;
   Maps maps_;
 };
 
 }  // namespace
 
-std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Options& options,
+std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Description& model, bool keep_posteriors,
                                           const CancelToken& cancel) {
-  return std::make_unique<ReferenceWork>(brain, options, cancel);
+  return std::make_unique<ReferenceWork>(brain, model, keep_posteriors, cancel);
 }
 
 }  // namespace mixel::model

@@ -3,14 +3,13 @@
 #include <memory>
 
 #include "mixel/cancel.hpp"
-#include "mixel/options.hpp"
 #include "model/brain.hpp"
 #include "model/voxel_work.hpp"
 
 namespace mixel::model {
 
-/// The passes in plain double-precision C++, on one thread. `brain` must outlive them.
-std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Options& options,
+/// The passes in plain double-precision C++, on one thread. `brain` and `model` must outlive them.
+std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Description& model, bool keep_posteriors,
                                           const CancelToken& cancel);
 
 }  // namespace mixel::model

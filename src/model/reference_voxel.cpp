@@ -8,8 +8,7 @@
 namespace mixel::model::reference {
 namespace {
 
-/// Keeps products of probabilities clear of denormal numbers, which are slow or flushed.
-constexpr double least_log_odds = -40 * std::numbers::ln2;
+constexpr double least_log_odds = LEAST_LOG_ODDS * std::numbers::ln2;
 
 /// Tukey's biweight, of a squared distance that is 1 at the cutoff.
 double biweight(double squared) { return square(std::max(1 - squared, 0.0)); }
@@ -17,7 +16,7 @@ double biweight(double squared) { return square(std::max(1 - squared, 0.0)); }
 struct Placing {
   /// From the class's flat top.
   double distance_squared = 0;
-  /// From its centre, towards the upper tissue.
+  /// From its centre, towards a pair's second component.
   double along = 0;
 };
 
@@ -26,6 +25,7 @@ Placing place(const PerChannel& intensity, const ClassDensity& density, int chan
   Placing placing;
   for (int i = 0; i < channels; ++i) {
     for (int j = 0; j <= i; ++j) whitened[i] += density.whiten[i][j] * (intensity[j] - density.centre[j]);
+    whitened[i] -= std::clamp(whitened[i], -density.half_widths[i], density.half_widths[i]);
     placing.along += whitened[i] * density.direction[i];
   }
   const double nearest = std::clamp(placing.along, -density.half_length, density.half_length);
@@ -34,11 +34,45 @@ Placing place(const PerChannel& intensity, const ClassDensity& density, int chan
   return placing;
 }
 
-double log_prior(const PerTissue& priors, int index, int tissues) {
-  const auto usable = [&](int k) { return priors[k] > 0 ? std::min(priors[k], 1e30) : 0; };
+double given_prior(const Description& model, const PerClass& maps, int index) {
+  const auto usable = [&](int k) { return maps[k] > 0 ? std::min(maps[k], 1e30) : 0; };
+  const auto of = [&](int component) { return usable(model.components[component].tissue); };
   double total = 1e-30;
-  for (int k = 0; k < tissues; ++k) total += usable(k);
-  return std::log((usable(index / 2) + usable((index + 1) / 2)) / (2 * total) + prior_floor);
+  for (int k = 0; k < model.tissues(); ++k) total += usable(k);
+  return (of(model.pair_of(index).first) + of(model.pair_of(index).second)) / (2 * total) + prior_floor;
+}
+
+double atlas_prior(const Description& model, const PerClass& maps, int index, bool placed) {
+  const Pair pair = model.pair_of(index);
+  if (pair.has_own_prior) return placed ? maps[model.own_prior(index)] : double(index < model.tissues());
+  return std::min(atlas_prior(model, maps, pair.first, placed),
+                  atlas_prior(model, maps, pair.second, placed));
+}
+
+double unlikeness(const ClassDensity& density, const MeanField& neighbours) {
+  double total = 0;
+  for (int a = 0; a < max_state_axes; ++a) total += square(density.place[a] - neighbours.place[a]);
+  return total;
+}
+
+/// From the logarithms of the densities.
+PerClass probabilities(const Description& model, PerClass logs, const PerClass& prior_maps,
+                       const Round& round) {
+  PerClass factors{};
+  for (int i = 0; i < model.classes(); ++i) {
+    const bool has_atlas = model.priors == Description::Priors::atlas;
+    factors[i] = has_atlas ? atlas_prior(model, prior_maps, i, round.prior_weight > 0) : 1;
+    if (factors[i] == 0) logs[i] = std::numeric_limits<double>::lowest();
+    if (model.priors == Description::Priors::given)
+      logs[i] += round.prior_weight * std::log(given_prior(model, prior_maps, i));
+  }
+  const double largest = *std::max_element(logs.begin(), logs.begin() + model.classes());
+  double total = 0;
+  for (int i = 0; i < model.classes(); ++i) {
+    if (factors[i] > 0) total += factors[i] *= std::exp(std::max(logs[i] - largest, least_log_odds));
+  }
+  for (double& factor : factors) factor /= total;
+  return factors;
 }
 
 }  // namespace
@@ -69,7 +103,7 @@ NoiseSample sample_noise(const Window& image, const NoiseProbe& probe, int chann
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
   });
-  const bool whole_and_measured = lowest > 0 && highest > lowest;
+  const bool whole_and_measured = lowest > 0 && highest > lowest && highest < BEYOND_TISSUE;
   if (!whole_and_measured) return {};
   const double gradient_squared = square(image(rx, 0, 0) - image(-rx, 0, 0)) +
                                   square(image(0, ry, 0) - image(0, -ry, 0)) +
@@ -100,58 +134,57 @@ PerChannel filter_noise(const Windows& image, const Windows& curvatures, int cha
   return sum;
 }
 
-MeanField mean_field(const Window& states, const Round& round) {
-  double weight = 0;
-  double sum = 0;
+MeanField mean_field(const States& states, const Round& round) {
+  MeanField field;
   for_each_offset([&](int dx, int dy, int dz) {
-    if (states(dx, dy, dz) == 0) return;
-    weight += round.neighbour_weights[neighbour_kind(dx, dy, dz)];
-    sum += round.neighbour_weights[neighbour_kind(dx, dy, dz)] * states(dx, dy, dz);
+    const double closeness = round.neighbour_weights[neighbour_kind(dx, dy, dz)];
+    if (closeness == 0 || states[0](dx, dy, dz) == 0) return;
+    field.weight += closeness;
+    for (int a = 0; a < max_state_axes; ++a) field.place[a] += closeness * states[a](dx, dy, dz);
   });
-  return {weight, sum / (weight + 1e-12) - 1};
+  for (double& coordinate : field.place) coordinate /= field.weight + 1e-12;
+  field.place[0] -= 1;
+  return field;
 }
 
-Expectation e_step(const PerChannel& intensity, const MeanField& neighbours, const PerTissue* priors,
-                   const Round& round) {
+Expectation e_step(const Description& model, const PerChannel& intensity, const MeanField& neighbours,
+                   const PerClass& prior_maps, const Round& round) {
   const Mixture& mixture = round.mixture;
   const int channels = static_cast<int>(round.fields.size());
-  const int classes = static_cast<int>(mixture.classes.size());
-  const int tissues = (classes + 1) / 2;
   PerChannel bounded{};
   for (int c = 0; c < channels; ++c) bounded[c] = std::clamp(intensity[c], mixture.low[c], mixture.high[c]);
 
-  std::array<Placing, 2 * max_classes> placings;
-  std::array<double, 2 * max_classes> posterior{};
-  for (int i = 0; i < classes; ++i) {
-    placings[i] = place(bounded, mixture.classes[i], channels);
-    posterior[i] = mixture.classes[i].log_peak - placings[i].distance_squared / 2 -
-                   round.smoothing * neighbours.weight * square(i / 2.0 - neighbours.tissue);
-    if (priors != nullptr) posterior[i] += round.prior_weight * log_prior(*priors, i, tissues);
+  std::array<Placing, max_classes> placings;
+  PerClass logs{};
+  for (int i = 0; i < model.classes(); ++i) {
+    placings[i] = place(model.is_flat(i) ? intensity : bounded, mixture.classes[i], channels);
+    logs[i] = mixture.classes[i].log_peak - placings[i].distance_squared / 2 -
+              round.smoothing * neighbours.weight * unlikeness(mixture.classes[i], neighbours);
   }
-  const double largest = *std::max_element(posterior.begin(), posterior.begin() + classes);
-  double total = 0;
-  for (int i = 0; i < classes; ++i)
-    total += posterior[i] = std::exp(std::max(posterior[i] - largest, least_log_odds));
+  const PerClass probability = probabilities(model, logs, prior_maps, round);
 
   Expectation expected;
-  for (int i = 0; i < classes; ++i) {
-    const double probability = posterior[i] / total;
-    const int lower = i / 2;
-    const int upper = (i + 1) / 2;
-    const double upper_share =
+  for (int i = 0; i < model.classes(); ++i) {
+    if (probability[i] == 0) continue;
+    const Pair pair = model.pair_of(i);
+    const double second_share =
         std::clamp(0.5 + placings[i].along * mixture.classes[i].inverse_length, 0.0, 1.0);
-    // The logistic curve that is closest to the normal distribution function.
-    const double upper_is_main = 1 / (1 + std::exp(-1.7 * placings[i].along));
-    expected.fractions[lower] += probability * (1 - upper_share);
-    expected.fractions[upper] += probability * upper_share;
-    expected.posteriors[lower] += probability * (1 - upper_is_main);
-    expected.posteriors[upper] += probability * upper_is_main;
-    if (lower != upper) continue;
-    expected.weights[lower] = probability *
-                              biweight(placings[i].distance_squared / outlier_distance_squared(channels)) *
-                              biweight(square(lower - neighbours.tissue) * round.interior);
+    const double second_is_main = 1 / (1 + std::exp(-LOGISTIC_SLOPE * placings[i].along));
+    expected.shares[pair.first] += probability[i] * (1 - second_share);
+    expected.shares[pair.second] += probability[i] * second_share;
+    expected.posteriors[model.components[pair.first].tissue] += probability[i] * (1 - second_is_main);
+    expected.posteriors[model.components[pair.second].tissue] += probability[i] * second_is_main;
+    if (i >= model.component_count()) continue;
+    expected.weights[i] = probability[i] *
+                          biweight(placings[i].distance_squared / outlier_distance_squared(channels)) *
+                          biweight(unlikeness(mixture.classes[i], neighbours) * round.interior);
   }
-  for (int k = 0; k < tissues; ++k) expected.state += k * expected.fractions[k];
+  for (int k = 0; k < model.component_count(); ++k) {
+    const int tissue = model.components[k].tissue;
+    expected.fractions[tissue] += expected.shares[k];
+    for (int a = 0; a < max_state_axes; ++a)
+      expected.state[a] += model.places[tissue][a] * expected.shares[k];
+  }
   return expected;
 }
 

@@ -24,7 +24,9 @@ void for_each_offset(Visit&& visit) {
 }
 
 using Windows = std::array<Window, max_channels>;
-using PerTissue = std::array<double, max_classes>;
+using PerTissue = std::array<double, max_tissues>;
+using PerComponent = std::array<double, max_components>;
+using PerClass = std::array<double, max_classes>;
 
 double curvature(const Window& image, const NoiseProbe& probe);
 
@@ -38,23 +40,25 @@ NoiseSample sample_noise(const Window& image, const NoiseProbe& probe, int chann
 PerChannel filter_noise(const Windows& image, const Windows& curvatures, int channels,
                         const NoiseFilter& filter);
 
-/// What the neighbours say. A voxel's state is 1 + the mean index of its tissues.
+/// What the neighbours say. A voxel's state is the mean place of its tissues, with 1 added on the first axis.
 struct MeanField {
   double weight = 0;
-  double tissue = 0;
+  Place place{};
 };
-MeanField mean_field(const Window& states, const Round& round);
+using States = std::array<Window, max_state_axes>;
+MeanField mean_field(const States& states, const Round& round);
 
 struct Expectation {
   PerTissue fractions{};
   /// The probability that each tissue is the voxel's main one.
   PerTissue posteriors{};
-  /// The voxel's say in each tissue's estimate.
-  PerTissue weights{};
-  double state = 1;
+  PerComponent shares{};
+  /// The voxel's say in each component's estimate.
+  PerComponent weights{};
+  Place state{1};
 };
-/// `intensity` is corrected for bias; `priors` is null where there are none.
-Expectation e_step(const PerChannel& intensity, const MeanField& neighbours, const PerTissue* priors,
-                   const Round& round);
+/// `intensity` is corrected for bias; `prior_maps` has the voxel's value in each of the model's.
+Expectation e_step(const Description& model, const PerChannel& intensity, const MeanField& neighbours,
+                   const PerClass& prior_maps, const Round& round);
 
 }  // namespace mixel::model::reference

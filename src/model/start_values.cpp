@@ -4,6 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <string>
+
+#include "mixel/error.hpp"
 
 namespace mixel::model {
 namespace {
@@ -67,38 +70,52 @@ void put_in_label_order(std::vector<double>& rising, Contrast contrast) {
   if (contrast == Contrast::flair) std::reverse(rising.begin() + 1, rising.end());
 }
 
-using ClassWeights = std::array<double, max_classes>;
+using ClassWeights = std::array<double, max_tissues>;
 
-/// The mean of each channel for each class, under `weights_at(strip, voxel)`.
-std::vector<Tissue> weighted_means(const Brain& brain, int classes,
-                                   const std::function<ClassWeights(std::size_t, int)>& weights_at) {
-  std::vector<Tissue> tissues(classes);
-  std::vector<double> totals(classes, std::numeric_limits<double>::min());
-  for (std::size_t s = 0; s < brain.intensities.strips(); ++s) {
-    for (int i = 0; i < strip_voxels; ++i) {
-      if (std::isnan(brain.intensities.strip(s)[i])) continue;
-      const ClassWeights weights = weights_at(s, i);
-      for (int k = 0; k < classes; ++k) {
-        const double share = weights[k];
-        if (share == 0) continue;
-        totals[k] += share;
+/// The weight of each class, and its weighted intensities.
+using ClassSums = std::array<std::array<double, 1 + max_channels>, max_tissues>;
+
+template <class WeightsAt>
+ClassSums class_sums(const Brain& brain, int classes, const support::Workers& workers, WeightsAt weights_at) {
+  constexpr std::size_t strips_at_once = 2048;
+  constexpr double brightest_tissue = 1.5;
+  std::vector<ClassSums> of_tasks(brain.intensities.strips() / strips_at_once + 1);
+  workers.for_ranges(brain.intensities.strips(), strips_at_once, [&](std::size_t first, std::size_t end) {
+    ClassSums sums{};
+    for (std::size_t s = first; s < end; ++s) {
+      for (int i = 0; i < strip_voxels; ++i) {
+        if (std::isnan(brain.intensities.strip(s)[i])) continue;
+        const ClassWeights weights = weights_at(s, i);
+        for (int k = 0; k < classes; ++k) sums[k][0] += weights[k];
         for (int c = 0; c < brain.channels(); ++c) {
-          constexpr double brightest_tissue = 1.5;
-          const double intensity = brain.scales[c].to_model(brain.intensities.strip(s, c)[i]);
-          tissues[k].mean[c] += share * std::min(intensity, brightest_tissue);
+          const double intensity =
+              std::min(brain.scales[c].to_model(brain.intensities.strip(s, c)[i]), brightest_tissue);
+          for (int k = 0; k < classes; ++k) sums[k][1 + c] += weights[k] * intensity;
         }
       }
     }
+    of_tasks[first / strips_at_once] = sums;
+  });
+  ClassSums total{};
+  for (const ClassSums& sums : of_tasks) {
+    for (int k = 0; k < classes; ++k)
+      std::ranges::transform(total[k], sums[k], total[k].begin(), std::plus());
   }
+  return total;
+}
+
+std::vector<Tissue> means_of(const ClassSums& sums, int classes) {
+  std::vector<Tissue> tissues(classes);
   for (int k = 0; k < classes; ++k) {
-    for (double& mean : tissues[k].mean) mean /= totals[k];
+    for (int c = 0; c < max_channels; ++c)
+      tissues[k].mean[c] = sums[k][1 + c] / (sums[k][0] + std::numeric_limits<double>::min());
   }
   return tissues;
 }
 
-std::vector<Tissue> means_from_priors(const Brain& brain, int classes) {
+std::vector<Tissue> means_from_priors(const Brain& brain, int classes, const support::Workers& workers) {
   // A high power leans on where an atlas is sure.
-  return weighted_means(brain, classes, [&](std::size_t s, int i) {
+  const ClassSums sums = class_sums(brain, classes, workers, [&](std::size_t s, int i) {
     ClassWeights weights{};
     for (int k = 0; k < classes; ++k) {
       const double prior = brain.priors.strip(s, k)[i];
@@ -106,18 +123,27 @@ std::vector<Tissue> means_from_priors(const Brain& brain, int classes) {
     }
     return weights;
   });
+  for (int k = 0; k < classes; ++k) {
+    if (sums[k][0] > 0) continue;
+    throw InputError("empty_prior",
+                     "prior " + std::to_string(k + 1) +
+                         " is nowhere above 0 in the mask; check that it is registered to the image");
+  }
+  return means_of(sums, classes);
 }
 
-std::vector<Tissue> means_from_histogram(const Brain& brain, const Options& options) {
+std::vector<Tissue> means_from_histogram(const Brain& brain, const Options& options,
+                                         const support::Workers& workers) {
   std::vector<double> means = histogram_means(brain.histograms[0], options);
   put_in_label_order(means, options.contrast);
   std::vector<Tissue> tissues(options.classes);
   if (brain.channels() > 1) {
-    tissues = weighted_means(brain, options.classes, [&](std::size_t s, int i) {
+    const ClassSums sums = class_sums(brain, options.classes, workers, [&](std::size_t s, int i) {
       ClassWeights weights{};
       weights[nearest_mean(means, brain.intensities.strip(s)[i])] = 1;
       return weights;
     });
+    tissues = means_of(sums, options.classes);
   }
   for (int k = 0; k < options.classes; ++k) tissues[k].mean[0] = brain.scales[0].to_model(means[k]);
   return tissues;
@@ -135,10 +161,12 @@ std::vector<Tissue> given_means(const Brain& brain, const Options& options) {
 
 }  // namespace
 
-std::vector<Tissue> start_tissues(const Brain& brain, const Options& options) {
-  std::vector<Tissue> tissues = !options.start_means.empty() ? given_means(brain, options)
-                                : brain.priors.maps() > 0    ? means_from_priors(brain, options.classes)
-                                                             : means_from_histogram(brain, options);
+std::vector<Tissue> start_tissues(const Brain& brain, const Options& options,
+                                  const support::Workers& workers) {
+  std::vector<Tissue> tissues;
+  if (brain.priors.maps() > 0) tissues = means_from_priors(brain, options.classes, workers);
+  if (!options.start_means.empty()) tissues = given_means(brain, options);
+  if (tissues.empty()) tissues = means_from_histogram(brain, options, workers);
   for (int c = 0; c < brain.channels(); ++c) {
     const double sd = 0.2 * brain.scales[c].spread / (options.classes - 1);
     for (Tissue& tissue : tissues) tissue.covariance[c][c] = square(sd);

@@ -2,11 +2,12 @@
 
 namespace mixel::model {
 
-Sums::Sums(int classes, int channels) : classes_(classes), channels_(channels) {
+Sums::Sums(const Description& model, int channels)
+    : tissues_(model.tissues()), components_(model.component_count()), channels_(channels) {
   for (int quantity = 0; quantity < quantities(); ++quantity) {
-    const int tissue = quantity / quantities_per_tissue(channels);
+    const int tissue = quantity / quantities_per_component(channels);
     int highest_power = 0;
-    if (tissue >= first_bias_tissue() && quantity < product(tissue, 0, 0)) {
+    if (tissue >= first_bias_tissue() && tissue < tissues_ && quantity < product(tissue, 0, 0)) {
       highest_power = quantity == weight(tissue) ? 2 * bias_degree : bias_degree;
     }
     first_column_.push_back(static_cast<int>(columns_.size()));

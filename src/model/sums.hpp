@@ -3,14 +3,14 @@
 #include <array>
 #include <vector>
 
-#include "model/dimensions.hpp"
+#include "model/description.hpp"
 
 namespace mixel::model {
 
 /// The exponents of x, y and z in a monomial.
 using Powers = std::array<int, 3>;
 
-/// What a pass over the voxels adds up. For each tissue it has these quantities: a weight, the weighted
+/// What a pass over the voxels adds up. For each component it has these quantities: a weight, the weighted
 /// residual of each channel, and the weighted products of residuals. Those that the bias fit needs are also
 /// summed times monomials of the position.
 class Sums {
@@ -24,18 +24,19 @@ class Sums {
     int x_power;
   };
 
-  Sums(int classes, int channels);
+  Sums(const Description& model, int channels);
 
-  static constexpr int quantities_per_tissue(int channels) { return 1 + channels + triangle(channels); }
-  int quantities() const { return classes_ * quantities_per_tissue(channels_); }
-  int weight(int tissue) const { return tissue * quantities_per_tissue(channels_); }
-  int residual(int tissue, int channel) const { return weight(tissue) + 1 + channel; }
-  int product(int tissue, int row, int column) const {
-    return residual(tissue, channels_) + triangle(row, column);
+  static constexpr int quantities_per_component(int channels) { return 1 + channels + triangle(channels); }
+  int quantities() const { return components_ * quantities_per_component(channels_); }
+  int weight(int component) const { return component * quantities_per_component(channels_); }
+  int residual(int component, int channel) const { return weight(component) + 1 + channel; }
+  int product(int component, int row, int column) const {
+    return residual(component, channels_) + triangle(row, column);
   }
 
   /// CSF is too thin and too varied to tell of the field, if two other tissues can.
-  int first_bias_tissue() const { return classes_ > 2 ? 1 : 0; }
+  int first_bias_tissue() const { return tissues_ > 2 ? 1 : 0; }
+  int tissues() const { return tissues_; }
 
   const std::vector<Column>& columns() const { return columns_; }
   /// [column][power of z][power of y]
@@ -51,7 +52,8 @@ class Sums {
   double of(int quantity, const Powers& times = {}) const { return moments(quantity)[place(times)]; }
 
  private:
-  int classes_;
+  int tissues_;
+  int components_;
   int channels_;
   std::vector<Column> columns_;
   std::vector<int> first_column_;

@@ -80,7 +80,7 @@ std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const supp
   std::vector<double> totals(shares.maps());
   std::mutex merging;
   workers.for_ranges(shares.strips(), strips_per_total, [&](std::size_t first, std::size_t end) {
-    std::array<std::uint32_t, max_classes * strip_voxels> lanes{};
+    std::array<std::uint32_t, max_tissues * strip_voxels> lanes{};
     for (std::size_t s = first; s < end; ++s) {
       const std::uint16_t* values = shares.strip(s);
       for (int i = 0; i < shares.maps() * strip_voxels; ++i) lanes[i] += values[i];

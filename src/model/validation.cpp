@@ -15,7 +15,7 @@ constexpr std::size_t longest_axis = 65535;
 constexpr double strongest_weight = 1000;
 
 void require(bool holds, const std::string& otherwise) {
-  if (!holds) throw InputError(otherwise);
+  if (!holds) throw InputError("invalid_input", otherwise);
 }
 
 bool is_weight(double value) { return value >= 0 && value <= strongest_weight; }
@@ -35,7 +35,7 @@ void check_image(const ImageView& image, const Grid& grid, const std::string& ro
 }  // namespace
 
 void validate(const Options& options) {
-  require(options.classes >= 2 && options.classes <= model::max_classes,
+  require(options.classes >= 2 && options.classes <= model::max_tissues,
           "classes must be 2 to 8, not " + std::to_string(options.classes));
   require(options.neighbours == 6 || options.neighbours == 18 || options.neighbours == 26,
           "neighbours must be 6, 18 or 26, not " + std::to_string(options.neighbours));

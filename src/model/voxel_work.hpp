@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "mixel/profile.hpp"
 #include "model/bias_field.hpp"
 #include "model/mixture.hpp"
 #include "model/neighbourhood.hpp"
@@ -23,14 +24,16 @@ struct Round {
   /// A voxel has no say in a tissue's estimate once its neighbours' mean state is 1 / sqrt(this) away from
   /// it.
   double interior = 0;
+  /// The exponent of given priors. An atlas counts in full if it is above 0, and else not at all.
   double prior_weight = 0;
 };
 
-/// Added to each prior, as a share of their sum, so that an atlas forbids nothing outright.
+/// Added to each given prior, as a share of their sum, so that it forbids nothing outright.
 inline constexpr double prior_floor = 0.01;
 
 /// Shares of a voxel are stored in these units, so that they sum to exactly 1.
-inline constexpr int whole_share = 1 << 15;
+inline constexpr int whole_share = WHOLE_SHARE;
+inline constexpr int whole_part = WHOLE_PART;
 
 /// The result for each voxel; 0 outside the mask.
 struct Maps {
@@ -38,6 +41,8 @@ struct Maps {
   Packed<std::uint16_t> fractions;
   /// Empty unless Options::keep_posteriors is set.
   Packed<std::uint16_t> posteriors;
+  /// The share of each further component, which is also within its tissue's fraction.
+  Packed<std::uint8_t> parts;
 };
 
 /// The passes over the voxels of one Brain, in the order of their use. The reference defines them, and a
@@ -48,6 +53,8 @@ class VoxelWork {
 
   virtual Sums probe_noise(const NoiseProbe& probe) = 0;
   virtual void filter_noise(const NoiseFilter& filter) = 0;
+  /// An atlas's maps. They must stay unchanged until the next call, and each voxel must have one above 0.
+  virtual void set_priors(const Packed<std::uint8_t>& priors) = 0;
   /// The E-step, the MRF update and the sums for the M-step. There is no state before the first sweep, which
   /// must therefore have no smoothing, damping or interior.
   virtual Sums sweep(const Round& round) = 0;
@@ -57,6 +64,9 @@ class VoxelWork {
   /// From the last classify().
   virtual Packed<std::uint8_t> labels() = 0;
   virtual Maps maps() = 0;
+
+  /// Adds what a device has done and used.
+  virtual void describe(Profile& /*profile*/) {}
 };
 
 }  // namespace mixel::model

@@ -39,11 +39,12 @@ bool white_matter_is_outermost(const Result& result, const Layout& layout) {
 
 }  // namespace
 
-std::vector<std::string> warnings_about(const Result& result, const Layout& layout) {
-  std::vector<std::string> warnings;
+std::vector<Notice> warnings_about(const Result& result, const Layout& layout) {
+  std::vector<Notice> warnings;
   if (layout.non_finite_voxels > 0) {
-    warnings.push_back(std::to_string(layout.non_finite_voxels) +
-                       " voxels are NaN or infinite, and were left out of the mask");
+    warnings.push_back(
+        {"non_finite_voxels", std::to_string(layout.non_finite_voxels) +
+                                  " voxels are NaN or infinite, and were left out of the mask"});
   }
   const double mask_ml = static_cast<double>(layout.mask_voxels) * layout.grid.voxel_ml();
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
@@ -51,23 +52,26 @@ std::vector<std::string> warnings_about(const Result& result, const Layout& layo
     const double percent = 100 * tissue.volume_ml / mask_ml;
     const bool appears = std::memchr(result.labels.data(), int(k + 1), result.labels.size()) != nullptr;
     if (percent < empty_below_percent || !appears) {
-      warnings.push_back("class " + tissue.name + " is empty or nearly so; the image may hold fewer tissues");
+      warnings.push_back({"empty_class", "class " + tissue.name +
+                                             " is empty or nearly so; the image may hold fewer tissues"});
     } else if (result.classes.size() == plausible_shares.size()) {
       const auto [lowest, highest] = plausible_shares[k];
       if (percent >= lowest && percent <= highest) continue;
-      warnings.push_back(tissue.name + " makes up " + std::to_string(std::lround(percent)) +
-                         "% of the mask, which is implausible for a brain (" + std::to_string(lowest) +
-                         " to " + std::to_string(highest) + "%); check the mask and the contrast");
+      warnings.push_back({"implausible_share",
+                          tissue.name + " makes up " + std::to_string(std::lround(percent)) +
+                              "% of the mask, which is implausible for a brain (" + std::to_string(lowest) +
+                              " to " + std::to_string(highest) + "%); check the mask and the contrast"});
     }
   }
   if (result.classes.size() == plausible_shares.size() && white_matter_is_outermost(result, layout)) {
-    warnings.emplace_back(
-        "WM lies at the brain's surface, where CSF belongs; check the contrast (T1, T2, PD or FLAIR) and the "
-        "mask");
+    warnings.push_back({"wm_at_surface",
+                        "WM lies at the brain's surface, where CSF belongs; check the contrast (T1, T2, PD "
+                        "or FLAIR) and the "
+                        "mask"});
   }
   if (!result.converged) {
-    warnings.push_back("the EM did not converge in " + std::to_string(result.iterations) +
-                       " iterations; allow more, or raise the tolerance");
+    warnings.push_back({"not_converged", "the EM did not converge in " + std::to_string(result.iterations) +
+                                             " iterations; allow more, or raise the tolerance"});
   }
   return warnings;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "mixel/result.hpp"
@@ -9,6 +8,6 @@
 namespace mixel::model {
 
 /// Reasons to doubt a result.
-std::vector<std::string> warnings_about(const Result& result, const Layout& layout);
+std::vector<Notice> warnings_about(const Result& result, const Layout& layout);
 
 }  // namespace mixel::model

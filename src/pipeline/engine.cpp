@@ -65,7 +65,7 @@ const DeviceInfo& Engine::device() const { return impl_->device(); }
 void Engine::prepare(const Options& options, std::size_t channels, bool with_priors) {
   validate(options);
   model::check_channel_count(channels);
-  impl_->prepare({options.classes, static_cast<int>(channels), options.neighbours, with_priors});
+  impl_->prepare(engine::plain_shape(options, channels, with_priors));
 }
 
 Result Engine::segment(const Input& input, const Options& options, const Control& control) {

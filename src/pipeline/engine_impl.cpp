@@ -1,14 +1,10 @@
 #include "pipeline/engine_impl.hpp"
 
 #include <algorithm>
-#include <future>
 #include <utility>
 
-#include "engine/device_work.hpp"
 #include "engine/run.hpp"
-#include "engine/tuning_store.hpp"
 #include "mixel/version.hpp"
-#include "model/reference.hpp"
 #include "model/validation.hpp"
 #include "support/platform.hpp"
 
@@ -57,70 +53,30 @@ class Engine::Impl::Turn {
 };
 
 Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions& options,
-                   std::optional<engine::KernelVariant> variant)
+                   std::optional<compute::KernelVariant> variant)
     : session_(std::move(session)),
       device_(session_ ? session_->info() : reference_device()),
       pool_(host_threads(options.threads)),
-      variant_(variant.value_or(engine::default_variant(device_))) {
-  if (session_) workspace_.emplace(*session_);
-  if (session_ && !variant) tuned_ = engine::TuningStore(support::cache_folder(), device_).load();
-}
+      solver_(session_.get(), variant) {}
 
-engine::Kernels Engine::Impl::build_kernels(const engine::ModelShape& shape) {
-  // Tuning tried one model; a larger one may need more registers than the tuned groups leave it.
-  try {
-    return {*session_, shape, tuned_.value_or(variant_)};
-  } catch (const DeviceError&) {
-    if (!tuned_ || tuned_ == variant_) throw;
-    return {*session_, shape, variant_};
-  }
-}
-
-engine::Kernels& Engine::Impl::kernels_for(const engine::ModelShape& shape) {
-  if (const auto built = kernels_.find(shape); built != kernels_.end()) return built->second;
-  // The simulator crashes if two threads call it.
-  const auto when = device_.platform == "Oclgrind" ? std::launch::deferred : std::launch::async;
-  auto gemm = std::async(when, [this] { session_->warm_up_gemm(/*a_transposed=*/true); });
-  engine::Kernels kernels = build_kernels(shape);
-  gemm.get();
-  return kernels_.emplace(shape, std::move(kernels)).first->second;
-}
-
-engine::KernelVariant Engine::Impl::prepare(const engine::ModelShape& shape) {
-  if (!session_) return variant_;
+compute::KernelVariant Engine::Impl::prepare(const engine::ModelShape& shape) {
   const Turn turn(*this, {});
-  return kernels_for(shape).variant;
+  return solver_.prepare(shape);
 }
 
 Result Engine::Impl::segment(const Input& input, const Options& options, const Control& control) {
   model::check_input(input, options);
   const Turn turn(*this, control.cancel);
-  engine::report_progress(control, {"preparing", 0, 0});
-  const engine::ModelShape shape{options.classes, static_cast<int>(input.channels.size()), options.neighbours,
-                                 !input.priors.empty()};
-  engine::Kernels* kernels = session_ ? &kernels_for(shape) : nullptr;
-
   const support::Workers workers{pool_, control.cancel};
-  engine::StageClock clock;
-  const model::Brain brain = model::gather_brain(input, options, workers);
-  clock.end_stage("gather");
-  Result result;
-  if (kernels != nullptr) {
-    engine::DeviceWork work(*session_, *workspace_, *kernels, brain, options.keep_posteriors, workers);
-    clock.end_stage("set up");
-    result = engine::run_model(brain, work, options, control, workers, clock);
-    result.profile.spans = work.take_spans();
-    result.profile.slabs = work.slabs();
-    result.profile.chunks = device::chunk_statistics(result.profile.spans);
-    result.profile.kernels = kernels->resources();
-    result.profile.device_memory_mb = static_cast<double>(session_->memory().current) / (1 << 20);
-  } else {
-    const auto work = model::reference_work(brain, options, control.cancel);
-    result = engine::run_model(brain, *work, options, control, workers, clock);
-  }
+  engine::Timeline timeline(control);
+  timeline.report("preparing", 0);
+  engine::Run run(solver_, input, model::tissue_chain(options.classes, !input.priors.empty()), options,
+                  workers, timeline);
+  run.converge(options.iterations, options.tolerance, {0.2, 0.9});
+  run.make_maps();
+  Result result = run.result();
   result.device = device_;
-  result.profile.solve_ms = clock.total_ms();
-  result.profile.spans.insert(result.profile.spans.end(), clock.stages().begin(), clock.stages().end());
+  timeline.finish(result);
   return result;
 }
 

@@ -2,14 +2,12 @@
 
 #include <condition_variable>
 #include <list>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 
 #include "device/session.hpp"
-#include "engine/kernels.hpp"
-#include "engine/workspace.hpp"
+#include "engine/solver.hpp"
 #include "mixel/engine.hpp"
 #include "support/thread_pool.hpp"
 
@@ -19,11 +17,11 @@ class Engine::Impl {
  public:
   /// A null session stands for the reference. Without a variant, the kernels take the device's best.
   Impl(std::unique_ptr<device::Session> session, const EngineOptions& options,
-       std::optional<engine::KernelVariant> variant = {});
+       std::optional<compute::KernelVariant> variant = {});
 
   const DeviceInfo& device() const { return device_; }
   /// Returns the variant that was built.
-  engine::KernelVariant prepare(const engine::ModelShape& shape);
+  compute::KernelVariant prepare(const engine::ModelShape& shape);
   Result segment(const Input& input, const Options& options, const Control& control);
   Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
   void set_chunk_ms(double chunk_ms);
@@ -36,16 +34,11 @@ class Engine::Impl {
 
  private:
   class Turn;
-  engine::Kernels build_kernels(const engine::ModelShape& shape);
-  engine::Kernels& kernels_for(const engine::ModelShape& shape);
 
   std::unique_ptr<device::Session> session_;
   DeviceInfo device_;
   support::ThreadPool pool_;
-  engine::KernelVariant variant_;
-  std::optional<engine::KernelVariant> tuned_;
-  std::map<engine::ModelShape, engine::Kernels> kernels_;
-  std::optional<engine::Workspace> workspace_;
+  engine::Solver solver_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -20,7 +20,6 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   result.profile.spans.push_back({.name = "mask", .start = started, .duration_ms = masking.count()});
   result.contrasts.assign(input.channels.size(), model.contrast);
   result.extracted = mask.extracted;
-  for (const std::string& warning : result.warnings) result.notices.push_back({"doubtful_result", warning});
   result.warnings.insert(result.warnings.begin(), mask.warnings.begin(), mask.warnings.end());
   result.notices.insert(result.notices.begin(), mask.notices.begin(), mask.notices.end());
   return result;

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/kernel_variant.hpp"
+#include "compute/kernel_variant.hpp"
 
 namespace mixel::tuning {
 
-using engine::KernelVariant;
+using compute::KernelVariant;
 
 /// Runs a built variant once, and returns its time in milliseconds.
 using Stopwatch = std::function<double()>;

@@ -18,7 +18,7 @@ struct KernelCase {
   std::string name;
   engine::ModelShape shape;
   /// Unset: the device's own.
-  std::optional<engine::KernelVariant> variant;
+  std::optional<compute::KernelVariant> variant;
 };
 
 void expect_same_sums(const model::Sums& device, const model::Sums& reference) {
@@ -78,7 +78,7 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
 
   on_each_device([&](device::Session& session) {
     engine::Kernels kernels(session, shape,
-                            GetParam().variant.value_or(engine::default_variant(session.info())));
+                            GetParam().variant.value_or(compute::default_variant(session.info())));
     engine::Workspace workspace(session);
     engine::DeviceWork device(session, workspace, kernels, brain, true, {pool});
     const auto reference = model::reference_work(brain, options, {});
@@ -112,7 +112,7 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
 INSTANTIATE_TEST_SUITE_P(
     Shapes, KernelsAgainstReference,
     ::testing::Values(KernelCase{"default", {}, {}},
-                      KernelCase{"gpu_shape", {}, engine::KernelVariant{.lanes = 1, .rows = 8}},
+                      KernelCase{"gpu_shape", {}, compute::KernelVariant{.lanes = 1, .rows = 8}},
                       KernelCase{"two_channels_four_classes_priors_26_neighbours", {4, 2, 26, true}, {}}),
     [](const auto& tested) { return tested.param.name; });
 

@@ -11,13 +11,15 @@
 namespace mixel::model {
 namespace {
 
+const Description chain = tissue_chain(3);
+
 Round round_with_sds(const std::array<double, 3>& sds) {
   std::vector<Tissue> tissues(3);
   for (int k = 0; k < 3; ++k) {
     tissues[k].mean[0] = 0.3 + 0.35 * k;
     tissues[k].covariance[0][0] = square(sds[k]);
   }
-  return {.mixture = mixture_of(tissues, 1), .fields = {BiasField{}}};
+  return {.mixture = mixture_of(chain, tissues, 1), .fields = {BiasField{}}};
 }
 
 TEST(Mixture, EachClassIsADensity) {
@@ -34,12 +36,12 @@ TEST(Mixture, EachClassIsADensity) {
 
 TEST(EStep, FractionsAreLinearBetweenNarrowTissues) {
   const Round round = round_with_sds({0.01, 0.01, 0.01});
-  EXPECT_NEAR(reference::e_step({0.3 + 0.35 * 0.25}, {}, nullptr, round).fractions[1], 0.25, 1e-6);
-  EXPECT_NEAR(reference::e_step({0.65 + 0.35 * 0.6}, {}, nullptr, round).fractions[2], 0.6, 1e-6);
+  EXPECT_NEAR(reference::e_step(chain, {0.3 + 0.35 * 0.25}, {}, {}, round).fractions[1], 0.25, 1e-6);
+  EXPECT_NEAR(reference::e_step(chain, {0.65 + 0.35 * 0.6}, {}, {}, round).fractions[2], 0.6, 1e-6);
 }
 
 TEST(EStep, AVesselGoesToTheBrightestTissueAndHasNoSay) {
-  const auto vessel = reference::e_step({9}, {}, nullptr, round_with_sds({0.08, 0.04, 0.03}));
+  const auto vessel = reference::e_step(chain, {9}, {}, {}, round_with_sds({0.08, 0.04, 0.03}));
   EXPECT_GT(vessel.fractions[2], 0.999);
   EXPECT_NEAR(std::accumulate(vessel.weights.begin(), vessel.weights.end(), 0.0), 0, 1e-12);
 }
@@ -48,11 +50,12 @@ TEST(EStep, NeighboursAndPriorsDecideADoubtfulVoxel) {
   Round round = round_with_sds({0.1, 0.1, 0.1});
   const PerChannel between_grey_and_white{0.825};
   round.smoothing = 1;
-  EXPECT_GT(reference::e_step(between_grey_and_white, {6, 1}, nullptr, round).fractions[1], 0.7);
-  EXPECT_GT(reference::e_step(between_grey_and_white, {6, 2}, nullptr, round).fractions[2], 0.7);
+  EXPECT_GT(reference::e_step(chain, between_grey_and_white, {6, {1}}, {}, round).fractions[1], 0.7);
+  EXPECT_GT(reference::e_step(chain, between_grey_and_white, {6, {2}}, {}, round).fractions[2], 0.7);
   round.prior_weight = 2;
-  const reference::PerTissue grey{0, 255, 0};
-  EXPECT_GT(reference::e_step(between_grey_and_white, {}, &grey, round).fractions[1], 0.7);
+  const reference::PerClass grey{0, 255, 0};
+  EXPECT_GT(reference::e_step(tissue_chain(3, true), between_grey_and_white, {}, grey, round).fractions[1],
+            0.7);
 }
 
 TEST(MrfWeights, FallWithDistanceInMillimetres) {

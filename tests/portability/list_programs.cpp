@@ -9,7 +9,7 @@ namespace {
 
 using namespace mixel;
 
-void print_program(const engine::ModelShape& shape, const engine::KernelVariant& variant) {
+void print_program(const engine::ModelShape& shape, const compute::KernelVariant& variant) {
   const device::ProgramSource source = engine::program_source(shape, variant);
   for (const auto& [name, value] : source.defines) std::cout << name << '=' << value << ' ';
   for (const std::string& file : source.files) std::cout << file << ' ';
@@ -23,14 +23,14 @@ int main() {
                         .max_group_size = 256,
                         .local_memory_bytes = 32 << 10,
                         .has_images = true};
-  const engine::KernelVariant usual = engine::default_variant(card);
-  print_program({.classes = 8, .channels = 4, .neighbours = 26, .has_priors = true}, usual);
-  print_program({.classes = 6, .channels = 4, .neighbours = 26, .has_priors = true}, usual);
-  print_program({.classes = 8, .channels = 2, .neighbours = 18}, usual);
-  print_program({.classes = 2, .channels = 3, .neighbours = 6}, usual);
+  const compute::KernelVariant usual = compute::default_variant(card);
+  print_program({model::tissue_chain(8, true), 4, 26}, usual);
+  print_program({model::tissue_chain(6, true), 4, 26}, usual);
+  print_program({model::tissue_chain(8), 2, 18}, usual);
+  print_program({model::tissue_chain(2), 3, 6}, usual);
 
   // Each vector width and way of reading, in the CPU's shape (one row) and in the GPU's.
-  for (const engine::KernelVariant& variant : engine::possible_variants(card)) {
+  for (const compute::KernelVariant& variant : compute::possible_variants(card)) {
     if (variant.rows == 1 || variant.rows == std::min(usual.rows * variant.lanes, 64))
       print_program({}, variant);
   }

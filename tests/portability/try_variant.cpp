@@ -18,9 +18,9 @@ namespace {
 
 using namespace mixel;
 
-engine::KernelVariant variant_named(const std::string& name, const DeviceInfo& device) {
-  for (const engine::KernelVariant& variant : engine::possible_variants(device)) {
-    if (engine::variant_name(variant) == name) return variant;
+compute::KernelVariant variant_named(const std::string& name, const DeviceInfo& device) {
+  for (const compute::KernelVariant& variant : compute::possible_variants(device)) {
+    if (compute::variant_name(variant) == name) return variant;
   }
   throw std::runtime_error(device.name + " has no variant '" + name + "'.");
 }
@@ -44,7 +44,7 @@ void try_variant(const std::vector<std::string>& words) {
 
   // A simulator sees a race between two groups only if they are in one launch.
   auto session = std::make_unique<device::Session>(EngineOptions{.chunk_ms = 0});
-  const engine::KernelVariant variant = variant_named(words[0], session->info());
+  const compute::KernelVariant variant = variant_named(words[0], session->info());
   const Result result = Engine::Impl(std::move(session), {}, variant).segment(input, options, {});
   const Result reference = Engine({.device = "reference"}).segment(input, options);
   if (result.labels != reference.labels) throw std::runtime_error("The labels are not the reference's.");

@@ -17,7 +17,7 @@ using enum KernelVariant::NeighbourReads;
 const DeviceInfo gpu{.max_group_size = 256, .local_memory_bytes = 32 << 10, .has_images = true};
 
 KernelVariant search_gpu(const Builder& build, std::vector<Trial>& trials) {
-  return find_best_variant({1, 8, plain}, engine::possible_variants(gpu), build,
+  return find_best_variant({1, 8, plain}, compute::possible_variants(gpu), build,
                            [&](const Trial& trial) { trials.push_back(trial); });
 }
 
@@ -70,7 +70,7 @@ TEST(DeviceBuilder, TimesAVariantOnlyIfItAgreesWithTheReference) {
   const testing::Phantom phantom = testing::make_phantom();
   const Options options{.iterations = 3, .tolerance = 0};
   Result reference = testing::on_reference(phantom.view(), options);
-  const KernelVariant variant = engine::default_variant(Engine().device());
+  const KernelVariant variant = compute::default_variant(Engine().device());
   const auto build = [&] { return device_builder({}, phantom.view(), options, reference)(variant); };
   const Stopwatch stopwatch = build();
   EXPECT_GT(stopwatch(), 0);

@@ -3,11 +3,11 @@
 #include <fstream>
 #include <random>
 
+#include "compute/tuning_store.hpp"
 #include "device/fixtures.hpp"
-#include "engine/tuning_store.hpp"
 #include "pipeline/engine_impl.hpp"
 
-namespace mixel::engine {
+namespace mixel::compute {
 namespace {
 
 class StoredTuning : public ::testing::Test {
@@ -78,4 +78,4 @@ TEST_F(StoredTuning, ANewEngineUsesItUnlessItIsDamaged) {
 }
 
 }  // namespace
-}  // namespace mixel::engine
+}  // namespace mixel::compute

@@ -1,7 +1,7 @@
-# Writes every .cl file under FOLDER into one C++ source:
+# Writes every .cl and .h file under FOLDER into one C++ source:
 #   cmake -DFOLDER=cl_kernels -DOUTPUT=embedded_kernels.cpp -P embed_kernels.cmake
 
-file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl)
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl ${FOLDER}/*.h)
 set(entries "")
 foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} hex HEX)

@@ -6,7 +6,7 @@
 #include "common/console.hpp"
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
-#include "engine/tuning_store.hpp"
+#include "compute/tuning_store.hpp"
 #include "roofline/svg.hpp"
 #include "roofline/synthetic_brain.hpp"
 #include "support/platform.hpp"
@@ -37,7 +37,7 @@ void print_trial(const tuning::Trial& trial) {
   using Verdict = tuning::Trial::Verdict;
   const tuning::KernelVariant& variant = trial.variant;
   // A group works through one block, of up to 64 strips.
-  constexpr std::size_t block_voxels = std::size_t{64} * model::strip_voxels;
+  constexpr std::size_t block_voxels = std::size_t{64} * compute::KernelVariant::most_lanes;
   const char* loss = trial.ratio > 1 ? "slower" : "not clearly faster";
   const std::string outcome =
       trial.verdict == Verdict::rejected
@@ -47,7 +47,7 @@ void print_trial(const tuning::Trial& trial) {
   clear_progress();
   std::cout << fmt::format("{:5}  {:4}  {:5}  {:11}  {:10}  {}\n", variant.lanes, variant.rows,
                            variant.group_size(), block_voxels / variant.group_size(),
-                           engine::reads_name(variant.neighbour_reads), outcome)
+                           compute::reads_name(variant.neighbour_reads), outcome)
             << std::flush;
 }
 
@@ -69,7 +69,7 @@ tuning::KernelVariant search_on(const DeviceInfo& device, EngineOptions engine_o
   if (!quiet)
     std::cout << device.name << "\n\nlanes  rows  group  voxels/item  neighbours  kernel ms  to best\n"
               << std::flush;
-  return tuning::find_best_variant(engine::default_variant(device), engine::possible_variants(device),
+  return tuning::find_best_variant(compute::default_variant(device), compute::possible_variants(device),
                                    tuning::device_builder(engine_options, input, options, reference, cancel),
                                    [&](const tuning::Trial& trial) {
                                      if (!quiet) print_trial(trial);
@@ -84,7 +84,7 @@ int run_tune(const Arguments& arguments) {
   if (device.type == DeviceInfo::Type::reference) {
     throw UsageError("The reference has no kernels to tune. Choose an OpenCL device.");
   }
-  const engine::TuningStore store(support::cache_folder(), device);
+  const compute::TuningStore store(support::cache_folder(), device);
   if (arguments.has("reset")) {
     std::error_code error;
     std::filesystem::remove(store.file(), error);
@@ -96,9 +96,9 @@ int run_tune(const Arguments& arguments) {
 
   const tuning::KernelVariant best =
       await(in_background([=] { return search_on(device, engine_options, quiet, cancel); }), cancel);
-  const bool is_default = best == engine::default_variant(device);
+  const bool is_default = best == compute::default_variant(device);
   if (!quiet)
-    std::cout << "\nBest: " << engine::variant_name(best) << (is_default ? " (the default)" : "")
+    std::cout << "\nBest: " << compute::variant_name(best) << (is_default ? " (the default)" : "")
               << std::endl;
   if (!store.store(best)) {
     print_warning(

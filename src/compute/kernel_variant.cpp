@@ -1,9 +1,9 @@
-#include "engine/kernel_variant.hpp"
+#include "compute/kernel_variant.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace mixel::engine {
+namespace mixel::compute {
 namespace {
 
 bool within_limits(const KernelVariant& variant, const DeviceInfo& device) {
@@ -20,10 +20,10 @@ bool within_limits(const KernelVariant& variant, const DeviceInfo& device) {
 }  // namespace
 
 KernelVariant default_variant(const DeviceInfo& device) {
-  if (device.type == DeviceInfo::Type::cpu) return {.lanes = model::strip_voxels, .rows = 1};
+  if (device.type == DeviceInfo::Type::cpu) return {.lanes = KernelVariant::most_lanes, .rows = 1};
   KernelVariant variant{.lanes = 1, .rows = 8};
   while (variant.group_size() > device.max_group_size && variant.rows > 1) variant.rows /= 2;
-  while (variant.group_size() > device.max_group_size && variant.lanes < model::strip_voxels)
+  while (variant.group_size() > device.max_group_size && variant.lanes < KernelVariant::most_lanes)
     variant.lanes *= 2;
   return variant;
 }
@@ -51,4 +51,4 @@ std::string variant_name(const KernelVariant& variant) {
          reads_name(variant.neighbour_reads);
 }
 
-}  // namespace mixel::engine
+}  // namespace mixel::compute

@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "mixel/devices.hpp"
-#include "model/layout.hpp"
 
-namespace mixel::engine {
+namespace mixel::compute {
 
 /// The launch shape of the kernels. It changes their speed and their rounding, not their mathematics.
 struct KernelVariant {
   /// A texture needs images, and one lane.
   enum class NeighbourReads { plain, tile, texture };
+  /// A row of a group's work-items holds this many voxels.
+  static constexpr int most_lanes = 16;
 
   /// Voxels along a row that a work-item holds as one vector: 1, 2, 4, 8 or 16.
   int lanes = 1;
@@ -21,7 +22,7 @@ struct KernelVariant {
   int rows = 8;
   NeighbourReads neighbour_reads = NeighbourReads::plain;
 
-  std::size_t group_size() const { return model::strip_voxels / lanes * rows; }
+  std::size_t group_size() const { return most_lanes / lanes * rows; }
   bool operator==(const KernelVariant&) const = default;
 };
 
@@ -36,4 +37,4 @@ const char* reads_name(KernelVariant::NeighbourReads reads);
 /// Such as "lanes 1, rows 8, plain".
 std::string variant_name(const KernelVariant& variant);
 
-}  // namespace mixel::engine
+}  // namespace mixel::compute

@@ -1,4 +1,4 @@
-#include "engine/tuning_store.hpp"
+#include "compute/tuning_store.hpp"
 
 #include <fstream>
 #include <functional>
@@ -8,7 +8,7 @@
 
 #include "support/replace_file.hpp"
 
-namespace mixel::engine {
+namespace mixel::compute {
 
 TuningStore::TuningStore(const std::filesystem::path& cache_folder, DeviceInfo device)
     : device_(std::move(device)) {
@@ -44,4 +44,4 @@ bool TuningStore::store(const KernelVariant& variant) const {
   return !file_.empty() && support::replace_file(file_, text_for(variant) + '\n');
 }
 
-}  // namespace mixel::engine
+}  // namespace mixel::compute

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "engine/kernel_variant.hpp"
+#include "compute/kernel_variant.hpp"
 
-namespace mixel::engine {
+namespace mixel::compute {
 
 /// The variant that tuning chose for one device and driver, as a small JSON file.
 class TuningStore {
@@ -28,4 +28,4 @@ class TuningStore {
   std::filesystem::path file_;
 };
 
-}  // namespace mixel::engine
+}  // namespace mixel::compute

@@ -5,11 +5,9 @@
 #include <functional>
 #include <vector>
 
-#include "model/layout.hpp"
+namespace mixel::compute {
 
-namespace mixel::engine {
-
-/// Whole layers of cells that are on the device together.
+/// Planes of a volume that are on the device together, with their blocks of work and their packed strips.
 struct Slab {
   std::uint32_t first_block = 0;
   std::uint32_t end_block = 0;
@@ -26,7 +24,8 @@ struct SlabPlan {
   std::size_t planes = 0;
 };
 
-/// The fewest slabs of equal thickness that `fits` accepts; if it accepts none, the thinnest there can be.
-SlabPlan plan_slabs(const model::Layout& layout, const std::function<bool(const SlabPlan&)>& fits);
+/// Joins `layers`, the thinnest slabs there can be, into the fewest of equal thickness that `fits` accepts.
+/// If it accepts none, they stay as they are.
+SlabPlan plan_slabs(const std::vector<Slab>& layers, const std::function<bool(const SlabPlan&)>& fits);
 
-}  // namespace mixel::engine
+}  // namespace mixel::compute

@@ -1,0 +1,8 @@
+mixel_layer(mixel_compute
+  kernel_variant.cpp kernel_variant.hpp
+  reduction.cpp reduction.hpp
+  slabs.cpp slabs.hpp
+  tuning_store.cpp tuning_store.hpp
+  workspace.cpp workspace.hpp
+)
+target_link_libraries(mixel_compute PUBLIC mixel_device)

@@ -1,0 +1,56 @@
+#include "engine/solver.hpp"
+
+#include <future>
+#include <utility>
+
+#include "compute/tuning_store.hpp"
+#include "engine/device_work.hpp"
+#include "model/reference.hpp"
+#include "support/platform.hpp"
+
+namespace mixel::engine {
+
+Solver::Solver(device::Session* session, std::optional<compute::KernelVariant> variant) : session_(session) {
+  if (session == nullptr) return;
+  variant_ = variant.value_or(compute::default_variant(session->info()));
+  if (!variant) tuned_ = compute::TuningStore(support::cache_folder(), session->info()).load();
+  workspace_.emplace(*session);
+}
+
+Kernels Solver::build_kernels(const ModelShape& shape) {
+  // Tuning tried one model; a larger one may need more registers than the tuned groups leave it.
+  try {
+    return {*session_, shape, tuned_.value_or(variant_)};
+  } catch (const DeviceError&) {
+    if (!tuned_ || tuned_ == variant_) throw;
+    return {*session_, shape, variant_};
+  }
+}
+
+Kernels& Solver::kernels_for(const ModelShape& shape) {
+  auto defines = program_source(shape, variant_).defines;
+  if (const auto built = kernels_.find(defines); built != kernels_.end()) return built->second;
+  // The simulator crashes if two threads call it.
+  const auto when = session_->info().platform == "Oclgrind" ? std::launch::deferred : std::launch::async;
+  auto gemm = std::async(when, [this] { session_->warm_up_gemm(/*a_transposed=*/true); });
+  Kernels kernels = build_kernels(shape);
+  gemm.get();
+  return kernels_.emplace(std::move(defines), std::move(kernels)).first->second;
+}
+
+compute::KernelVariant Solver::prepare(const ModelShape& shape) {
+  return session_ != nullptr ? kernels_for(shape).variant : variant_;
+}
+
+std::unique_ptr<model::VoxelWork> Solver::work_on(const model::Brain& brain, const ModelShape& shape,
+                                                  bool keep_posteriors, const support::Workers& workers) {
+  if (session_ == nullptr) return model::reference_work(brain, shape.model, keep_posteriors, workers.cancel);
+  return std::make_unique<DeviceWork>(*session_, *workspace_, kernels_for(shape), brain, keep_posteriors,
+                                      workers);
+}
+
+void Solver::release_buffers() {
+  if (workspace_) workspace_->release();
+}
+
+}  // namespace mixel::engine

@@ -1,0 +1,6 @@
+#pragma once
+
+/// The structs and constants that the kernels are compiled with.
+namespace mixel::model::shared {
+#include "../../cl_kernels/segment/parameters.h"
+}
