@@ -83,13 +83,11 @@ Profile measure_job(Entry& entry, const Input& input, const Plan& plan, const Re
                     const Control& control) {
   const auto started = std::chrono::steady_clock::now();
   const EngineOptions options = options_for(plan, std::to_string(entry.device.index));
-  const auto inner = std::make_shared<Engine::Impl>(std::make_unique<device::Session>(options), options);
-  Engine engine(inner);
-  const Options& model = plan.options.model;
-  engine.prepare_analysis(plan.options, input.channels.size(), !input.priors.empty());
+  Engine::Impl engine(std::make_unique<device::Session>(options), options);
+  entry.variant = compute::variant_name(
+      engine.prepare_analysis(plan.options, input.channels.size(), !input.priors.empty()));
   entry.start_ms =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count();
-  entry.variant = compute::variant_name(inner->prepare(engine::plain_shape(model, input.channels.size(), !input.priors.empty())));
 
   const auto segment = [&](int step) {
     return engine.analyse(input, plan.options,

@@ -33,11 +33,9 @@ bool Workspace::fits(std::span<const std::size_t> bytes) const {
 
 void Workspace::reserve(std::span<const std::size_t> bytes, const support::Workers& workers) {
   if (!fits(bytes)) {
-    throw DeviceError("too_little_device_memory",
-                      "this volume needs " + whole_mb(total_bytes(bytes) + held_by_others()) +
-                          " MB of device memory even in the thinnest slabs, but may use " +
-                          whole_mb(session_.memory().limit) +
-                          " MB; raise the memory cap or choose another device");
+    throw DeviceError("memory_cap", "this volume needs " + whole_mb(total_bytes(bytes) + held_by_others()) +
+                                        " MB of device memory even in the thinnest slabs, but may use " +
+                                        whole_mb(session_.memory().limit) + " MB");
   }
   buffers_.resize(bytes.size());
   std::vector<std::size_t> kept(bytes.size());

@@ -1,20 +1,10 @@
 find_package(OpenCL 1.1 REQUIRED)
 find_package(CLBlast REQUIRED)
 
-set(kernel_folder ${PROJECT_SOURCE_DIR}/cl_kernels)
-set(embed_script ${PROJECT_SOURCE_DIR}/tools/cmake/embed_kernels.cmake)
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${kernel_folder}/*.cl ${kernel_folder}/*.h)
-add_custom_command(OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${kernel_folder} -DOUTPUT=${embedded} -P ${embed_script}
-  DEPENDS ${kernels} ${embed_script}
-  VERBATIM)
-
 mixel_layer(mixel_device
   buffer.cpp buffer.hpp
   cost_model.cpp cost_model.hpp
   discovery.cpp discovery.hpp
-  embedded_kernels.hpp
   gemm.cpp gemm.hpp
   handles.hpp
   in_flight.cpp in_flight.hpp
@@ -30,6 +20,5 @@ mixel_layer(mixel_device
   session.cpp session.hpp
   state.hpp
 )
-target_sources(mixel_device PRIVATE ${embedded})
-set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+mixel_embed(mixel_device embedded_kernels cl_kernels *.cl *.h)
 target_link_libraries(mixel_device PUBLIC mixel_support OpenCL::OpenCL PRIVATE clblast)

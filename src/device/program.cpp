@@ -4,11 +4,11 @@
 #include <optional>
 #include <utility>
 
-#include "device/embedded_kernels.hpp"
 #include "device/nvidia_resources.hpp"
 #include "device/program_cache.hpp"
 #include "device/state.hpp"
 #include "mixel/error.hpp"
+#include "support/embedded_files.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::device {
@@ -95,8 +95,8 @@ Program build_program(Session::State& session, const std::string& text) {
 }  // namespace
 
 std::string_view kernel_source(std::string_view file) {
-  for (const EmbeddedFile& embedded : embedded_kernels()) {
-    if (embedded.name == file) return embedded.text;
+  for (const support::EmbeddedFile& embedded : support::embedded_kernels()) {
+    if (embedded.name == file) return embedded.bytes;
   }
   throw Error("incomplete_build", "This build of mixel lacks cl_kernels/" + std::string(file) + ".");
 }

@@ -19,13 +19,8 @@ void Timeline::end_stage(const std::string& name) {
   began_ = now;
 }
 
-void Timeline::add_device_spans(const std::vector<Span>& spans) {
-  on_device_.insert(on_device_.end(), spans.begin(), spans.end());
-}
-
 void Timeline::finish(Result& result) const {
   Profile& profile = result.profile;
-  profile.spans.insert(profile.spans.end(), on_device_.begin(), on_device_.end());
   profile.chunks = device::chunk_statistics(profile.spans);
   profile.spans.insert(profile.spans.end(), stages_.begin(), stages_.end());
   // Finding the mask is reported apart.

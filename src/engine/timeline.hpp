@@ -22,7 +22,6 @@ class Timeline {
   void end_stage(const std::string& name);
   /// Leaves the time since then out, as for building kernels.
   void skip_stage() { began_ = std::chrono::steady_clock::now(); }
-  void add_device_spans(const std::vector<Span>& spans);
 
   /// Fills in the times of the result's profile, and tells the caller that all is done.
   void finish(Result& result) const;
@@ -32,7 +31,6 @@ class Timeline {
   double done_ = 0;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::vector<Span> stages_;
-  std::vector<Span> on_device_;
 };
 
 }  // namespace mixel::engine

@@ -12,6 +12,7 @@ find_package(fmt 8 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 mixel_layer(mixel_io
+  atlas_read.cpp
   conform.cpp
   dicom_choice.cpp dicom_choice.hpp
   dicom_geometry.cpp dicom_geometry.hpp

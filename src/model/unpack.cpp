@@ -57,6 +57,18 @@ VoxelMap map_of_field(const std::shared_ptr<const Layout>& layout, float outside
   });
 }
 
+template <class T>
+VoxelMap map_of_shares(const Brain& brain, const Packed<T>& shares, int k, float whole) {
+  return map_of(brain.layout, 0, [=](int /*y*/, int /*z*/) {
+    return [&shares, k, whole](std::size_t strip, int /*x*/) {
+      StripValues values{};
+      const T* stored = shares.strip(strip, k);
+      for (int i = 0; i < strip_voxels; ++i) values[i] = static_cast<float>(stored[i]) / whole;
+      return values;
+    };
+  });
+}
+
 }  // namespace
 
 void unpack_labels(const Layout& layout, const Packed<std::uint8_t>& labels,
@@ -94,17 +106,12 @@ std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const supp
 
 std::vector<VoxelMap> share_maps(const Brain& brain, const Packed<std::uint16_t>& shares) {
   std::vector<VoxelMap> maps(shares.maps());
-  for (int k = 0; k < shares.maps(); ++k) {
-    maps[k] = map_of(brain.layout, 0, [shares, k](int /*y*/, int /*z*/) {
-      return [&shares, k](std::size_t strip, int /*x*/) {
-        StripValues values{};
-        const std::uint16_t* stored = shares.strip(strip, k);
-        for (int i = 0; i < strip_voxels; ++i) values[i] = static_cast<float>(stored[i]) / whole_share;
-        return values;
-      };
-    });
-  }
+  for (int k = 0; k < shares.maps(); ++k) maps[k] = map_of_shares(brain, shares, k, whole_share);
   return maps;
+}
+
+VoxelMap part_map(const Brain& brain, const Packed<std::uint8_t>& parts, int part) {
+  return map_of_shares(brain, parts, part, whole_part);
 }
 
 VoxelMap bias_map(const Brain& brain, const BiasField& field) {

@@ -20,6 +20,7 @@ void unpack_labels(const Layout& layout, const Packed<std::uint8_t>& labels,
 std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const support::Workers& workers);
 
 std::vector<VoxelMap> share_maps(const Brain& brain, const Packed<std::uint16_t>& shares);
+VoxelMap part_map(const Brain& brain, const Packed<std::uint8_t>& parts, int part);
 VoxelMap bias_map(const Brain& brain, const BiasField& field);
 VoxelMap corrected_map(const Brain& brain, int channel, const BiasField& field);
 

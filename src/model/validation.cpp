@@ -25,13 +25,6 @@ std::string size_text(const Grid& grid) {
          std::to_string(grid.size[2]);
 }
 
-void check_image(const ImageView& image, const Grid& grid, const std::string& role) {
-  require(image.grid.size == grid.size, role + " has " + size_text(image.grid) +
-                                            " voxels, but the image has " + size_text(grid) +
-                                            "; resample it onto the image's grid");
-  require(image.data != nullptr, role + " has no voxel data");
-}
-
 }  // namespace
 
 void validate(const Options& options) {
@@ -54,15 +47,25 @@ void model::check_channel_count(std::size_t channels) {
           "give 1 to 4 images of a subject, not " + std::to_string(channels));
 }
 
-void model::check_input(const Input& input, const Options& options) {
-  validate(options);
-  check_channel_count(input.channels.size());
-  const Grid& grid = input.channels[0].grid;
+void model::check_image(const ImageView& image, const Grid& grid, const std::string& role) {
+  require(image.grid.size == grid.size, role + " has " + size_text(image.grid) +
+                                            " voxels, but the image has " + size_text(grid) +
+                                            "; resample it onto the image's grid");
+  require(image.data != nullptr, role + " has no voxel data");
+}
+
+void model::check_grid(const Grid& grid) {
   require(std::ranges::all_of(grid.size, [](std::size_t size) { return size >= 1 && size <= longest_axis; }),
           "the image has " + size_text(grid) + " voxels; each axis must have 1 to 65535");
   require(std::ranges::all_of(grid.spacing_mm, [](double mm) { return mm > 0 && std::isfinite(mm); }),
           "the voxel spacing must be positive along each axis");
+}
 
+void model::check_input(const Input& input, const Options& options) {
+  validate(options);
+  check_channel_count(input.channels.size());
+  const Grid& grid = input.channels[0].grid;
+  check_grid(grid);
   for (std::size_t c = 0; c < input.channels.size(); ++c) {
     check_image(input.channels[c], grid, "channel " + std::to_string(c + 1));
   }

@@ -1,7 +1,22 @@
 mixel_layer(mixel_pipeline
+  alignment.cpp alignment.hpp
+  anatomical_fit.cpp anatomical_fit.hpp
+  anatomical_model.cpp anatomical_model.hpp
+  appearance.cpp appearance.hpp
+  atlas_priors.cpp atlas_priors.hpp
+  brain_walk.hpp
+  context.hpp
+  contrast.cpp contrast.hpp
   engine.cpp
   engine_impl.cpp engine_impl.hpp
+  head_mask.cpp head_mask.hpp
   job.cpp
-  pipeline.cpp
+  lattices.cpp lattices.hpp
+  lesions.cpp lesions.hpp
+  pipeline.cpp pipeline.hpp
+  placement.cpp placement.hpp
+  standard_space.cpp standard_space.hpp
+  structures.cpp structures.hpp
+  subject.cpp subject.hpp
 )
-target_link_libraries(mixel_pipeline PUBLIC mixel_engine mixel_extraction)
+target_link_libraries(mixel_pipeline PUBLIC mixel_engine mixel_registration mixel_atlas mixel_extraction)

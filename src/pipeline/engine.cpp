@@ -79,7 +79,9 @@ Job Engine::start(Input input, Options options, Control control) {
 }
 
 void Engine::prepare_analysis(const PipelineOptions& options, std::size_t channels, bool with_priors) {
-  prepare(options.model, channels, with_priors);
+  validate(options.model);
+  model::check_channel_count(channels);
+  impl_->prepare_analysis(options, channels, with_priors);
 }
 
 Result Engine::analyse(const Input& input, const PipelineOptions& options, const Control& control) {

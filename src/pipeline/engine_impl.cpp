@@ -1,11 +1,16 @@
 #include "pipeline/engine_impl.hpp"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
-#include "engine/run.hpp"
+#include "atlas/atlas.hpp"
 #include "mixel/version.hpp"
 #include "model/validation.hpp"
+#include "pipeline/anatomical_model.hpp"
+#include "pipeline/pipeline.hpp"
+#include "registration/device_work.hpp"
+#include "registration/reference.hpp"
 #include "support/platform.hpp"
 
 namespace mixel {
@@ -26,6 +31,10 @@ unsigned host_threads(unsigned cap) {
   // The host's passes take a millisecond, so further threads cost more to wake than they save.
   constexpr unsigned most_useful = 8;
   return std::min(cap > 0 ? cap : support::usable_cores(), most_useful);
+}
+
+bool registers(const PipelineOptions& options, std::size_t channels, bool with_priors) {
+  return options.wants_atlas(with_priors) || (channels > 1 && options.align);
 }
 
 }  // namespace
@@ -59,6 +68,8 @@ Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions
       pool_(host_threads(options.threads)),
       solver_(session_.get(), variant) {}
 
+Engine::Impl::~Impl() = default;
+
 compute::KernelVariant Engine::Impl::prepare(const engine::ModelShape& shape) {
   const Turn turn(*this, {});
   return solver_.prepare(shape);
@@ -70,11 +81,51 @@ Result Engine::Impl::segment(const Input& input, const Options& options, const C
   const support::Workers workers{pool_, control.cancel};
   engine::Timeline timeline(control);
   timeline.report("preparing", 0);
-  engine::Run run(solver_, input, model::tissue_chain(options.classes, !input.priors.empty()), options,
-                  workers, timeline);
-  run.converge(options.iterations, options.tolerance, {0.2, 0.9});
-  run.make_maps();
-  Result result = run.result();
+  Result result = pipeline::fit_tissues(input, options, {solver_, nullptr, workers, timeline});
+  result.device = device_;
+  timeline.finish(result);
+  return result;
+}
+
+registration::Kernels& Engine::Impl::registration_kernels() {
+  if (!registration_) registration_ = std::make_unique<registration::Kernels>(*session_);
+  return *registration_;
+}
+
+std::unique_ptr<registration::Work> Engine::Impl::registration_work(const support::Workers& workers) {
+  if (!session_) return registration::reference_work(workers.cancel);
+  // The model's buffers can do with what is left, by streaming.
+  if (!registration::has_room(registration_kernels())) solver_.release_buffers();
+  return registration::device_work(*registration_, workers);
+}
+
+compute::KernelVariant Engine::Impl::prepare_analysis(const PipelineOptions& options, std::size_t channels,
+                                                      bool with_priors) {
+  const Turn turn(*this, {});
+  engine::ModelShape shape = engine::plain_shape(options.model, channels, with_priors);
+  std::future<std::shared_ptr<const Atlas>> unpacking;
+  if (options.wants_atlas(with_priors)) {
+    shape.model = pipeline::anatomical_model({});
+    if (!options.atlas) unpacking = std::async(std::launch::async, atlas::built_in);
+  }
+  if (session_ && registers(options, channels, with_priors)) registration_kernels();
+  return solver_.prepare(shape);
+}
+
+Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options, const Control& control) {
+  validate(options.model);
+  model::check_channel_count(input.channels.size());
+  const Turn turn(*this, control.cancel);
+  const support::Workers workers{pool_, control.cancel};
+  engine::Timeline timeline(control);
+  timeline.report("preparing", 0);
+  std::shared_ptr<const Atlas> atlas;
+  if (options.wants_atlas(!input.priors.empty())) atlas = options.atlas ? options.atlas : atlas::built_in();
+  std::unique_ptr<registration::Work> work;
+  if (registers(options, input.channels.size(), !input.priors.empty())) work = registration_work(workers);
+  timeline.skip_stage();
+  Result result = pipeline::analyse(input, options, atlas.get(), {solver_, work.get(), workers, timeline});
+  if (work) work->describe(result.profile);
   result.device = device_;
   timeline.finish(result);
   return result;

@@ -13,15 +13,23 @@
 
 namespace mixel {
 
+namespace registration {
+struct Kernels;
+class Work;
+}  // namespace registration
+
 class Engine::Impl {
  public:
   /// A null session stands for the reference. Without a variant, the kernels take the device's best.
   Impl(std::unique_ptr<device::Session> session, const EngineOptions& options,
        std::optional<compute::KernelVariant> variant = {});
+  ~Impl();
 
   const DeviceInfo& device() const { return device_; }
   /// Returns the variant that was built.
   compute::KernelVariant prepare(const engine::ModelShape& shape);
+  compute::KernelVariant prepare_analysis(const PipelineOptions& options, std::size_t channels,
+                                          bool with_priors);
   Result segment(const Input& input, const Options& options, const Control& control);
   Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
   void set_chunk_ms(double chunk_ms);
@@ -34,11 +42,14 @@ class Engine::Impl {
 
  private:
   class Turn;
+  registration::Kernels& registration_kernels();
+  std::unique_ptr<registration::Work> registration_work(const support::Workers& workers);
 
   std::unique_ptr<device::Session> session_;
   DeviceInfo device_;
   support::ThreadPool pool_;
   engine::Solver solver_;
+  std::unique_ptr<registration::Kernels> registration_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

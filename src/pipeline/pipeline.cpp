@@ -1,28 +1,213 @@
-#include <chrono>
+#include "pipeline/pipeline.hpp"
 
-#include "pipeline/engine_impl.hpp"
+#include <algorithm>
 
-namespace mixel {
+#include "engine/run.hpp"
+#include "model/validation.hpp"
+#include "pipeline/anatomical_fit.hpp"
+#include "pipeline/contrast.hpp"
+#include "pipeline/head_mask.hpp"
+#include "pipeline/lesions.hpp"
+#include "pipeline/placement.hpp"
+#include "pipeline/subject.hpp"
+#include "support/thread_pool.hpp"
 
-Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options, const Control& control) {
-  Options model = options.model;
-  model.contrast = options.contrast.value_or(Contrast::t1);
-  Input masked = input;
-  BrainMask mask;
-  const auto started = std::chrono::steady_clock::now();
-  if (!input.mask && !input.channels.empty()) {
-    mask = choose_mask(input.channels[0], options.mask,
-                       {model.contrast, unsigned(pool_.size()), control.cancel});
-    if (!mask.voxels.empty()) masked.mask = ImageView(mask.voxels.data(), input.channels[0].grid);
+namespace mixel::pipeline {
+namespace {
+
+/// The steps from one subject's images to its Result.
+class Analysis {
+ public:
+  Analysis(const Input& given, const PipelineOptions& options, const Atlas* atlas, const Context& context)
+      : given_(given),
+        options_(options),
+        atlas_(atlas),
+        context_(context),
+        workers_(context.workers),
+        subject_(given, workers_),
+        first_(subject_.input().channels[0]) {
+    bearings_.contrasts = {options.contrast.value_or(Contrast::t1)};
   }
-  const std::chrono::duration<double, std::milli> masking = std::chrono::steady_clock::now() - started;
-  Result result = segment(masked, model, control);
-  result.profile.spans.push_back({.name = "mask", .start = started, .duration_ms = masking.count()});
-  result.contrasts.assign(input.channels.size(), model.contrast);
-  result.extracted = mask.extracted;
-  result.warnings.insert(result.warnings.begin(), mask.warnings.begin(), mask.warnings.end());
-  result.notices.insert(result.notices.begin(), mask.notices.begin(), mask.notices.end());
-  return result;
+
+  Result run() {
+    if (atlas_ != nullptr) place_atlas();
+    if (atlas_ != nullptr) recognise_first();
+    context_.timeline.end_stage("place");
+    context_.timeline.report("finding the brain", 0.05);
+    if (!given_.mask) find_mask();
+    context_.timeline.end_stage("mask");
+    subject_.add_further_channels(given_, options_.align, context_);
+    model::check_input(subject_.input(), options_.model);
+    if (atlas_ != nullptr) recognise_further();
+    context_.timeline.end_stage("align");
+
+    std::optional<Result> result;
+    if (atlas_ != nullptr) result = fit_anatomy(subject_.input(), bearings_, *atlas_, options_, context_);
+    if (atlas_ != nullptr && !result) give_up_atlas("its tissues do not lie as a human brain's do");
+    if (!result) result = fit_by_intensity();
+    complete(*result);
+    return std::move(*result);
+  }
+
+ private:
+  void give_up_atlas(const std::string& cause) {
+    subject_.notices.push_back(
+        {"atlas_does_not_fit", "The atlas could not be used, because " + cause +
+                                   ". The tissues are from intensities alone, and there are no structures."});
+    atlas_ = nullptr;
+  }
+
+  void place_atlas() {
+    context_.timeline.report("placing the atlas", 0.01);
+    if (!first_.grid.orientation)
+      return give_up_atlas("the image's header gives no orientation, so left cannot be told from right");
+    if (std::ranges::min(first_.grid.size) < 4) return give_up_atlas("the image has too few slices");
+    whole_head_ = is_whole_head(first_);
+    placement_ = place_head(first_, whole_head_, *atlas_, context_);
+    if (const auto objection = objection_to(placement_)) return give_up_atlas(*objection);
+    bearings_.deformation = registration::Deformation(placement_.fit.to_volume);
+  }
+
+  void follow() {
+    if (std::exchange(followed_, true)) return;
+    bearings_.deformation = follow_head(placement_, *atlas_, context_);
+    sure_ = sure_tissues(placement_.cells.grid, *atlas_, bearings_.deformation, workers_);
+  }
+
+  void recognise_first() {
+    sure_ = sure_tissues(placement_.cells.grid, *atlas_, bearings_.deformation, workers_);
+    TissueLevels levels = tissue_levels(placement_.cells, sure_);
+    if (!is_plainly_t1(levels)) {
+      follow();
+      levels = tissue_levels(placement_.cells, sure_);
+    }
+    const Contrast seen = contrast_of(levels);
+    bearings_.contrasts = {options_.contrast.value_or(seen)};
+    const std::string title = contrast_title(seen);
+    if (seen != bearings_.contrasts[0]) {
+      subject_.notices.push_back(
+          {"contrast_contradicted", "The image looks like a " + title + ", but was segmented as the " +
+                                        contrast_title(bearings_.contrasts[0]) + " that it was said to be."});
+    } else if (!options_.contrast && seen != Contrast::t1) {
+      subject_.notices.push_back(
+          {"contrast_recognised", "The image was recognised as a " + title + '.', Notice::Level::note});
+    }
+  }
+
+  /// Also the start values, unless the first image is a T1, whose histogram gives good ones.
+  void recognise_further() {
+    const std::vector<ImageView>& channels = subject_.input().channels;
+    bearings_.displaced = followed_ && bearings_.contrasts[0] != Contrast::t1;
+    for (std::size_t c = bearings_.displaced ? 0 : 1; c < channels.size(); ++c) {
+      const TissueLevels levels =
+          tissue_levels(c == 0 ? placement_.cells : overview(channels[c], 3, workers_), sure_);
+      if (c > 0) bearings_.contrasts.push_back(contrast_of(levels));
+      const image::Limits limits = limits_of(channels[c]);
+      if (!bearings_.displaced) continue;
+      for (const double level : {levels.csf, std::max(levels.gm, levels.wm * levels.gm_over_wm), levels.wm})
+        bearings_.start_means.push_back(std::lerp(double{limits.low}, double{limits.high}, level));
+    }
+  }
+
+  void find_mask() {
+    const bool must_extract =
+        options_.mask == MaskMode::brain || (options_.mask == MaskMode::by_image && whole_head_);
+    if (atlas_ != nullptr && must_extract && (bearings_.contrasts[0] != Contrast::t1 || !whole_head_))
+      return extract_with_atlas();
+    try {
+      BrainMask mask = choose_mask(first_, options_.mask,
+                                   {bearings_.contrasts[0], unsigned(workers_.pool.size()), workers_.cancel});
+      if (atlas_ != nullptr && must_extract && !mask.extracted) return extract_with_atlas();
+      subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
+      extracted_ = mask.extracted;
+      if (!mask.voxels.empty()) subject_.set_mask(std::move(mask.voxels));
+    } catch (const InputError&) {
+      // Gadolinium, or thick slices, can hide the white matter that extraction starts from.
+      if (atlas_ == nullptr || !must_extract) throw;
+      extract_with_atlas();
+    }
+  }
+
+  void extract_with_atlas() {
+    follow();
+    std::vector<std::uint8_t> mask =
+        extract_by_atlas(first_, bearings_.contrasts[0], *atlas_, bearings_.deformation, workers_);
+    if (!whole_head_) std::ranges::transform(mask, subject_.mask_voxels(), mask.begin(), std::bit_and());
+    subject_.set_mask(std::move(mask));
+    extracted_ = true;
+    if (options_.mask == MaskMode::by_image)
+      subject_.notices.push_back({"brain_extracted",
+                                  "The image is a whole head, so the brain was extracted from it.",
+                                  Notice::Level::note});
+  }
+
+  Result fit_by_intensity() {
+    Options model = options_.model;
+    model.contrast = bearings_.contrasts[0];
+    Input input = subject_.input();
+    if (!input.lesions) return fit_tissues(input, model, context_);
+    std::vector<std::uint8_t> healthy = subject_.mask_voxels();
+    std::vector<std::uint8_t> lesions(healthy.size());
+    input.lesions->visit([&](const auto* voxels) {
+      for (std::size_t i = 0; i < healthy.size(); ++i) {
+        if (static_cast<float>(voxels[i]) > 0.5F) std::swap(healthy[i], lesions[i]);
+      }
+    });
+    input.mask = ImageView(healthy.data(), first_.grid);
+    Result result = fit_tissues(input, model, context_);
+    add_given_lesions(std::move(lesions), result);
+    return result;
+  }
+
+  void complete(Result& result) {
+    result.contrasts = bearings_.contrasts;
+    for (std::size_t c = result.contrasts.size(); c < given_.channels.size(); ++c) {
+      const auto mean = [&](std::size_t k) { return result.classes[k].mean[c]; };
+      const std::size_t wm = result.classes.size() - 1;
+      result.contrasts.push_back(contrast_of({mean(0), mean(wm / 2), mean(wm), mean(wm / 2) / mean(wm)}));
+    }
+    result.extracted = extracted_;
+    result.alignments = std::move(subject_.alignments);
+    if (result.anatomy && whole_head_ && (extracted_ || given_.mask)) {
+      result.anatomy->intracranial_ml = 0;
+      for (const TissueClass& tissue : result.classes) *result.anatomy->intracranial_ml += tissue.volume_ml;
+    }
+    // In the order in which they arose.
+    const std::vector<Notice> later = std::exchange(result.notices, {});
+    result.warnings.clear();
+    for (const Notice& notice : subject_.notices) engine::add_notice(result, notice);
+    for (const Notice& notice : later) engine::add_notice(result, notice);
+  }
+
+  const Input& given_;
+  const PipelineOptions& options_;
+  /// Null once it is known not to fit.
+  const Atlas* atlas_;
+  const Context& context_;
+  const support::Workers& workers_;
+  Subject subject_;
+  const ImageView first_;
+  bool whole_head_ = false;
+  bool followed_ = false;
+  bool extracted_ = false;
+  Placement placement_;
+  std::vector<std::int8_t> sure_;
+  Bearings bearings_;
+};
+
+}  // namespace
+
+Result fit_tissues(const Input& input, const Options& options, const Context& context) {
+  engine::Run run(context.solver, input, model::tissue_chain(options.classes, !input.priors.empty()), options,
+                  context.workers, context.timeline);
+  run.converge(options.iterations, options.tolerance, {0.2, 0.9});
+  run.make_maps();
+  return run.result();
 }
 
-}  // namespace mixel
+Result analyse(const Input& input, const PipelineOptions& options, const Atlas* atlas,
+               const Context& context) {
+  return Analysis(input, options, atlas, context).run();
+}
+
+}  // namespace mixel::pipeline

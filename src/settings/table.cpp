@@ -8,6 +8,8 @@
 #include <sstream>
 
 #include "mixel/settings.hpp"
+
+#include "mixel/io/atlas.hpp"
 #include "support/contrast_name.hpp"
 #include "support/parse_number.hpp"
 #include "support/text.hpp"
@@ -137,7 +139,11 @@ std::vector<Setting> input_settings() {
   };
 }
 
-void parse_atlas(Settings& s, Text text) { s.pipeline.use_atlas = choose(text, {"auto", "none"}) == 0; }
+void parse_atlas(Settings& s, Text text) {
+  s.pipeline.use_atlas = text != "none";
+  s.atlas_folder = text == "auto" || text == "none" ? "" : text;
+  s.pipeline.atlas = s.atlas_folder.empty() ? nullptr : io::read_atlas(s.atlas_folder);
+}
 
 Value read_atlas_name(const Settings& s) {
   if (!s.wants_atlas()) return std::string("none");

@@ -3,6 +3,7 @@ mixel_layer(mixel_support
   checksum.hpp
   class_name.hpp
   contrast_name.hpp
+  embedded_files.hpp
   glob.hpp
   parse_number.hpp
   platform.cpp platform.hpp

@@ -4,7 +4,6 @@
 #include "engine/device_work.hpp"
 #include "fixtures.hpp"
 #include "model/reference.hpp"
-#include "model/start_values.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::testing {
@@ -43,10 +42,11 @@ void expect_same_shares(const model::Packed<std::uint16_t>& device,
 }
 
 model::Round first_round(const model::Brain& brain, const Options& options) {
-  model::Round round{.mixture = model::mixture_of(model::start_tissues(brain, options), brain.channels()),
-                     .fields = std::vector<model::BiasField>(brain.channels()),
-                     .neighbour_weights = model::mrf_weights(brain.layout->grid, options.neighbours),
-                     .prior_weight = 0.7};
+  model::Round round{
+      .mixture = model::mixture_of(model::tissue_chain(options.classes), brain.start, brain.channels()),
+      .fields = std::vector<model::BiasField>(brain.channels()),
+      .neighbour_weights = model::mrf_weights(brain.layout->grid, options.neighbours),
+      .prior_weight = 0.7};
   std::mt19937 random(3);
   for (model::BiasField& field : round.fields) {
     for (int i = 0; i < std::ssize(field.coefficients); ++i) {
@@ -70,18 +70,19 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
   const Phantom t2 = make_phantom(t2_options);
   Input input = t1.view();
   if (shape.channels == 2) input.channels.push_back(t2.view());
-  for (int k = 0; k < shape.classes && shape.has_priors; ++k)
+  for (int k = 0; k < shape.model.tissues() && shape.model.prior_maps() > 0; ++k)
     input.priors.emplace_back(t1.fractions[k % 3].data(), t1.grid);
-  const Options options{.classes = shape.classes, .neighbours = shape.neighbours, .keep_posteriors = true};
+  const Options options{
+      .classes = shape.model.tissues(), .neighbours = shape.neighbours, .keep_posteriors = true};
   support::ThreadPool pool(2);
   const model::Brain brain = model::gather_brain(input, options, {pool});
 
   on_each_device([&](device::Session& session) {
     engine::Kernels kernels(session, shape,
                             GetParam().variant.value_or(compute::default_variant(session.info())));
-    engine::Workspace workspace(session);
+    compute::Workspace workspace(session);
     engine::DeviceWork device(session, workspace, kernels, brain, true, {pool});
-    const auto reference = model::reference_work(brain, options, {});
+    const auto reference = model::reference_work(brain, shape.model, true, {});
 
     const model::Sums probed = reference->probe_noise(model::noise_probe(brain));
     expect_same_sums(device.probe_noise(model::noise_probe(brain)), probed);
@@ -113,7 +114,9 @@ INSTANTIATE_TEST_SUITE_P(
     Shapes, KernelsAgainstReference,
     ::testing::Values(KernelCase{"default", {}, {}},
                       KernelCase{"gpu_shape", {}, compute::KernelVariant{.lanes = 1, .rows = 8}},
-                      KernelCase{"two_channels_four_classes_priors_26_neighbours", {4, 2, 26, true}, {}}),
+                      KernelCase{"two_channels_four_classes_priors_26_neighbours",
+                                 {model::tissue_chain(4, true), 2, 26},
+                                 {}}),
     [](const auto& tested) { return tested.param.name; });
 
 }  // namespace

@@ -52,6 +52,23 @@ function(mixel_layer name)
   target_compile_definitions(${name} PRIVATE MIXEL_BUILDING)
 endfunction()
 
+# Compiles the files of a folder that match the patterns into a target, as a function of support/embedded_files.hpp.
+function(mixel_embed target function folder)
+  set(folder ${PROJECT_SOURCE_DIR}/${folder})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_files.cmake)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${ARGN})
+  list(JOIN files "," names)
+  list(TRANSFORM files PREPEND ${folder}/)
+  add_custom_command(OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DFILES=${names} -DNAME=${function} -DOUTPUT=${source} -P ${script}
+    DEPENDS ${files} ${script}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
+
 # One folder of tests/ as a GoogleTest program, linked to the given targets.
 function(mixel_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -25,6 +25,9 @@ const std::map<std::string_view, const char*> remedies{
     {"implausible_mask", better_mask},
     {"mask_through_tissue", better_mask},
     {"mask_holds_fat", better_mask},
+    {"contrast_contradicted", "Leave out --contrast to have it recognised."},
+    {"channel_not_aligned", "Give --align auto to correct that."},
+    {"not_one_head", "To trust their headers all the same, give --align none."},
 
     {"no_device", "To use the reference, give --device reference."},
     {"device_unfit", "Choose another --device."},

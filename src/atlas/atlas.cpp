@@ -1,0 +1,103 @@
+#include "atlas/atlas.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/resample.hpp"
+#include "mixel/error.hpp"
+#include "support/thread_pool.hpp"
+
+namespace mixel {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+Grid grid_from(const image::Vector& corner, const std::array<std::size_t, 3>& size, double spacing_mm) {
+  return image::grid_of(size, Eigen::Translation3d(corner) * Eigen::Scaling(spacing_mm));
+}
+
+Bytes bytes_on(const Grid& grid, const AtlasParts& parts, const std::string& name,
+               image::Interpolation interpolation = image::Interpolation::linear) {
+  const ImageView map = parts.map(name);
+  if (!map.grid.orientation)
+    throw InputError("bad_atlas", "The atlas's map '" + name + "' has no orientation.");
+  if (map.type == ScalarType::uint8 && image::same_grid(map.grid, grid)) {
+    const auto* first = static_cast<const std::uint8_t*>(map.data);
+    return {first, first + grid.voxels()};
+  }
+  support::ThreadPool alone(1);
+  const std::vector<float> values =
+      image::resample(map, grid, image::Affine::Identity(), interpolation, 0, {alone});
+  if (!std::ranges::all_of(values, [](float value) { return value > -0.5F && value < 255.5F; }) ||
+      std::ranges::max(values) <= 1) {
+    throw InputError("bad_atlas", "The atlas's map '" + name +
+                                      "' must lie in MNI space and hold values on a scale from 0 to 255.");
+  }
+  Bytes bytes(values.size());
+  std::ranges::transform(values, bytes.begin(), [](float value) { return std::lrint(value); });
+  return bytes;
+}
+
+image::Volume floats_on(const Grid& grid, const AtlasParts& parts, const std::string& name, float unit) {
+  image::Volume volume{grid, std::vector<float>(grid.voxels())};
+  std::ranges::transform(bytes_on(grid, parts, name), volume.values.begin(),
+                         [unit](std::uint8_t byte) { return byte / unit; });
+  return volume;
+}
+
+void add_priors(const AtlasParts& parts, Atlas& atlas) {
+  constexpr std::array names{"csf",      "gm",      "wm",     "thalamus", "putamen",
+                             "pallidum", "caudate", "lesion", "wall"};
+  static_assert(names.size() == Atlas::prior_count);
+  std::array<Bytes, Atlas::prior_count> maps;
+  for (int k = 0; k < Atlas::prior_count; ++k)
+    maps[k] = bytes_on(atlas.tissues.grid, parts, std::string("prior_") + names[k]);
+  atlas.priors.reserve(maps[0].size());
+  for (std::size_t i = 0; i < maps[0].size(); ++i) {
+    Atlas::Priors here{};
+    for (int k = 0; k < Atlas::prior_count; ++k) here[k] = maps[k][i];
+    for (int k = 0; k < 3; ++k)
+      here[Atlas::prior_count + k] =
+          255 * std::max(1 - std::abs(std::min(atlas.tissues.values[i], 2.0F) - float(k)), 0.0F);
+    atlas.priors.push_back(here);
+  }
+}
+
+void add_territories(const AtlasParts& parts, Atlas& atlas) {
+  for (int k = 0; const std::string name : {"regions_csf", "regions_gm", "regions_wm"}) {
+    const Bytes& map = atlas.territories[k++] =
+        bytes_on(atlas.region_grid, parts, name, image::Interpolation::nearest);
+    std::array<bool, 256> present{};
+    for (const std::uint8_t region : map) present[region] = true;
+    for (std::size_t region = 0; region < present.size(); ++region) {
+      if (!present[region] || atlas.regions.codes[region][0].structure != 0) continue;
+      throw InputError("bad_atlas",
+                       "The atlas's map '" + name + "' holds " + std::to_string(region) +
+                           ", which is no region of regions.tsv. Regions must fill the whole map.");
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Atlas> make_atlas(const AtlasParts& parts) {
+  const auto made = std::make_shared<Atlas>();
+  atlas::TableRow about =
+      atlas::table_rows(parts.table("about"), "about", {"name", "version", "space"}).front();
+  made->name = about["name"];
+  made->version = about["version"];
+  made->space = about["space"];
+  made->regions = atlas::parse_regions(parts.table("regions"));
+
+  const image::Vector brain_corner(-78, -114, -78);
+  made->tissues = floats_on(grid_from(brain_corner, {105, 131, 111}, 1.5), parts, "template", 100);
+  made->region_grid = grid_from(brain_corner, {157, 196, 166}, 1);
+  add_priors(parts, *made);
+  add_territories(parts, *made);
+  const Grid head = grid_from({-96, -132, -78}, {65, 77, 65}, 3);
+  for (int k = 0; const std::string name : {"csf", "gm", "wm", "outer_t1", "outer_t2"})
+    made->head.at(k++) = floats_on(head, parts, "head_" + name, 255);
+  return made;
+}
+
+}  // namespace mixel

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "atlas/regions.hpp"
+#include "image/volume.hpp"
+#include "mixel/atlas.hpp"
+
+namespace mixel {
+
+/// An atlas in memory, on mixel's own grids. Its world is the MNI's, with the midline at x = 0.
+class Atlas {
+ public:
+  /// In the order of the model's components, and then of its pairs that have a prior of their own.
+  enum Prior { csf, gm, wm, thalamus, putamen, pallidum, caudate, lesion, wall, prior_count };
+  /// After those come the shares of CSF, GM and WM in the template, and padding to one vector.
+  using Priors = std::array<std::uint8_t, 16>;
+  /// The three tissues come first.
+  static constexpr int head_parts = 5;
+
+  std::string name;
+  std::string version;
+  std::string space;
+  atlas::Regions regions;
+
+  /// 0 for CSF and outside the brain, 1 for GM and 2 for WM. At 1.5 mm, the grid of the standard space's
+  /// maps.
+  image::Volume tissues;
+  /// On that grid.
+  std::vector<Priors> priors;
+  /// For CSF, GM and WM, the region that such a voxel belongs to.
+  Grid region_grid;
+  std::array<std::vector<std::uint8_t>, 3> territories;
+  /// A head of any contrast is close to a weighted sum of these, each from 0 to 1.
+  std::array<image::Volume, head_parts> head;
+};
+
+namespace atlas {
+
+/// Unpacked at the first call, and then kept.
+std::shared_ptr<const Atlas> built_in();
+
+}  // namespace atlas
+}  // namespace mixel

@@ -1,0 +1,106 @@
+#include "pipeline/appearance.hpp"
+
+#include <algorithm>
+
+#include "pipeline/brain_walk.hpp"
+
+namespace mixel::pipeline {
+namespace {
+
+using Lanes = Eigen::Array<float, model::strip_voxels, 1>;
+
+/// A T1 shows the pallidum and the thalamus's edge as shades of what the fractions call pure WM.
+void paint_from_t1(engine::Run& run, int channel, const support::Workers& workers, image::Volume& painted) {
+  const model::Brain& brain = run.brain();
+  const model::Layout& layout = *brain.layout;
+  const Fit& fit = run.em().fit();
+  const auto mean = [&](int k) { return static_cast<float>(fit.tissues[k].mean[channel]); };
+  const float per_lower_gap = 1 / std::max(mean(1) - mean(0), 1e-3F);
+  const float per_upper_gap = 1 / std::max(mean(2) - mean(1), 1e-3F);
+  const model::IntensityScale& scale = brain.scales[channel];
+  workers.for_each(layout.strip_at.size(), [&](std::size_t z) {
+    for (int y = 0; y < layout.axes[1].size; ++y) {
+      const model::BiasField::Row row =
+          fit.fields[channel].row(layout.axes[1].coordinate(y), layout.axes[2].coordinate(double(z)));
+      for (int column = 0; column < layout.columns; ++column) {
+        const std::int32_t strip = layout.strip_at[z][y * layout.columns + column];
+        if (strip == model::Layout::no_strip) continue;
+        const int left = column * model::strip_voxels;
+        const Lanes x =
+            Lanes::LinSpaced(layout.x_coordinate(left), layout.x_coordinate(left + model::strip_voxels - 1));
+        Lanes log_field = Lanes::Zero();
+        for (int power = model::bias_degree; power >= 0; --power)
+          log_field = log_field * x + float(row[power]);
+        const Eigen::Map<const Lanes> raw(brain.intensities.strip(strip, channel));
+        const Lanes above_gm =
+            (raw - float(scale.origin)) * float(1 / scale.unit) * (-log_field).exp() - mean(1);
+        const Lanes shade =
+            1 + (above_gm.min(0) * per_lower_gap).max(-1) + (above_gm.max(0) * per_upper_gap).min(1.5F);
+        float* out =
+            &painted.values[((z * layout.axes[1].size + y) * layout.columns + column) * model::strip_voxels];
+        for (int i = 0; i < model::strip_voxels; ++i)
+          out[i] = (layout.inside[strip] >> i & 1) != 0 ? shade[i] : 0;
+      }
+    }
+  });
+}
+
+void paint_from_fractions(engine::Run& run, const support::Workers& workers, image::Volume& painted) {
+  const model::Packed<std::uint16_t>& fractions = run.make_maps().fractions;
+  for_each_strip_in_box(*run.brain().layout, workers, [&](std::size_t strip, std::size_t first) {
+    for (int i = 0; i < model::strip_voxels; ++i)
+      painted.values[first + i] =
+          static_cast<float>(fractions.strip(strip, 1)[i] + 2 * fractions.strip(strip, 2)[i]) /
+          model::whole_share;
+  });
+}
+
+}  // namespace
+
+image::Volume appearance_of(engine::Run& run, const std::vector<Contrast>& contrasts,
+                            const support::Workers& workers) {
+  image::Volume painted{box_of(*run.brain().layout)};
+  painted.values.resize(painted.grid.voxels());
+  if (const auto t1 = std::ranges::find(contrasts, Contrast::t1); t1 != contrasts.end()) {
+    paint_from_t1(run, static_cast<int>(t1 - contrasts.begin()), workers, painted);
+  } else {
+    paint_from_fractions(run, workers, painted);
+  }
+  return painted;
+}
+
+void paint_over(image::Volume& appearance, const model::Layout& layout,
+                const std::vector<std::uint8_t>& marks, std::uint8_t mark, float value,
+                const support::Workers& workers) {
+  const auto& size = appearance.grid.size;
+  const std::size_t width = std::min(size[0], layout.grid.size[0] - layout.left);
+  workers.for_each(size[2], [&](std::size_t z) {
+    for (std::size_t y = 0; y < size[1]; ++y) {
+      const std::uint8_t* row = &marks[layout.grid_index({}, {std::uint16_t(y), std::uint16_t(z)})];
+      float* out = &appearance.values[(z * size[1] + y) * size[0]];
+      for (std::size_t x = 0; x < width; ++x) out[x] = row[x] == mark ? value : out[x];
+    }
+  });
+}
+
+double likeness_to_atlas(const image::Volume& appearance, const Atlas& atlas,
+                         const registration::Deformation& deformation, const support::Workers& workers) {
+  // The outline alone would match any ball.
+  const image::Point centre(0, -18, 12, 0);
+  const image::Point radii(55, 70, 45, 1);
+  const image::Volume cells = image::shrink(appearance.view(), 4, workers);
+  const image::Trilinear voxels(atlas.tissues.grid);
+  const image::PointMap to_voxel(image::voxel_to_world(atlas.tissues.grid).inverse());
+  Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
+  image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& world) {
+    const image::Point place = deformation.to_atlas(image::point_of(world));
+    if (((place - centre) / radii).square().sum() > 1 || std::isnan(cells.values[i])) return;
+    const image::Vector terms(cells.values[i],
+                              voxels.read(atlas.tissues.values.data(), to_voxel(place), 0.0F), 1);
+    sums += terms * terms.transpose();
+  });
+  const Eigen::Matrix3d scatter = sums - sums.col(2) * sums.row(2) / (sums(2, 2) + 1e-9);
+  return model::square(std::max(scatter(0, 1), 0.0)) / (scatter(0, 0) * scatter(1, 1) + 1e-9);
+}
+
+}  // namespace mixel::pipeline

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/solver.hpp"
+#include "engine/timeline.hpp"
+#include "registration/work.hpp"
+#include "support/workers.hpp"
+
+namespace mixel::pipeline {
+
+/// What the steps of one analysis work with.
+struct Context {
+  engine::Solver& solver;
+  /// Null if there is neither an atlas nor a channel to align.
+  registration::Work* registration;
+  const support::Workers& workers;
+  engine::Timeline& timeline;
+};
+
+}  // namespace mixel::pipeline

@@ -1,0 +1,80 @@
+#include "pipeline/head_mask.hpp"
+
+#include <algorithm>
+
+#include "extraction/morphology.hpp"
+#include "extraction/resample.hpp"
+#include "mixel/error.hpp"
+#include "pipeline/placement.hpp"
+#include "support/thread_pool.hpp"
+
+namespace mixel::pipeline {
+namespace {
+
+using extraction::Field;
+using extraction::Region;
+
+/// Where the cells of src/extraction lie: they share the image's centre.
+Grid cell_grid(const Grid& grid, const extraction::Box& box) {
+  image::Vector scale;
+  image::Vector first;
+  for (int a = 0; a < 3; ++a) {
+    scale[a] = extraction::cell_mm / grid.spacing_mm[a];
+    first[a] = (static_cast<double>(grid.size[a]) - 1 - (box.size[a] - 1) * scale[a]) / 2;
+  }
+  return image::grid_of({std::size_t(box.size[0]), std::size_t(box.size[1]), std::size_t(box.size[2])},
+                        image::voxel_to_world(grid) * Eigen::Translation3d(first) * Eigen::Scaling(scale));
+}
+
+Region atlas_brain(const Grid& cells, const extraction::Box& box, const Atlas& atlas,
+                   const registration::Deformation& deformation, const support::Workers& workers) {
+  const image::Trilinear parts(atlas.head[0].grid);
+  const image::PointMap to_part(image::voxel_to_world(atlas.head[0].grid).inverse());
+  Region brain(box);
+  workers.for_each(cells.size[2], [&](std::size_t z) {
+    image::for_each_in_plane(cells, z, [&](std::size_t i, const image::Vector& world) {
+      float inside = 0;
+      parts.around(to_part(deformation.to_atlas(image::point_of(world))), [&](int index, float weight) {
+        inside += weight *
+                  (atlas.head[0].values[index] + atlas.head[1].values[index] + atlas.head[2].values[index]);
+      });
+      brain.values[i] = static_cast<std::uint8_t>(inside > 0.5F);
+    });
+  });
+  return brain;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> extract_by_atlas(const ImageView& image, Contrast contrast, const Atlas& atlas,
+                                           const registration::Deformation& deformation,
+                                           const support::Workers& workers) {
+  using namespace extraction;
+  const auto threads = static_cast<unsigned>(workers.pool.size());
+  const image::Limits limits = limits_of(image);
+  const Field whole = to_cells(image, {.air = limits.low, .bright = limits.high}, threads);
+  const Region in_view =
+      atlas_brain(cell_grid(image.grid, whole.box), whole.box, atlas, deformation, workers);
+  if (count(in_view) == 0) throw InputError("no_brain_found", "No brain was found in the image.");
+  // Beyond the field of view the outer cells go on, so that a slab's cut faces are no surface.
+  const Box box = bounds(in_view).grown(8);
+  const Field cells = extended(whole, box);
+  const Region expected = extended(in_view, box);
+  const Region core = eroded(expected, 7);
+  const Region allowed = dilated(expected, 5);
+  workers.cancel.throw_if_cancelled();
+
+  // Bone is dark in every contrast, and parts the brain from the scalp.
+  const bool fluid_is_dark = contrast == Contrast::t1 || contrast == Contrast::flair;
+  const float level = quantile(values_in(cells, core), 0.5) * (contrast == Contrast::t1 ? 0.55F
+                                                               : fluid_is_dark          ? 0.6
+                                                                                        : 0.7);
+  const Region lit = core | (allowed & where(box, [&](int i) { return cells[i] > level; }));
+  const Region tissue = lit & dilated(connected_to(eroded(lit, 3), core), 3 + 1);
+  workers.cancel.throw_if_cancelled();
+  const float margin_mm = fluid_is_dark ? 2 : 0;
+  const Region brain = filled(eroded(dilated(tissue, 8), 8 - margin_mm));
+  return to_voxels(blurred(as_field(brain)), image.grid, threads);
+}
+
+}  // namespace mixel::pipeline
