@@ -60,7 +60,7 @@ std::string updated_bidsignore(const Path& output) {
 std::string channel_names(const Scan& scan) {
   std::string names;
   for (const Image& channel : scan.channels)
-    names += (names.empty() ? "" : "+") + std::string(bids_suffix(channel.contrast));
+    names.append(names.empty() ? "" : "+").append(bids_suffix(channel.contrast));
   return names;
 }
 
