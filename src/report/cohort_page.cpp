@@ -20,7 +20,7 @@ using ScanStatus = io::CohortScan::Status;
 constexpr std::string_view cohort_css = R"(
 td{overflow-wrap:anywhere}
 .attention td:first-child{width:1%}
-.attention td:nth-child(2){width:32%}
+.attention td:nth-child(2){width:24%}
 .tag{padding:1px 8px;border-radius:10px;font-size:13px;white-space:nowrap;background:#e8ecf0}
 .failed,.fail{background:#b3410e;color:#fff}
 .outlier,.check{background:#f6c55c}
@@ -113,7 +113,7 @@ std::string joined_html(const std::vector<std::string>& texts, const char* betwe
 /// A long one is folded away.
 std::string listing(const std::vector<std::vector<std::string>>& rows, std::size_t left_out,
                     const std::string& where) {
-  constexpr std::size_t rows_in_view = 12;
+  constexpr std::size_t rows_in_view = 8;
   const auto middle = rows.begin() + std::min(rows.size(), rows_in_view);
   std::string html = html_table({}, {rows.begin(), middle}, "lll");
   if (middle != rows.end())

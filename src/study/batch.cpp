@@ -66,8 +66,8 @@ std::string options_digest(const BatchOptions& options) {
 }
 
 io::CohortSummary publish(const Cohort& cohort, const BatchOptions& options, const Ledger& ledger,
-                          const std::set<std::string>& to_do = {}) {
-  io::CohortSummary summary = summarise(cohort, options.recipe, ledger, to_do);
+                          const CancelToken& cancel, const std::set<std::string>& to_do = {}) {
+  io::CohortSummary summary = summarise(cohort, options.recipe, ledger, to_do, cancel);
   write_summary(summary, ledger);
   return summary;
 }
@@ -87,19 +87,20 @@ BatchOutcome run_batch(const BatchOptions& options) {
   if (is_whole && lock.is_alone()) ledger.clear_all_leftovers();
   describe_data_set(recipe, ledger);
   // Wherever this run is killed, no table may vouch for a file that it has replaced.
-  if (!to_do.empty() && has_summary(ledger))
-    is_whole ? void(publish(cohort, options, ledger, names_of(to_do))) : remove_summary(ledger);
+  if (!to_do.empty() && !is_whole) remove_summary(ledger);
+  if (!to_do.empty() && is_whole && has_summary(ledger))
+    publish(cohort, options, ledger, options.work.cancel, names_of(to_do));
 
   options.work.listener.planned(to_do.size(), mine.size() - to_do.size());
   BatchOutcome outcome{mine.size(), to_do.size()};
   try {
     outcome.tally = work_through(to_do, recipe, ledger, options.work);
   } catch (const Cancelled&) {
-    if (is_whole) publish(cohort, options, ledger);
+    if (is_whole) publish(cohort, options, ledger, CancelToken());
     throw;
   }
   if (is_whole || (options.summarises && is_settled(cohort, recipe, ledger)))
-    outcome.summary = publish(cohort, options, ledger);
+    outcome.summary = publish(cohort, options, ledger, options.work.cancel);
   if (recipe.strict) {
     outcome.poor = std::ranges::count_if(
         mine, [&](const Scan& scan) { return state_of(scan, recipe, ledger).verdict == Verdict::fail; });
@@ -113,7 +114,7 @@ io::CohortSummary merge_batch(const BatchOptions& options) {
   ledger.create();
   const RunLock lock(options.output, options_digest(options));
   describe_data_set(options.recipe, ledger);
-  return publish(cohort, options, ledger);
+  return publish(cohort, options, ledger, options.work.cancel);
 }
 
 BatchPlan plan_batch(const BatchOptions& options) {

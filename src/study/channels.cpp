@@ -78,7 +78,7 @@ void add_channels(Cohort& cohort, const Search& search) {
       const auto name = parse_bids_name(scan.image.path);
       if (name && !has_it(scan)) add_bids_channel(scan, *name, siblings.of(scan.image.path, *name), contrast);
       if (!has_it(scan))
-        scan.warnings.push_back("There is no " + suffix + " image, so it was segmented without one.");
+        scan.warnings.push_back("There is no " + suffix + " image, so it is segmented without one.");
     }
     // One subject of many may well lack it.
     if (std::ranges::none_of(cohort.scans, has_it) && search.include.empty() && search.participants.empty()) {

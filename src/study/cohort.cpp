@@ -66,6 +66,11 @@ void keep_chosen(Cohort& cohort, const std::vector<std::string>& choices, const 
 
 }  // namespace
 
+io::CohortScan with_warnings_of(const Scan& scan, io::CohortScan outcome) {
+  outcome.warnings.insert(outcome.warnings.begin(), scan.warnings.begin(), scan.warnings.end());
+  return outcome;
+}
+
 Cohort find_cohort(const Path& input, const Search& search) {
   Cohort cohort = is_folder(input) ? walk_folder(input, search) : read_scan_list(input, search);
   choose_names(cohort.scans);

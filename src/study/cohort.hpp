@@ -75,6 +75,9 @@ struct Search {
   CancelToken cancel;
 };
 
+/// Scan::warnings are not recorded, since they go when a table is put right.
+io::CohortScan with_warnings_of(const Scan& scan, io::CohortScan outcome);
+
 /// The scans of a BIDS data set, a folder or a list. Throws InputError if there are none.
 Cohort find_cohort(const Path& input, const Search& search);
 

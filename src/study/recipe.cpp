@@ -126,7 +126,7 @@ std::string Recipe::stamp(const Scan& scan, const std::string& mixel_version) co
   if (!atlas_folder.empty()) facts += "atlas " + input_state(atlas_folder);
   for (const Image& channel : scan.channels) facts += "channel " + image_state(channel);
   // A choice that has become impossible does not keep an earlier result.
-  if (scan.problem) facts += scan.problem->code();
+  if (scan.problem) return digest(facts + scan.problem->code());
   return digest(facts + "image " + image_state(scan.image));
 }
 

@@ -85,10 +85,8 @@ class ScanJob {
     deliver();
     work_.deliver_text(io::cohort_picture(subject.input(), subject.geometry(), result),
                        ledger_.picture_file(scan_));
-    subject.record.warnings.insert(subject.record.warnings.begin(), scan_.warnings.begin(),
-                                   scan_.warnings.end());
     note(outcome_of(result, subject.record, listener_));
-    return record_.outcome;
+    return with_warnings_of(scan_, record_.outcome);
   }
 
   /// Returns the outcome with the message as it was laid out.

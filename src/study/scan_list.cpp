@@ -188,6 +188,11 @@ Cohort read_scan_list(const Path& list, const Search& search) {
       cohort.warnings.push_back(fmt::format("This row of the list has no path: {}", fmt::join(row, ", ")));
       continue;
     }
+    if (table.headings.size() > 1 && !std::all_of(row.begin() + table.headings.size(), row.end(), is_blank)) {
+      cohort.warnings.push_back(fmt::format(
+          "This row has more cells than there are headings, so some may be in the wrong column: {}",
+          fmt::join(row, ", ")));
+    }
     Scan scan = columns.scan_of(row);
     check_listed_path(scan, list);
     if (seen.insert(scan.image.path).second) {

@@ -130,7 +130,7 @@ bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger
 }
 
 io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger,
-                            const std::set<std::string>& to_do) {
+                            const std::set<std::string>& to_do, const CancelToken& cancel) {
   constexpr double days_in_a_year = 365.25;
   io::CohortSummary summary{.classes = recipe.pipeline.model.classes,
                             .warnings = cohort.warnings,
@@ -138,8 +138,9 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
                             .column_entries = cohort.column_entries};
   Sidecars sidecars;
   for (const Scan& scan : cohort.scans) {
-    io::CohortScan& row = summary.scans.emplace_back(
-        to_do.contains(scan.name) ? io::CohortScan() : state_of(scan, recipe, ledger));
+    cancel.throw_if_cancelled();
+    io::CohortScan& row = summary.scans.emplace_back(with_warnings_of(
+        scan, to_do.contains(scan.name) ? io::CohortScan() : state_of(scan, recipe, ledger)));
     row.name = scan.name;
     row.source = scan.source;
     row.participant = scan.participant;

@@ -25,7 +25,7 @@ bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger
 
 /// The scans named in `to_do` count as pending.
 io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger,
-                            const std::set<std::string>& to_do);
+                            const std::set<std::string>& to_do, const CancelToken& cancel);
 
 bool has_summary(const Ledger& ledger);
 void write_summary(const io::CohortSummary& summary, const Ledger& ledger);

@@ -56,6 +56,8 @@ TEST_F(BatchStudy, AListIsReadAsCsv) {
   EXPECT_THAT(column("scan"), ElementsAre("a", "b", "d", "e"));
   EXPECT_THAT(column("PD"), ElementsAre("yes", "no", "no", "n/a"));
   EXPECT_EQ(column("note").at(3), "-1.5");
+  EXPECT_THAT(run("printf 'path,age\\na.nii.gz,61,5' >ragged; batch ragged -o out --dry-run"),
+              SucceedsWith("more cells"));
   save_text("list.csv", "note,path\n\"open,a.nii.gz\nx,b.nii.gz\n\"y, z\",c.nii.gz\n");
   EXPECT_THAT(run("batch list.csv -o out"), FailsWith(2, "Line 2"));
 }

@@ -182,6 +182,16 @@ TEST_F(Dicom, SeparatesTheInversionTimesAndStacksOfAnEnhancedFile) {
   expect_series(read_volume(save("a", enhanced_file({0, 1, 2, 3, 4}, false, stacks_of(3)))));
 }
 
+TEST_F(Dicom, TakesPhilipssInversionTimeFromItsPrivateTags) {
+  save_series({}, [](DataSet& slice, std::size_t) {
+    slice.set(0x0008'0070, "LO", "Philips Medical Systems").set(0x2001'0010, "LO", "Philips Imaging DD 001");
+    slice.set(0x2001'101b, "FL", bytes_of<float>({900})).set(0x2001'101c, "CS", "INV");
+  });
+  const Acquisition acquisition = read_volume(folder).series()->acquisition;
+  EXPECT_EQ(acquisition.manufacturer, "Philips");
+  EXPECT_EQ(acquisition.inversion_time_s, 0.9);
+}
+
 TEST_F(Dicom, LeavesOutAPictureWithoutAPosition) {
   save_series();
   save("picture", classic_slice(0, 2).erase(0x0020'0032).erase(0x0020'0037).file());

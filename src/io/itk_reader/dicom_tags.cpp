@@ -72,6 +72,8 @@ enum Tag : std::uint32_t {
   measures_group = 0x0028'9110,
   rescale_group = 0x0028'9145,
   ge_image_kind = 0x0043'102f,
+  philips_prepulse_delay = 0x2001'101b,
+  philips_prepulse_type = 0x2001'101c,
   shared_groups = 0x5200'9229,
   per_frame_groups = 0x5200'9230,
   pixel_data = 0x7fe0'0010,
@@ -225,6 +227,11 @@ void add_acquisition(protocol::Frame& frame, const FrameTags& tags) {
   frame.echo_ms = milliseconds(tags, echo_time, echo_group, effective_echo_time);
   frame.repetition_ms = number(tags(timing_group, repetition_time));
   frame.inversion_ms = inversion_ms(tags);
+  // Philips gives an MPRAGE's only in private tags.
+  if (const auto delay = binary<float>(tags(philips_prepulse_delay));
+      frame.inversion_ms <= 0 && unpadded(tags(philips_prepulse_type)) == "INV" && std::isnormal(delay)) {
+    frame.inversion_ms = delay;
+  }
   const std::string kind = unpadded(tags(acquisition_type));
   // Slices that are excited one by one are seldom under 2 mm.
   frame.three_dimensional = kind.empty() ? frame.thickness < 2 : kind == "3D";
