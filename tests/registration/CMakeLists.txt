@@ -1,0 +1,1 @@
+mixel_tests(registration_tests mixel_registration)
