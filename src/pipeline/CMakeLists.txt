@@ -16,7 +16,8 @@ mixel_layer(mixel_pipeline
   pipeline.cpp pipeline.hpp
   placement.cpp placement.hpp
   standard_space.cpp standard_space.hpp
+  stripped_mask.cpp stripped_mask.hpp
   structures.cpp structures.hpp
   subject.cpp subject.hpp
 )
-target_link_libraries(mixel_pipeline PUBLIC mixel_engine mixel_registration mixel_atlas mixel_extraction)
+target_link_libraries(mixel_pipeline PUBLIC mixel_engine mixel_registration mixel_atlas mixel_extraction mixel_quality)

@@ -101,6 +101,8 @@ class AnatomicalFit {
     return result;
   }
 
+  const registration::Deformation& deformation() const { return *deformation_; }
+
  private:
   /// The last stage gets at least a third of the rounds that the user allows.
   int rounds_at_most(int rounds) const { return std::clamp(model_.iterations / 3, 1, rounds); }
@@ -159,11 +161,12 @@ class AnatomicalFit {
 
 }  // namespace
 
-std::optional<Result> fit_anatomy(const Input& input, const Bearings& bearings, const Atlas& atlas,
+std::optional<Result> fit_anatomy(const Input& input, Bearings& bearings, const Atlas& atlas,
                                   const PipelineOptions& options, const Context& context) {
   AnatomicalFit fit(input, bearings, atlas, options, context);
   if (!fit.register_roughly()) return std::nullopt;
   fit.register_finely();
+  bearings.deformation = fit.deformation();
   return fit.finish();
 }
 

@@ -22,8 +22,8 @@ struct Bearings {
 };
 
 /// The EM and the registration, each improving the other. `input` is on one grid. Gives nothing if the brain
-/// proves unlike the atlas's.
-std::optional<Result> fit_anatomy(const Input& input, const Bearings& bearings, const Atlas& atlas,
+/// proves unlike the atlas's. It leaves the final deformation in `bearings`.
+std::optional<Result> fit_anatomy(const Input& input, Bearings& bearings, const Atlas& atlas,
                                   const PipelineOptions& options, const Context& context);
 
 }  // namespace mixel::pipeline

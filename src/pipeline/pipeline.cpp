@@ -9,7 +9,9 @@
 #include "pipeline/head_mask.hpp"
 #include "pipeline/lesions.hpp"
 #include "pipeline/placement.hpp"
+#include "pipeline/stripped_mask.hpp"
 #include "pipeline/subject.hpp"
+#include "quality/verdict.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::pipeline {
@@ -46,6 +48,9 @@ class Analysis {
     if (atlas_ != nullptr && !result) give_up_atlas("its tissues do not lie as a human brain's do");
     if (!result) result = fit_by_intensity();
     complete(*result);
+    result->quality =
+        quality::judge({subject_.input(), *result, whole_head_, atlas_, bearings_.deformation}, workers_);
+    context_.timeline.end_stage("judge");
     return std::move(*result);
   }
 
@@ -120,12 +125,36 @@ class Analysis {
       if (atlas_ != nullptr && must_extract && !mask.extracted) return extract_with_atlas();
       subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
       extracted_ = mask.extracted;
-      if (!mask.voxels.empty()) subject_.set_mask(std::move(mask.voxels));
+      if (!mask.voxels.empty()) return subject_.set_mask(std::move(mask.voxels));
+      if (atlas_ != nullptr && options_.mask == MaskMode::by_image) tidy_stripped();
     } catch (const InputError&) {
       // Gadolinium, or thick slices, can hide the white matter that extraction starts from.
       if (atlas_ == nullptr || !must_extract) throw;
       extract_with_atlas();
     }
+  }
+
+  void tidy_stripped() {
+    const Edge edge = edge_of(first_);
+    if (edge.faded) {
+      subject_.set_mask(without_halo(first_, edge, workers_));
+      subject_.notices.push_back({"halo_removed",
+                                  "The image fades into its background, as after resampling, so the faint "
+                                  "voxels around the brain were left out of the mask.",
+                                  Notice::Level::note});
+    }
+    if (!edge.dark_layer) return;
+    follow();
+    std::vector<std::uint8_t> brain =
+        extract_by_atlas(first_, bearings_.contrasts[0], *atlas_, bearings_.deformation, workers_);
+    const std::vector<std::uint8_t> mask = subject_.mask_voxels();
+    if (!holds_rim(first_, edge, mask, brain)) return;
+    std::ranges::transform(brain, mask, brain.begin(), std::bit_and());
+    subject_.set_mask(std::move(brain));
+    subject_.notices.push_back(
+        {"rim_removed",
+         "The image was stripped loosely, so the dura and bone around the brain were left out of the mask.",
+         Notice::Level::note});
   }
 
   void extract_with_atlas() {

@@ -1,0 +1,240 @@
+#include "quality/measures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace mixel::quality {
+namespace {
+
+using image::quantile;
+
+/// A mean of fewer values says nothing.
+constexpr std::size_t fewest = 30;
+
+class Mean {
+ public:
+  void add(double value) {
+    sum_ += value;
+    ++count_;
+  }
+  double value() const { return count_ < fewest ? NAN : sum_ / static_cast<double>(count_); }
+
+ private:
+  double sum_ = 0;
+  std::size_t count_ = 0;
+};
+
+/// The standard deviation, if they were normal.
+double spread(const std::vector<float>& values) {
+  return values.size() < fewest ? NAN : (quantile(values, 0.84) - quantile(values, 0.16)) / 2;
+}
+
+void measure_intensities(const Samples& samples, Measures& measures) {
+  constexpr std::size_t plenty = 256;
+  if (samples.all.size() < fewest) return;
+  std::vector<float> raw;
+  std::set<float> levels;
+  for (const Sample& sample : samples.all) {
+    raw.push_back(sample.raw);
+    if (levels.size() < plenty) levels.insert(sample.raw);
+  }
+  if (raw.size() > plenty) measures["grey_levels"] = static_cast<double>(levels.size());
+  // A few stray voxels may lie above the ceiling.
+  const float ceiling = quantile(raw, 0.998);
+  measures["saturated"] = double(std::ranges::count(raw, ceiling)) / double(raw.size());
+}
+
+bool is_deep_white(const Samples& samples, const Sample& sample) {
+  for (int side = 0; side < 6; ++side) {
+    const int reach = (side % 2 * 2 - 1) * samples.voxels_in(4, side / 2);
+    if (samples.label_at(moved(sample.voxel, side / 2, reach)) != wm) return false;
+  }
+  return true;
+}
+
+/// In shades a mm; NaN at the mask's edge.
+float slope_at(const Samples& samples, const Sample& sample) {
+  image::Vector slope;
+  for (int a = 0; a < 3; ++a) {
+    const int reach = samples.voxels_in(1, a);
+    const Voxel low = moved(sample.voxel, a, -reach);
+    const Voxel high = moved(sample.voxel, a, reach);
+    if (samples.label_at(low) == outside || samples.label_at(high) == outside) return NAN;
+    slope[a] = (samples.raw_at(high) - samples.raw_at(low)) / (2 * reach * samples.result.grid.spacing_mm[a]);
+  }
+  return static_cast<float>(slope.norm()) / sample.gain / std::abs(samples.contrast);
+}
+
+/// Blur makes an image look even, so each of these also counts what blur costs.
+void measure_clarity(const Samples& samples, Measures& measures) {
+  constexpr float near = 1 / 6.0F;
+  std::vector<float> white;
+  std::vector<float> slopes;
+  Mean doubtful;
+  Mean pure;
+  for (const Sample& sample : samples.all) {
+    if (sample.lesion) continue;
+    if (is_deep_white(samples, sample)) white.push_back(sample.shade);
+    const float from_middle = std::abs(sample.shade - 0.5F);
+    doubtful.add(from_middle < near || sample.unexplained ? 1 : 0);
+    pure.add(std::abs(from_middle - 0.5F) < near ? 0.5 : 0);
+    if (from_middle > 0.25F) continue;
+    if (const float slope = slope_at(samples, sample); std::isfinite(slope)) slopes.push_back(slope);
+  }
+  measures["ambiguity"] = doubtful.value() / pure.value();
+  if (slopes.size() < fewest) return;
+  const double edge_mm = 1 / quantile(slopes, 0.5);
+  measures["blur_mm"] =
+      std::max(edge_mm - std::max(std::ranges::min(samples.result.grid.spacing_mm), 1.0), 0.0);
+  measures["edge_doubt_mm"] = edge_mm * spread(white);
+}
+
+/// CSF and cortex cover a brain. Where the mask or the view cuts into it, white matter shows.
+void measure_surface(const Samples& samples, Measures& measures) {
+  Mean white;
+  Mean grey;
+  for (const Sample& sample : samples.all) {
+    for (int side = 0; side < 6; ++side) {
+      const int axis = side / 2;
+      const int sign = side % 2 * 2 - 1;
+      if (samples.label_at(moved(sample.voxel, axis, sign * samples.cell[axis])) != outside) continue;
+      Voxel last = sample.voxel;
+      while (samples.label_at(moved(last, axis, sign)) != outside) last[axis] += sign;
+      white.add(samples.label_at(last) == wm ? 1 : 0);
+      grey.add(samples.label_at(last) == gm ? 1 : 0);
+    }
+  }
+  measures["bare_wm"] = white.value();
+  measures["bare_gm"] = grey.value();
+}
+
+/// CSF is left out, because its amount is the patient's own.
+void measure_agreement(const Samples& samples, Measures& measures) {
+  constexpr float patch_mm = 32;
+  Mean stray;
+  Mean excess;
+  std::map<std::array<int, 3>, Mean> patches;
+  for (const Sample& sample : samples.all) {
+    if (sample.label == csf || sample.lesion) continue;
+    stray.add(sample.atlas_tissue < 0.25F ? 1 : 0);
+    const double more_white = std::max(sample.tissue, 1.0F) - std::max(sample.atlas_tissue, 1.0F);
+    excess.add(more_white);
+    const Eigen::Array4i patch = (sample.atlas_place / patch_mm).floor().cast<int>();
+    patches[{patch[0], patch[1], patch[2]}].add(more_white);
+  }
+  Mean variance;
+  for (const auto& [patch, mean] : patches) {
+    if (!std::isnan(mean.value())) variance.add(std::pow(mean.value() - excess.value(), 2));
+  }
+  measures["stray_tissue"] = stray.value();
+  measures["excess_wm"] = excess.value();
+  measures["patchiness"] = std::sqrt(variance.value());
+}
+
+/// By the affine alone, since the displacement would squeeze the atlas into whatever is left.
+void measure_asymmetry(const Evidence& evidence, const Samples& samples, Measures& measures) {
+  constexpr float cell_mm = 16;
+  constexpr int side = 16;
+  constexpr int reach = 3;
+  const Grid& grid = evidence.result.grid;
+  const image::PointMap to_atlas(evidence.deformation.affine_to_subject().inverse() *
+                                 image::voxel_to_world(grid));
+  // One half of the brain, with the other folded onto it: their difference, and their sum.
+  std::vector<Eigen::Array2d> cells(side * side * side, Eigen::Array2d::Zero());
+  for (const Sample& sample : samples.all) {
+    image::Point place = to_atlas(image::point_of(sample.voxel));
+    const double sign = place[0] < 0 ? -1 : 1;
+    place[0] = std::abs(place[0]);
+    const Eigen::Array4i cell = (place / cell_mm + side / 2).max(0).min(side - 1).cast<int>();
+    cells[(cell[2] * side + cell[1]) * side + cell[0]] += Eigen::Array2d(sign * sample.tissue, sample.tissue);
+  }
+  for (const std::size_t stride : {1, side, side * side}) {
+    for (std::size_t i = 0; i + reach * stride < cells.size(); ++i) {
+      for (int k = 1; k < reach; ++k) cells[i] += cells[i + k * stride];
+    }
+  }
+  Eigen::Array2d largest = Eigen::Array2d::Zero();
+  for (const Eigen::Array2d& block : cells) largest = largest.max(block.abs());
+  measures["asymmetry"] = 2 * largest[0] / largest[1];
+}
+
+Voxel nearest(const image::Point& place) {
+  const Eigen::Array4i voxel = place.max(-1).min(1e6F).round().cast<int>();
+  return {voxel[0], voxel[1], voxel[2]};
+}
+
+void measure_coverage(const Evidence& evidence, const Samples& samples, Measures& measures) {
+  constexpr std::size_t step = 4;
+  const image::Volume& tissues = evidence.atlas->tissues;
+  const image::Affine& to_subject = evidence.deformation.affine_to_subject();
+  const image::PointMap to_voxel(image::voxel_to_world(evidence.result.grid).inverse() * to_subject *
+                                 image::voxel_to_world(tissues.grid));
+  const auto& size = tissues.grid.size;
+  Mean unseen;
+  for (std::size_t z = 0; z < size[2]; z += step) {
+    for (std::size_t y = 0; y < size[1]; y += step) {
+      for (std::size_t x = 0; x < size[0]; x += step) {
+        if (tissues.values[(z * size[1] + y) * size[0] + x] < 0.8F) continue;
+        unseen.add(samples.in_view(nearest(to_voxel(image::point_of(std::array{x, y, z})))) ? 0 : 1);
+      }
+    }
+  }
+  measures["out_of_view"] = unseen.value();
+  const image::Vector stretches = to_subject.linear().colwise().norm();
+  measures["stretch"] = stretches.maxCoeff() / stretches.minCoeff();
+}
+
+/// Of the 27 voxels around one, in which little noise is left; NaN at the edge of the view.
+float mean_around(const Samples& samples, const Voxel& voxel) {
+  float sum = 0;
+  for (int k = 0; k < 27; ++k) {
+    const Voxel near{voxel[0] + k % 3 - 1, voxel[1] + k / 3 % 3 - 1, voxel[2] + k / 9 - 1};
+    sum += samples.in_view(near) ? samples.raw_at(near) : NAN;
+  }
+  return sum / 27;
+}
+
+/// Motion carries the head's signal into the air above the ears.
+void measure_air(const Evidence& evidence, const Samples& samples, Measures& measures) {
+  const image::PointMap to_voxel(image::voxel_to_world(evidence.result.grid).inverse() *
+                                 evidence.deformation.affine_to_subject());
+  const image::Vector centre(0, -18, 5);
+  const image::Vector clear_of_scalp(100, 120, 110);
+  std::vector<float> air;
+  const Grid places = registration::lattice({-120, -160, 10}, {120, 130, 130}, 8);
+  image::for_each_voxel(places, [&](std::size_t /*index*/, const image::Vector& place) {
+    const double radius = (place - centre).cwiseQuotient(clear_of_scalp).norm();
+    if (radius < 1 || radius > 1.2 || place.z() < 10) return;
+    const float value = mean_around(samples, nearest(to_voxel(image::point_of(place))));
+    if (std::isfinite(value)) air.push_back(value);
+  });
+  // The air of a ratio image, such as MP2RAGE, is brighter than its CSF, and says nothing.
+  if (air.size() < fewest || quantile(air, 0.5) > evidence.result.classes[0].mean[samples.channel]) return;
+  measures["ghosts"] = (quantile(air, 0.9) - quantile(air, 0.1)) / std::abs(samples.contrast);
+}
+
+}  // namespace
+
+Measures measure(const Evidence& evidence, const Samples& samples) {
+  const Result& result = evidence.result;
+  Measures measures{{"voxel_mm", std::ranges::max(result.grid.spacing_mm)}};
+  for (const TissueClass& tissue : result.classes) measures["mask_ml"] += tissue.volume_ml;
+  measure_intensities(samples, measures);
+  if (result.classes.size() == 3) {
+    measures["brain_ml"] = result.classes[1].volume_ml + result.classes[2].volume_ml;
+    measures["wm_share"] = result.classes[2].volume_ml / measures["brain_ml"];
+    measure_clarity(samples, measures);
+    measure_surface(samples, measures);
+  }
+  if (evidence.atlas != nullptr) {
+    measure_agreement(samples, measures);
+    measure_asymmetry(evidence, samples, measures);
+    measure_coverage(evidence, samples, measures);
+    if (evidence.whole_head) measure_air(evidence, samples, measures);
+  }
+  std::erase_if(measures, [](const auto& entry) { return !std::isfinite(entry.second); });
+  return measures;
+}
+
+}  // namespace mixel::quality

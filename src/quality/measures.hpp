@@ -1,0 +1,15 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "quality/samples.hpp"
+
+namespace mixel::quality {
+
+using Measures = std::map<std::string, double>;
+
+/// Those of docs/quality.md that the evidence allows.
+Measures measure(const Evidence& evidence, const Samples& samples);
+
+}  // namespace mixel::quality

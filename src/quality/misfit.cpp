@@ -1,0 +1,66 @@
+#include "quality/misfit.hpp"
+
+#include <algorithm>
+#include <memory>
+
+namespace mixel::quality {
+namespace {
+
+/// For each cell, how many samples around it misfit, and how many there are.
+using Counts = std::vector<Eigen::Array2f>;
+
+/// Whether it is GM deep in the atlas's WM, or WM where the atlas has none near. Lesions and wide CSF
+/// spaces are the patient's, and never do.
+bool contradicts_atlas(const Sample& sample) {
+  if (sample.lesion) return false;
+  return sample.label == gm ? sample.atlas_tissue > 1.85F : sample.label == wm && sample.atlas_tissue < 1.05F;
+}
+
+/// The cells at the faces are empty, so what wraps around a row adds next to nothing.
+void blur(Counts& counts, std::size_t stride) {
+  const Counts sharp = counts;
+  for (std::size_t i = stride; i + stride < counts.size(); ++i)
+    counts[i] = sharp[i - stride] + sharp[i] + sharp[i + stride];
+}
+
+}  // namespace
+
+VoxelMap misfit_map(const Evidence& evidence, const Samples& samples) {
+  const Grid& grid = evidence.result.grid;
+  const Voxel cell = samples.cell;
+  Grid cells;
+  for (int a = 0; a < 3; ++a) cells.size[a] = (grid.size[a] + cell[a] - 1) / cell[a] + 2;
+  const std::array<std::size_t, 3> strides{1, cells.size[0], cells.size[0] * cells.size[1]};
+  auto counts = std::make_shared<Counts>(cells.voxels(), Eigen::Array2f::Zero());
+  for (const Sample& sample : samples.all) {
+    std::size_t i = 0;
+    for (int a = 0; a < 3; ++a) i += (sample.voxel[a] / cell[a] + 1) * strides[a];
+    const bool misfits = sample.unexplained || (evidence.atlas != nullptr && contradicts_atlas(sample));
+    (*counts)[i] = {misfits ? 1.0F : 0.0F, 1.0F};
+  }
+  for (const std::size_t stride : strides) blur(*counts, stride);
+
+  return {grid.voxels(),
+          [counts, cell, size = grid.size, around = image::Trilinear(cells),
+           fractions = evidence.result.fractions](std::size_t first, std::size_t count, float* out) {
+            // A lone sample at the mask's edge is no region.
+            constexpr float fewest = 9;
+            std::fill_n(out, count, 0.0F);
+            std::vector<float> shares(count);
+            for (const VoxelMap& fraction : fractions) {
+              fraction.read(first, count, shares.data());
+              std::transform(out, out + count, shares.begin(), out, std::plus());
+            }
+            const image::Point per_voxel = image::Point(cell[0], cell[1], cell[2], 1).inverse();
+            for (std::size_t i = first; i < first + count; ++i, ++out) {
+              if (*out == 0) continue;
+              const image::Point voxel =
+                  image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
+              const Eigen::Array2f sum =
+                  around.read(counts->data(), (voxel + 0.5F) * per_voxel + 0.5F, Eigen::Array2f(0, 0));
+              *out = sum[0] / std::max(sum[1], fewest);
+            }
+          }};
+}
+
+}  // namespace mixel::quality

@@ -1,0 +1,40 @@
+#include "quality/verdict.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+#include "quality/limits.hpp"
+#include "quality/misfit.hpp"
+
+namespace mixel::quality {
+namespace {
+
+using enum Verdict;
+
+/// Any other warning asks for a look.
+const std::map<std::string_view, Verdict> weight_of_warning{
+    {"empty_class", fail}, {"wm_at_surface", fail}, {"not_a_head", fail}, {"non_finite_voxels", pass}};
+
+}  // namespace
+
+Quality judge(const Evidence& evidence, const support::Workers& workers) {
+  const Samples samples(evidence, workers);
+  Quality quality{.measures = measure(evidence, samples), .misfit = misfit_map(evidence, samples)};
+  std::vector<Finding> findings = beyond_limits(quality.measures);
+  for (const Notice& notice : evidence.result.notices) {
+    if (notice.level != Notice::Level::warning) continue;
+    const auto known = weight_of_warning.find(notice.code);
+    const Verdict weight = known == weight_of_warning.end() ? check : known->second;
+    if (weight != pass) findings.push_back({weight, notice});
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::verdict);
+  for (const auto& [verdict, reason] : findings) {
+    quality.verdict = std::max(quality.verdict, verdict);
+    if (std::ranges::count(quality.reasons, reason.code, &Notice::code) == 0)
+      quality.reasons.push_back(reason);
+  }
+  return quality;
+}
+
+}  // namespace mixel::quality
