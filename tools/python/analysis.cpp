@@ -35,7 +35,7 @@ std::vector<std::filesystem::path> Analysis::save(const io::Settings& settings,
   io::SaveOptions save = settings.save;
   save.prefix = io::strip_volume_suffix(prefix).value_or(prefix);
   save.output.cancel = cancel;
-  const auto outputs = io::result_files(save, settings_.pipeline, settings_.counts());
+  auto outputs = io::result_files(save, settings_.pipeline, settings_.counts());
   io::refuse_to_replace_inputs(settings_.files, outputs);
   io::RunRecord record = subject_.record;
   record.started = std::chrono::steady_clock::now() - time_taken_;  // The wait for this call is no work.
