@@ -13,8 +13,10 @@ import mixel
 import nibabel
 import numpy
 from mixel import _notebook
-from phantom import AFFINE, MASK, TRUTH, InFolder, scan, segment, voxels
+from phantom import AFFINE, MASK, TRUTH, InFolder, command, scan, segment, voxels
 from PIL import Image
+
+SAMPLE = pathlib.Path(__file__).parents[2] / "volumes/ch2bet.nii.gz"
 
 
 def steady_part(stats):
@@ -39,6 +41,29 @@ class Results(InFolder):
         self.assert_equal(result.posteriors["WM"], voxels("a/sub_desc-posteriorWM_probseg.nii.gz"))
         self.assert_equal(result.to_nibabel().affine, result.affine)
         self.assertIsNone(result.structures)
+
+    def test_structures_and_lesions_are_the_commands(self):
+        del os.environ["MIXEL_DEVICE"]
+        image = nibabel.load(SAMPLE).slicer[::2, ::2, ::2]
+        nibabel.save(image, "sample.nii")
+        outcome = command("segment", "sample.nii", "--save", "parcels,filled", "-o", "out")
+        self.assertEqual(outcome.returncode, 0, outcome.stderr)
+        result = mixel.segment(image, save="parcels,filled")
+        files = {
+            "dseg": result.labels,
+            "desc-aseg_dseg": result.structures,
+            "desc-aparcaseg_dseg": result.parcels,
+            "label-L_mask": result.lesions,
+            "label-L_probseg": result.lesion_probability,
+            "desc-filled_T1w": result.filled,
+        }
+        for name, array in files.items():
+            self.assert_equal(array, voxels(f"out_{name}.nii.gz"))
+        self.assertEqual(result.structure_names[17], "Left-Hippocampus")
+        self.assertEqual(result.structures_ml, json.loads(pathlib.Path("out_stats.json").read_text())["structures_ml"])
+        self.assertLess(
+            nibabel.affines.apply_affine(result.affine, numpy.argwhere(result.structures == 17))[:, 0].max(), 0
+        )
 
     def test_changing_an_array_does_not_change_what_is_saved(self):
         result = segment(scan(), AFFINE)
