@@ -51,7 +51,7 @@ TEST(Devices, StreamAVolumeThatDoesNotFitWithTheSameBits) {
     expect_identical(streamed, resident);
     EXPECT_EQ(streamed.posteriors[1].to_vector(), resident.posteriors[1].to_vector());
     EXPECT_THAT([&] { Engine({.device = device, .memory_mb = 1}).segment(phantom.view(), options); },
-                ::testing::ThrowsMessage<DeviceError>(::testing::HasSubstr("raise the memory cap")));
+                ::testing::ThrowsMessage<DeviceError>(::testing::HasSubstr("but may use 1 MB")));
   }
 }
 

@@ -1,10 +1,13 @@
-// Each pass on each device against the reference, with the same parameters.
+// Each pass on each device against the reference, on seeded random brains and parameters.
 
 #include "device/each_device.hpp"
 #include "engine/device_work.hpp"
 #include "fixtures.hpp"
+#include "model/estimate.hpp"
 #include "model/reference.hpp"
+#include "pipeline/anatomical_model.hpp"
 #include "support/thread_pool.hpp"
+#include "wider_model.hpp"
 
 namespace mixel::testing {
 namespace {
@@ -33,90 +36,157 @@ void expect_same_sums(const model::Sums& device, const model::Sums& reference) {
   }
 }
 
-void expect_same_shares(const model::Packed<std::uint16_t>& device,
-                        const model::Packed<std::uint16_t>& reference) {
-  ASSERT_GT(reference.size(), 0);
+template <class T>
+void expect_same_shares(const model::Packed<T>& device, const model::Packed<T>& reference, int tolerance) {
+  ASSERT_EQ(device.size(), reference.size());
   for (std::size_t i = 0; i < reference.size(); ++i) {
-    ASSERT_NEAR(device.data()[i], reference.data()[i], share_tolerance) << "share " << i;
+    ASSERT_NEAR(device.data()[i], reference.data()[i], tolerance) << "share " << i;
   }
 }
 
-model::Round first_round(const model::Brain& brain, const Options& options) {
-  model::Round round{
-      .mixture = model::mixture_of(model::tissue_chain(options.classes), brain.start, brain.channels()),
-      .fields = std::vector<model::BiasField>(brain.channels()),
-      .neighbour_weights = model::mrf_weights(brain.layout->grid, options.neighbours),
-      .prior_weight = 0.7};
-  std::mt19937 random(3);
+double between(std::mt19937& random, double low, double high) {
+  return std::uniform_real_distribution(low, high)(random);
+}
+
+/// Two contrasts, and a mask that has lost a random cap and has holes.
+struct RandomSubject {
+  explicit RandomSubject(std::mt19937& random) {
+    PhantomOptions options{.noise = between(random, 0.02, 0.08), .seed = unsigned(random())};
+    for (int a = 0; a < 3; ++a) {
+      options.size[a] = 22 + random() % 32;
+      options.spacing_mm[a] = between(random, 0.5, 3);
+    }
+    t1 = make_phantom(options);
+    options.means = {200, 95, 70};
+    ++options.seed;
+    t2 = make_phantom(options);
+    mask = t1.truth;
+    const std::size_t cut = random() % (mask.size() / 3);
+    for (std::size_t i = 0; i < mask.size(); ++i) {
+      if (i < cut || random() % 80 == 0) mask[i] = 0;
+    }
+  }
+
+  Input input_for(const engine::ModelShape& shape) const {
+    Input input = t1.view();
+    input.mask = ImageView(mask.data(), t1.grid);
+    if (shape.channels == 2) input.channels.push_back(t2.view());
+    for (int k = 0; k < shape.model.tissues() && shape.model.priors == model::Description::Priors::given; ++k)
+      input.priors.emplace_back(t1.fractions[k % 3].data(), t1.grid);
+    return input;
+  }
+
+  Phantom t1;
+  Phantom t2;
+  std::vector<std::uint8_t> mask;
+};
+
+/// Each class but the first is ruled out in some voxels, and in some whole strips, which kernels skip.
+model::Packed<std::uint8_t> random_atlas(const model::Layout& layout, int maps, std::mt19937& random) {
+  model::Packed<std::uint8_t> priors(layout.strips.size(), maps);
+  for (std::size_t strip = 0; strip < layout.strips.size(); ++strip) {
+    for (int k = 0; k < maps; ++k) {
+      const unsigned quarters_possible = k == 0 ? 4 : random() % 5;
+      for (int i = 0; i < model::strip_voxels; ++i) {
+        const bool possible = (layout.inside[strip] >> i & 1) != 0 && random() % 4 < quarters_possible;
+        priors.strip(strip, k)[i] = possible ? 1 + random() % 255 : 0;
+      }
+    }
+  }
+  return priors;
+}
+
+model::Round first_round(const model::Brain& brain, const engine::ModelShape& shape, std::mt19937& random) {
+  const Fit start{brain.start, std::vector<model::BiasField>(brain.channels()), brain.scales,
+                  brain.layout->axes};
+  const model::Estimator completed(shape.model, start, false);
+  const bool has_atlas = shape.model.priors == model::Description::Priors::atlas;
+  model::Round round{.mixture = model::mixture_of(shape.model, completed.fit().tissues, brain.channels()),
+                     .fields = start.fields,
+                     .neighbour_weights = model::mrf_weights(brain.layout->grid, shape.neighbours),
+                     .prior_weight = has_atlas ? 0 : between(random, 0.1, 1.5)};
   for (model::BiasField& field : round.fields) {
     for (int i = 0; i < std::ssize(field.coefficients); ++i) {
       constexpr int side = model::BiasField::side;
       if (i % side + i / side % side + i / side / side > model::bias_degree) continue;
-      field.coefficients[i] = std::uniform_real_distribution(-0.04, 0.04)(random);
+      field.coefficients[i] = between(random, -0.04, 0.04);
     }
   }
   return round;
+}
+
+void expect_same_passes(model::VoxelWork& device, model::VoxelWork& reference, const model::Brain& brain,
+                        const engine::ModelShape& shape, std::mt19937& random) {
+  const model::Sums probed = reference.probe_noise(model::noise_probe(brain));
+  expect_same_sums(device.probe_noise(model::noise_probe(brain)), probed);
+  const model::NoiseFilter filter =
+      model::noise_filter(brain, model::noise_of(probed, brain), between(random, 0.05, 0.4));
+  device.filter_noise(filter);
+  reference.filter_noise(filter);
+
+  model::Round round = first_round(brain, shape, random);
+  expect_same_sums(device.sweep(round), reference.sweep(round));
+  model::Packed<std::uint8_t> priors;
+  if (shape.model.priors == model::Description::Priors::atlas) {
+    priors = random_atlas(*brain.layout, shape.model.prior_maps(), random);
+    device.set_priors(priors);
+    reference.set_priors(priors);
+    round.prior_weight = 1;
+  }
+  round.smoothing = between(random, 0.1, 1.5);
+  round.interior = between(random, 0.5, 3);
+  expect_same_sums(device.sweep(round), reference.sweep(round));
+  round.damping = between(random, 0.1, 0.5);
+  expect_same_sums(device.sweep(round), reference.sweep(round));
+  expect_same_sums(device.classify(round), reference.classify(round));
 }
 
 class KernelsAgainstReference : public ::testing::TestWithParam<KernelCase> {};
 
 TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
   const engine::ModelShape& shape = GetParam().shape;
-  const PhantomOptions t1_options{.size = {53, 41, 35}, .spacing_mm = {0.9, 1, 1.6}, .noise = 0.05};
-  PhantomOptions t2_options = t1_options;
-  t2_options.means = {200, 95, 70};
-  t2_options.seed = 2;
-  const Phantom t1 = make_phantom(t1_options);
-  const Phantom t2 = make_phantom(t2_options);
-  Input input = t1.view();
-  if (shape.channels == 2) input.channels.push_back(t2.view());
-  for (int k = 0; k < shape.model.tissues() && shape.model.prior_maps() > 0; ++k)
-    input.priors.emplace_back(t1.fractions[k % 3].data(), t1.grid);
-  const Options options{
-      .classes = shape.model.tissues(), .neighbours = shape.neighbours, .keep_posteriors = true};
   support::ThreadPool pool(2);
-  const model::Brain brain = model::gather_brain(input, options, {pool});
-
   on_each_device([&](device::Session& session) {
     engine::Kernels kernels(session, shape,
                             GetParam().variant.value_or(compute::default_variant(session.info())));
     compute::Workspace workspace(session);
-    engine::DeviceWork device(session, workspace, kernels, brain, true, {pool});
-    const auto reference = model::reference_work(brain, shape.model, true, {});
+    std::mt19937 random(3);
+    std::vector<std::uint8_t> found_labels;
+    std::vector<std::uint8_t> expected_labels;
+    for (int trial = 0; trial < 6; ++trial) {
+      SCOPED_TRACE("trial " + std::to_string(trial));
+      const RandomSubject subject(random);
+      const model::Brain brain =
+          model::gather_brain(subject.input_for(shape), {.classes = shape.model.tissues()}, {pool});
+      engine::DeviceWork device(session, workspace, kernels, brain, true, {pool});
+      const auto reference = model::reference_work(brain, shape.model, true, {});
+      expect_same_passes(device, *reference, brain, shape, random);
 
-    const model::Sums probed = reference->probe_noise(model::noise_probe(brain));
-    expect_same_sums(device.probe_noise(model::noise_probe(brain)), probed);
-    const model::NoiseFilter filter = model::noise_filter(brain, model::noise_of(probed, brain), 0.2);
-    device.filter_noise(filter);
-    reference->filter_noise(filter);
-
-    model::Round round = first_round(brain, options);
-    expect_same_sums(device.sweep(round), reference->sweep(round));
-    round.smoothing = 0.8;
-    round.interior = 2;
-    expect_same_sums(device.sweep(round), reference->sweep(round));
-    round.damping = 0.3;
-    expect_same_sums(device.sweep(round), reference->sweep(round));
-    expect_same_sums(device.classify(round), reference->classify(round));
-
-    const model::Maps found = device.maps();
-    const model::Maps expected = reference->maps();
-    expect_same_shares(found.fractions, expected.fractions);
-    expect_same_shares(found.posteriors, expected.posteriors);
-    const auto labels = [](const model::Maps& maps) {
-      return std::vector(maps.labels.data(), maps.labels.data() + maps.labels.size());
-    };
-    EXPECT_LE(differing_share(labels(found), labels(expected)), label_tolerance);
+      const model::Maps found = device.maps();
+      const model::Maps expected = reference->maps();
+      ASSERT_EQ(expected.posteriors.maps(), shape.model.tissues());
+      ASSERT_EQ(expected.parts.maps(), shape.model.parts());
+      expect_same_shares(found.fractions, expected.fractions, share_tolerance);
+      expect_same_shares(found.posteriors, expected.posteriors, share_tolerance);
+      expect_same_shares(found.parts, expected.parts, 1);
+      std::copy_n(found.labels.data(), found.labels.size(), std::back_inserter(found_labels));
+      std::copy_n(expected.labels.data(), expected.labels.size(), std::back_inserter(expected_labels));
+    }
+    EXPECT_LE(differing_share(found_labels, expected_labels), label_tolerance);
   });
 }
 
+constexpr compute::KernelVariant gpu_shape{.lanes = 1, .rows = 8};
+
 INSTANTIATE_TEST_SUITE_P(
     Shapes, KernelsAgainstReference,
-    ::testing::Values(KernelCase{"default", {}, {}},
-                      KernelCase{"gpu_shape", {}, compute::KernelVariant{.lanes = 1, .rows = 8}},
-                      KernelCase{"two_channels_four_classes_priors_26_neighbours",
-                                 {model::tissue_chain(4, true), 2, 26},
-                                 {}}),
+    ::testing::Values(
+        KernelCase{"default"}, KernelCase{"gpu_shape", {}, gpu_shape},
+        KernelCase{"two_channels_four_classes_priors_26_neighbours", {model::tissue_chain(4, true), 2, 26}},
+        KernelCase{"two_state_axes", {wider_model(), 2}},
+        KernelCase{"anatomical", {pipeline::anatomical_model({Contrast::t1})}},
+        KernelCase{"anatomical_gpu_shape", {pipeline::anatomical_model({Contrast::t1})}, gpu_shape},
+        KernelCase{"anatomical_two_channels", {pipeline::anatomical_model({Contrast::t1, Contrast::t2}), 2}}),
     [](const auto& tested) { return tested.param.name; });
 
 }  // namespace
