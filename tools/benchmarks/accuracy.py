@@ -1,9 +1,11 @@
 #!/usr/bin/python3
-"""Prints the accuracy table of docs/accuracy.md for a folder of labelled cases.
+"""Prints the tables of docs/accuracy.md for a folder of labelled cases, with the atlas and without.
 
-A case is any folder under CASES with t1, mask and truth (1 CSF, 2 GM, 3 WM) as .nii.gz. It may also have t2,
-and fraction_csf, fraction_gm and fraction_wm. If CASES/peers.tsv exists (columns case, tool, dice_mean,
-fraction_rmse), the best peer is shown beside each case.
+A case is any folder under CASES with t1.nii.gz and one of these sets, also as .nii.gz:
+simulated: mask and truth (1 CSF, 2 GM, 3 WM), and perhaps t2, and fraction_csf, fraction_gm and fraction_wm;
+labelled: aseg, in FreeSurfer's codes; lesions: flair and lesions.
+If CASES/peers.tsv exists (columns case, tool, dice_mean, fraction_rmse), the best peer is shown beside each
+simulated case.
 """
 
 import argparse
@@ -13,7 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from segmenter import TISSUES, Segmenter, Voxels, add_mixel_option, load, print_row
+from real_scans import STRUCTURES, rescan_difference, score_anatomy, score_lesions
+from segmenter import TISSUES, Segmenter, add_mixel_option, dice, load, print_row
 
 
 @dataclass
@@ -25,10 +28,6 @@ class Score:
     @property
     def mean_dice(self) -> float:
         return float(np.mean(self.dice))
-
-
-def dice(a: Voxels, b: Voxels) -> float:
-    return float(2 * (a & b).sum() / (a.sum() + b.sum()))
 
 
 def score(mixel: Segmenter, case: Path, images: list[str], *options: str) -> Score:
@@ -55,40 +54,102 @@ def shown(value: float, form: str = ".4f") -> str:
     return "" if math.isnan(value) else format(value, form)
 
 
+def print_simulated(mixel: Segmenter, cases: dict[str, Path], peers: list[dict[str, str]], *options: str) -> None:
+    header = ["Case", *TISSUES, "Mean Dice", "Best peer", "Error cut", "Fraction RMSE", "Best peer"]
+    print_row(*header, "Volume error", heading=True)
+    cuts = []
+    t1_alone = {}
+    for name, case in cases.items():
+        own = t1_alone[name] = score(mixel, case, ["t1"], *options)
+        rivals = [row for row in peers if row["case"] == name]
+        best_dice = max((float(row["dice_mean"]) for row in rivals), default=math.nan)
+        best_rmse = min((float(row["fraction_rmse"]) for row in rivals), default=math.nan)
+        cuts.append(1 - (1 - own.mean_dice) / (1 - best_dice))
+        dices = [shown(value) for value in (*own.dice, own.mean_dice, best_dice)]
+        errors = [shown(own.fraction_rmse), shown(best_rmse), shown(own.volume_error, ".1%")]
+        print_row(name, *dices, shown(cuts[-1], ".0%"), *errors)
+    if peers:
+        print(f"\nMean cut in Dice error: {np.nanmean(cuts):.1%}")
+
+    print()
+    print_row("Case", "T1", "T2", "T1 + T2", heading=True)
+    for name, case in cases.items():
+        if (case / "t2.nii.gz").exists():
+            t2, both = (
+                score(mixel, case, ["t2"], "--contrast", "t2", *options),
+                score(mixel, case, ["t1", "t2"], *options),
+            )
+            print_row(name, *(shown(each.mean_dice) for each in (t1_alone[name], t2, both)))
+    print()
+
+
+def print_with_means(columns: dict[str, str], rows: dict[str, list[float]]) -> None:
+    """`columns` has each heading's format. One with no figure is left out."""
+    rows = rows | {"Mean": list(np.mean(list(rows.values()), axis=0))}
+    kept = [(i, heading) for i, heading in enumerate(columns) if not all(math.isnan(row[i]) for row in rows.values())]
+    print_row("Case", *(heading for _, heading in kept), heading=True)
+    for name, row in rows.items():
+        print_row(name, *(shown(row[i], columns[heading]) for i, heading in kept))
+    print()
+
+
+def print_labelled(mixel: Segmenter, cases: dict[str, Path], rescans: list[list[str]], *options: str) -> None:
+    scores = {name: score_anatomy(mixel, case, *options) for name, case in cases.items()}
+    columns = dict.fromkeys([*STRUCTURES, "Mean Dice", "GM", "WM"], ".3f")
+    columns |= {"Nuclei as GM": ".0%", "Ventricles as CSF": ".0%", "Lesions ml": ".1f"}
+    rows = {
+        name: [
+            *own.structures,
+            own.mean_structure,
+            own.gm,
+            own.wm,
+            own.nuclei_as_gm,
+            own.ventricles_as_csf,
+            own.lesions_ml,
+        ]
+        for name, own in scores.items()
+    }
+    print_with_means(columns, rows)
+    for first, second in rescans:
+        if difference := shown(rescan_difference(scores[first], scores[second]), ".1%"):
+            print(f"Rescan difference of {first} and {second}: {difference}\n")
+
+
+def print_lesions(mixel: Segmenter, cases: dict[str, Path], *options: str) -> None:
+    scores = {name: score_lesions(mixel, case, *options) for name, case in cases.items()}
+    rows = {name: [own.dice, own.found_over_true, own.labelled_gm] for name, own in scores.items()}
+    print_with_means({"Lesion Dice": ".3f", "Found over true": ".2f", "Labelled GM": ".0%"}, rows)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", type=Path, metavar="CASES")
     parser.add_argument("--ignore", action="append", default=[], metavar="TOOL", help="a tool that is no peer")
+    parser.add_argument("--rescan", action="append", default=[], nargs=2, metavar="CASE", help="two of one person")
+    parser.add_argument("--atlas", action="append", help="as for mixel; default: auto, and then none")
     add_mixel_option(parser)
     arguments = parser.parse_args()
-    cases = sorted(truth.parent for truth in arguments.cases.rglob("truth.nii.gz"))
-    if not cases:
-        parser.error(f"no folder under {arguments.cases} has a truth.nii.gz")
-    peers = read_peers(arguments.cases, arguments.ignore)
+    simulated, labelled, lesions = (
+        {
+            file.parent.relative_to(arguments.cases).as_posix(): file.parent
+            for file in sorted(arguments.cases.rglob(name))
+        }
+        for name in ("truth.nii.gz", "aseg.nii.gz", "lesions.nii.gz")
+    )
+    if not (simulated or labelled or lesions):
+        parser.error(f"no folder under {arguments.cases} has a truth.nii.gz, an aseg.nii.gz or a lesions.nii.gz")
+    if unknown := {name for pair in arguments.rescan for name in pair} - labelled.keys():
+        parser.error(f"--rescan: {min(unknown)} is none of the labelled cases ({', '.join(labelled)})")
 
     with Segmenter(arguments.mixel) as mixel:
-        header = ["Case", *TISSUES, "Mean Dice", "Best peer", "Error cut", "Fraction RMSE", "Best peer"]
-        print_row(*header, "Volume error", heading=True)
-        cuts = []
-        t1_alone = {}
-        for case in cases:
-            name = case.relative_to(arguments.cases).as_posix()
-            own = t1_alone[case] = score(mixel, case, ["t1"])
-            rivals = [row for row in peers if row["case"] == name]
-            best_dice = max((float(row["dice_mean"]) for row in rivals), default=math.nan)
-            best_rmse = min((float(row["fraction_rmse"]) for row in rivals), default=math.nan)
-            cuts.append(1 - (1 - own.mean_dice) / (1 - best_dice))
-            dices = [shown(value) for value in (*own.dice, own.mean_dice, best_dice)]
-            errors = [shown(own.fraction_rmse), shown(best_rmse), shown(own.volume_error, ".1%")]
-            print_row(name, *dices, shown(cuts[-1], ".0%"), *errors)
-        if peers:
-            print(f"\nMean cut in Dice error: {np.nanmean(cuts):.1%}")
-
-        print()
-        print_row("Case", "T1", "T2", "T1 + T2", heading=True)
-        for case in (case for case in cases if (case / "t2.nii.gz").exists()):
-            scores = [t1_alone[case], score(mixel, case, ["t2"], "--contrast", "t2"), score(mixel, case, ["t1", "t2"])]
-            print_row(case.relative_to(arguments.cases).as_posix(), *(shown(each.mean_dice) for each in scores))
+        for atlas in arguments.atlas or ["auto", "none"]:
+            print(f"## With --atlas {atlas}\n")
+            if simulated:
+                print_simulated(mixel, simulated, read_peers(arguments.cases, arguments.ignore), "--atlas", atlas)
+            if labelled:
+                print_labelled(mixel, labelled, arguments.rescan, "--atlas", atlas)
+            if lesions:
+                print_lesions(mixel, lesions, "--atlas", atlas)
 
 
 if __name__ == "__main__":

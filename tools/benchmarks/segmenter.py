@@ -25,6 +25,10 @@ def load(path: Path) -> Voxels:
     return np.asarray(nibabel.load(path).dataobj)
 
 
+def dice(a: Voxels, b: Voxels) -> float:
+    return float(2 * (a & b).sum() / (a.sum() + b.sum()))
+
+
 def print_row(*cells: str, heading: bool = False) -> None:
     print("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |", flush=True)
     if heading:
@@ -49,7 +53,13 @@ class Segmenter:
         prefix = str(self.folder / "out")
         return [str(self.program), "segment", *map(str, images), "-o", prefix, "--force", "--quiet", *options]
 
+    def clear(self) -> None:
+        """A run warns of an earlier one's files that it does not replace."""
+        for file in self.folder.glob("out_*"):
+            file.unlink()
+
     def run(self, images: list[Path], *options: str) -> None:
+        self.clear()
         subprocess.run(self.command(images, "--no-report", *options), check=True)
 
     def output(self, name: str) -> Voxels:

@@ -109,11 +109,13 @@ def main() -> None:
             pool.submit(write_inputs, image, mixel.folder).result()
         own = [
             Contender("mixel", mixel.command([image])),
+            Contender("mixel --atlas none", mixel.command([image], "--atlas", "none")),
             Contender("mixel --chunk-ms 0", mixel.command([image], "--chunk-ms", "0")),
             Contender("mixel, 8x the voxels", mixel.command([mixel.folder / "fine.nii.gz"]), every=2),
         ]
         first_run = first_run_seconds(own[0].command, mixel.folder)
         for warming in own:
+            mixel.clear()
             subprocess.run(warming.command, check=True)
         device = mixel.statistics()["device"]
         bare = Contender("a bare OpenCL context", [str(program.with_name("mixel-bare-context")), device["name"]])
@@ -122,6 +124,7 @@ def main() -> None:
         for turn in range(arguments.turns):
             for each in own + others:
                 if turn % each.every == 0:
+                    mixel.clear()
                     each.run(mixel.folder)
                     if each in own:
                         each.statistics.append(mixel.statistics())

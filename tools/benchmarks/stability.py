@@ -22,9 +22,9 @@ def smooth_fields(mask: Voxels) -> dict[str, Voxels]:
     return {name: 0.8 + 0.4 * (shape - shape[mask].min()) / np.ptp(shape[mask]) for name, shape in shapes.items()}
 
 
-def labels_of(mixel: Segmenter, image: Voxels, mask: Voxels, spacing: Voxels) -> Voxels:
+def labels_of(mixel: Segmenter, image: Voxels, mask: Voxels, affine: Voxels) -> Voxels:
     for name, voxels in (("image", image.astype(np.float32)), ("mask", mask.astype(np.uint8))):
-        nibabel.save(nibabel.Nifti1Image(voxels, np.diag([*spacing, 1])), mixel.folder / f"{name}.nii")
+        nibabel.save(nibabel.Nifti1Image(voxels, affine), mixel.folder / f"{name}.nii")
     mixel.run([mixel.folder / "image.nii"], "--mask", str(mixel.folder / "mask.nii"), "--save", "bias")
     return mixel.output("dseg")
 
@@ -37,25 +37,27 @@ def main() -> None:
     arguments = parser.parse_args()
     image = load(arguments.image).astype(np.float32)
     mask = load(arguments.mask) > 0.5 if arguments.mask else image != 0
-    spacing = np.array(nibabel.load(arguments.image).header.get_zooms()[:3])
+    # The header follows each change of the axes, so that the head stays where it is.
+    affine = nibabel.load(arguments.image).affine
+    flipped = affine @ nibabel.affines.from_matvec(-np.eye(3), np.array(image.shape) - 1)
 
     with Segmenter(arguments.mixel) as mixel:
-        labels = labels_of(mixel, image, mask, spacing)
+        labels = labels_of(mixel, image, mask, affine)
         field = mixel.output("desc-biasfield_T1w")
 
         def report(change: str, changed: Voxels) -> None:
             print_row(change, f"{np.mean(changed[mask] != labels[mask]):.3%}")
 
         print_row("Change", "Labels that differ", heading=True)
-        report("all axes flipped", np.flip(labels_of(mixel, np.flip(image), np.flip(mask), spacing)))
-        report("axes in reverse order", labels_of(mixel, image.T, mask.T, spacing[::-1]).T)
+        report("all axes flipped", np.flip(labels_of(mixel, np.flip(image), np.flip(mask), flipped)))
+        report("axes in reverse order", labels_of(mixel, image.T, mask.T, affine[:, [2, 1, 0, 3]]).T)
         for scale in (1e-3, 1e6):
-            report(f"intensities x {scale:g}", labels_of(mixel, image * scale, mask, spacing))
-        report("z-scored", labels_of(mixel, (image - image[mask].mean()) / image[mask].std(), mask, spacing))
+            report(f"intensities x {scale:g}", labels_of(mixel, image * scale, mask, affine))
+        report("z-scored", labels_of(mixel, (image - image[mask].mean()) / image[mask].std(), mask, affine))
         for name, added in smooth_fields(mask).items():
-            report(f"40% field, {name}", labels_of(mixel, image * added, mask, spacing))
+            report(f"40% field, {name}", labels_of(mixel, image * added, mask, affine))
 
-        labels_of(mixel, image / field, mask, spacing)
+        labels_of(mixel, image / field, mask, affine)
         before, after = (np.log(each[mask]).std() for each in (field, mixel.output("desc-biasfield_T1w")))
         print(f"\nStandard deviation of the fitted field: {before:.1%}; on the corrected scan: {after:.1%}")
 
