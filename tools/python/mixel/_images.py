@@ -53,8 +53,8 @@ def engine_array(values: ArrayLike, role: str) -> NDArray[Any]:
     if array.dtype == dtype and array.flags.f_contiguous and array.flags.aligned:
         return array
     copy = np.empty(array.shape, dtype, order="F")
-    for row in range(array.shape[1]):  # One plane at a time stays in the cache as it is transposed.
-        copy[:, row] = array[:, row]
+    for row in range(array.shape[1]):
+        copy[:, row] = array[:, row].copy()  # A compact plane stays in the cache as it is transposed.
     return copy
 
 
