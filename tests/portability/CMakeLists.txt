@@ -1,5 +1,5 @@
 # The programs behind the scripts here, which .ci/run calls.
-foreach(program list_programs try_variant)
+foreach(program list_programs try_registration try_variant)
   add_executable(${program} ${program}.cpp)
   mixel_target(${program})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)

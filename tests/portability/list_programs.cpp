@@ -1,19 +1,26 @@
-// Prints the segmentation programs that check-kernels compiles, one a line: the defines, then the files.
+// Prints the programs of segmentation and registration that check-kernels compiles, one a line: the defines,
+// then the files.
 
 #include <algorithm>
 #include <iostream>
 
 #include "engine/kernels.hpp"
+#include "engine/wider_model.hpp"
+#include "pipeline/anatomical_model.hpp"
+#include "registration/device_work.hpp"
 
 namespace {
 
 using namespace mixel;
 
-void print_program(const engine::ModelShape& shape, const compute::KernelVariant& variant) {
-  const device::ProgramSource source = engine::program_source(shape, variant);
+void print_source(const device::ProgramSource& source) {
   for (const auto& [name, value] : source.defines) std::cout << name << '=' << value << ' ';
   for (const std::string& file : source.files) std::cout << file << ' ';
   std::cout << '\n';
+}
+
+void print_program(const engine::ModelShape& shape, const compute::KernelVariant& variant) {
+  print_source(engine::program_source(shape, variant));
 }
 
 }  // namespace
@@ -28,6 +35,12 @@ int main() {
   print_program({model::tissue_chain(6, true), 4, 26}, usual);
   print_program({model::tissue_chain(8), 2, 18}, usual);
   print_program({model::tissue_chain(2), 3, 6}, usual);
+  print_program({testing::wider_model(), 2}, usual);
+  const model::Description anatomical = pipeline::anatomical_model({});
+  for (const int channels : {1, 2}) print_program({anatomical, channels}, usual);
+  // Each has its own way to tell that the atlas rules a class out.
+  for (const int lanes : {4, 16}) print_program({anatomical}, {.lanes = lanes, .rows = 1});
+  for (const std::size_t group_size : {1, 64}) print_source(registration::program_source(group_size));
 
   // Each vector width and way of reading, in the CPU's shape (one row) and in the GPU's.
   for (const compute::KernelVariant& variant : compute::possible_variants(card)) {

@@ -1,8 +1,10 @@
-// try_variant VARIANT X Y Z [full] [streamed]
+// try_variant VARIANT X Y Z [full|anatomical|wider] [streamed]
 // Segments a phantom of that size for one round with one kernel variant, such as "lanes 1, rows 8, tile", and
 // fails unless the labels are the reference's.
-//   full      two channels, priors, 26 neighbours and posteriors
-//   streamed  also fail unless the volume went through in slabs, which a device with little memory forces
+//   full        two channels, priors, 26 neighbours and posteriors
+//   anatomical  the model that goes with an atlas, under made-up priors
+//   wider       two channels, and a model with two state axes
+//   streamed    also fail unless the volume went through in slabs, which a device with little memory forces
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +13,11 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/engine_impl.hpp"
+#include "engine/run.hpp"
+#include "engine/wider_model.hpp"
+#include "pipeline/anatomical_model.hpp"
 #include "support/phantom.hpp"
+#include "support/thread_pool.hpp"
 
 namespace {
 
@@ -25,8 +30,30 @@ compute::KernelVariant variant_named(const std::string& name, const DeviceInfo& 
   throw std::runtime_error(device.name + " has no variant '" + name + "'.");
 }
 
+Result segment(engine::Solver solver, const Input& input, const model::Description& description,
+               const Options& options) {
+  support::ThreadPool pool(1);
+  const support::Workers workers{pool};
+  const Control control;
+  engine::Timeline timeline(control);
+  engine::Run run(solver, input, description, options, workers, timeline);
+  const model::Packed<std::uint8_t> priors(run.brain().layout->strips.size(), description.prior_maps());
+  if (description.priors == model::Description::Priors::atlas) {
+    for (std::size_t s = 0; s < priors.strips(); ++s) {
+      for (int k = 0; k < priors.maps(); ++k)
+        std::fill_n(priors.strip(s, k), model::strip_voxels,
+                    k < description.tissues() ? 255 : (s + k) % 3 * 40);
+    }
+    run.em().use_atlas(priors);
+  }
+  run.converge(options.iterations, options.tolerance, {});
+  run.make_maps();
+  return run.result();
+}
+
 void try_variant(const std::vector<std::string>& words) {
-  if (words.size() < 4) throw std::runtime_error("Usage: try_variant VARIANT X Y Z [full] [streamed]");
+  if (words.size() < 4)
+    throw std::runtime_error("Usage: try_variant VARIANT X Y Z [full|anatomical|wider] [streamed]");
   const auto asked = [&](const char* word) { return std::ranges::find(words, word) != words.end(); };
   const testing::Phantom t1 =
       testing::make_phantom({.size = {std::stoul(words[1]), std::stoul(words[2]), std::stoul(words[3])}});
@@ -34,22 +61,25 @@ void try_variant(const std::vector<std::string>& words) {
       testing::make_phantom({.size = t1.grid.size, .seed = 2, .means = {120, 70, 40}});
   Input input(t1.view());
   Options options{.iterations = 1, .tolerance = 0};
+  if (asked("full") || asked("wider")) input.channels.push_back(t2.view());
   if (asked("full")) {
-    input.channels.push_back(t2.view());
     for (const std::vector<float>& fractions : t1.fractions)
       input.priors.emplace_back(fractions.data(), t1.grid);
     options.neighbours = 26;
     options.keep_posteriors = true;
   }
+  model::Description description = model::tissue_chain(3, asked("full"));
+  if (asked("anatomical")) description = pipeline::anatomical_model({Contrast::t1});
+  if (asked("wider")) description = testing::wider_model();
 
   // A simulator sees a race between two groups only if they are in one launch.
-  auto session = std::make_unique<device::Session>(EngineOptions{.chunk_ms = 0});
-  const compute::KernelVariant variant = variant_named(words[0], session->info());
-  const Result result = Engine::Impl(std::move(session), {}, variant).segment(input, options, {});
-  const Result reference = Engine({.device = "reference"}).segment(input, options);
+  device::Session session({.chunk_ms = 0});
+  const Result result =
+      segment({&session, variant_named(words[0], session.info())}, input, description, options);
+  const Result reference = segment({nullptr, {}}, input, description, options);
   if (result.labels != reference.labels) throw std::runtime_error("The labels are not the reference's.");
   if (asked("streamed") && result.profile.slabs < 2) throw std::runtime_error("The volume was not streamed.");
-  std::cout << result.device.name << ", " << words[0] << ", " << result.profile.slabs << " slab(s) in "
+  std::cout << session.info().name << ", " << words[0] << ", " << result.profile.slabs << " slab(s) in "
             << std::lround(result.profile.device_memory_mb * (1 << 20)) << " bytes: as the reference\n";
 }
 
