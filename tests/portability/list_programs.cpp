@@ -33,7 +33,7 @@ int main() {
   const compute::KernelVariant usual = compute::default_variant(card);
   print_program({model::tissue_chain(8, true), 4, 26}, usual);
   print_program({model::tissue_chain(6, true), 4, 26}, usual);
-  print_program({model::tissue_chain(8), 2, 18}, usual);
+  print_program({model::tissue_chain(8), 1, 18}, usual);
   print_program({model::tissue_chain(2), 3, 6}, usual);
   print_program({testing::wider_model(), 2}, usual);
   const model::Description anatomical = pipeline::anatomical_model({});
