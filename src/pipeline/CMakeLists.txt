@@ -9,6 +9,7 @@ mixel_layer(mixel_pipeline
   contrast.cpp contrast.hpp
   engine.cpp
   engine_impl.cpp engine_impl.hpp
+  filling.cpp filling.hpp
   head_mask.cpp head_mask.hpp
   job.cpp
   lattices.cpp lattices.hpp

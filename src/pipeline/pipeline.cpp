@@ -6,6 +6,7 @@
 #include "model/validation.hpp"
 #include "pipeline/anatomical_fit.hpp"
 #include "pipeline/contrast.hpp"
+#include "pipeline/filling.hpp"
 #include "pipeline/head_mask.hpp"
 #include "pipeline/lesions.hpp"
 #include "pipeline/placement.hpp"
@@ -185,6 +186,7 @@ class Analysis {
     input.mask = ImageView(healthy.data(), first_.grid);
     Result result = fit_tissues(input, model, context_);
     add_given_lesions(std::move(lesions), result);
+    if (options_.keep_filled) result.lesions->filled = with_lesions_filled(first_, result);
     return result;
   }
 
