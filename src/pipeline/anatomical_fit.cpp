@@ -17,8 +17,10 @@
 namespace mixel::pipeline {
 namespace {
 
-/// Of the tissues' variance inside the brain. Nested shells reach a half of this, and real brains twice it.
-constexpr double least_likeness = 0.25;
+/// Of the tissues' variance inside the brain. Nested shells reach 0.33, and real brains 0.65 or more.
+constexpr double least_likeness = 0.42;
+/// Without a T1 the atlas has guided the tissues, which raises those two to 0.52 and 0.81.
+constexpr double least_guided_likeness = 0.62;
 
 Options model_options(const PipelineOptions& options, const Bearings& bearings) {
   Options model = options.model;
@@ -67,7 +69,8 @@ class AnatomicalFit {
     refine(brain_lattice(3), 15);
     const double likeness = likeness_to_atlas(appearance_, atlas_, *deformation_, workers_);
     context_.timeline.end_stage("register");
-    return likeness > least_likeness;
+    const bool guided = bearings_.displaced && std::ranges::count(bearings_.contrasts, Contrast::t1) == 0;
+    return likeness > (guided ? least_guided_likeness : least_likeness);
   }
 
   /// The deep structures, from a fit in which the atlas has steadied the bias field and found the lesions.
