@@ -87,6 +87,8 @@ Regions parse_regions(const std::string& text) {
     if (side != "left" && side != "right")
       refuse_table("regions", "has '" + side + "' as a side, not left or right");
     Regions::Codes& codes = regions.codes[number_in(row, "region", 255)][side == "right" ? 1 : 0];
+    if (codes.structure != 0)
+      refuse_table("regions", "has two rows for the " + side + " side of region " + row.at("region"));
     codes.structure = add_structure(row, "", 255, regions.structures);
     codes.parcel = add_structure(row, "parcel_", 65535, regions.parcels);
   }
