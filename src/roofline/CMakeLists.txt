@@ -10,4 +10,4 @@ mixel_layer(mixel_roofline
   synthetic_brain.cpp synthetic_brain.hpp
 )
 target_compile_options(mixel_roofline PRIVATE -O1)
-target_link_libraries(mixel_roofline PUBLIC mixel_report mixel_device)
+target_link_libraries(mixel_roofline PUBLIC mixel_report mixel_device PRIVATE mixel_atlas)

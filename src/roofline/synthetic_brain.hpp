@@ -7,13 +7,16 @@
 
 namespace mixel::roofline {
 
-/// Work for the engine when the user gives none: a ball of three folded tissues, with noise and a bias field.
+/// Work for the engine when the user gives none: a T1 with noise and a bias field.
 struct SyntheticBrain {
   Grid grid;
   std::vector<std::uint8_t> voxels;
 };
 
-/// A cube of `side` voxels that spans 160 mm.
+/// A ball of three folded tissues, in a cube of `side` voxels that spans 160 mm.
 SyntheticBrain synthetic_brain(std::size_t side);
+
+/// The built-in atlas's brain, which registration can work on, with `side` voxels along each axis of its box.
+SyntheticBrain synthetic_anatomy(std::size_t side);
 
 }  // namespace mixel::roofline

@@ -94,18 +94,14 @@ Measurement measure_device(const io::Settings& settings, const Control& control)
       throw UsageError("The reference runs no kernels, so it has no roofline. Choose an OpenCL device.");
     }
     // As many brain voxels as at 0.5 mm for a GPU, and twice those at 1 mm for a CPU.
-    const std::size_t side = measured.device.type == DeviceInfo::Type::gpu ? 320 : 200;
-    const auto synthetic = roofline::synthetic_brain(files.images.empty() ? side : 0);
+    const std::size_t side = measured.device.type == DeviceInfo::Type::gpu ? 350 : 220;
+    const auto synthetic =
+        files.images.empty() ? roofline::synthetic_anatomy(side) : roofline::SyntheticBrain();
     const Input input =
         files.images.empty() ? Input({synthetic.voxels.data(), synthetic.grid}) : subject.input();
     measured.grid = input.channels.front().grid;
-    // The made-up brain has no anatomy.
-    const PipelineOptions options = files.images.empty()
-                                        ? PipelineOptions{.model = settings.pipeline.model,
-                                                          .contrast = settings.pipeline.contrast,
-                                                          .mask = MaskMode::nonzero,
-                                                          .use_atlas = false}
-                                        : io::options_for(settings, subject);
+    const PipelineOptions options =
+        files.images.empty() ? settings.pipeline : io::options_for(settings, subject);
     profile = settled_profile(engine, input, options, control);
   }
 

@@ -1,0 +1,25 @@
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "mixel/engine.hpp"
+#include "roofline/synthetic_brain.hpp"
+
+namespace mixel::roofline {
+namespace {
+
+TEST(SyntheticAnatomy, GivesWorkToTheRegistrationAndTheAnatomicalSweep) {
+  const SyntheticBrain brain = synthetic_anatomy(64);
+  const Result result = Engine().analyse(ImageView(brain.voxels.data(), brain.grid));
+  ASSERT_TRUE(result.anatomy);
+  std::set<std::string> counted;
+  for (const Span& span : result.profile.spans) {
+    if (span.kind == Span::Kind::kernel && span.bytes > 0 && span.flops > 0) counted.insert(span.name);
+  }
+  EXPECT_THAT(counted,
+              ::testing::IsSupersetOf({"sample_points", "sum_products", "compare_warped", "weigh_differences",
+                                       "find_forces", "blur_axis", "compose_steps", "sweep", "classify"}));
+}
+
+}  // namespace
+}  // namespace mixel::roofline
