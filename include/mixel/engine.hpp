@@ -66,7 +66,7 @@ class MIXEL_API Job {
 
  private:
   friend class Engine;
-  Job(CancelToken cancel, std::future<Result> result);
+  Job(const CancelToken& cancel, std::future<Result> result);
   void stop() noexcept;
 
   CancelToken cancel_;

@@ -46,11 +46,8 @@ Span span_of(std::string_view name, Span::Kind kind, double bytes, double flops)
 
 class Scheduler::Impl {
  public:
-  Impl(Session::State& session, cl::CommandQueue queue, CancelToken cancel)
-      : session_(session),
-        queue_(std::move(queue)),
-        cancel_(std::move(cancel)),
-        in_flight_(queue_, device()) {}
+  Impl(Session::State& session, cl::CommandQueue queue, const CancelToken& cancel)
+      : session_(session), queue_(std::move(queue)), cancel_(cancel), in_flight_(queue_, device()) {}
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
@@ -196,8 +193,8 @@ class Scheduler::Impl {
   InFlight in_flight_;
 };
 
-Scheduler::Scheduler(Session& session, CancelToken cancel)
-    : impl_(std::make_unique<Impl>(session.state(), session.state().queue, std::move(cancel))) {}
+Scheduler::Scheduler(Session& session, const CancelToken& cancel)
+    : impl_(std::make_unique<Impl>(session.state(), session.state().queue, cancel)) {}
 
 Scheduler::Scheduler(Session& session, _cl_command_queue* queue)
     : impl_(std::make_unique<Impl>(session.state(), cl::CommandQueue(queue, true), CancelToken())) {}

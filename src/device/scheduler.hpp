@@ -42,7 +42,7 @@ inline constexpr std::string_view image_copy_name = "copy to texture";
 /// in flight, nor after the destructor: so declare the scheduler after the host memory that it touches.
 class Scheduler {
  public:
-  explicit Scheduler(Session& session, CancelToken cancel = {});
+  explicit Scheduler(Session& session, const CancelToken& cancel = {});
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();

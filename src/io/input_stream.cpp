@@ -91,11 +91,9 @@ class InputStream::Inflater {
   std::array<std::uint8_t, 256 << 10> input_;
 };
 
-InputStream::InputStream(const std::filesystem::path& path, bool may_be_gzip, CancelToken cancel,
+InputStream::InputStream(const std::filesystem::path& path, bool may_be_gzip, const CancelToken& cancel,
                          std::uint64_t start)
-    : file_(open_input(path)),
-      file_bytes_(file_.seekg(0, std::ios::end).tellg()),
-      cancel_(std::move(cancel)) {
+    : file_(open_input(path)), file_bytes_(file_.seekg(0, std::ios::end).tellg()), cancel_(cancel) {
   if (file_bytes_ == 0) throw InputError("damaged_file", text("it is empty", copy_again));
   std::array<std::uint8_t, 3> magic{};
   file_.seekg(static_cast<std::streamoff>(start));

@@ -22,7 +22,7 @@ class InputStream {
  public:
   /// The first bytes decide, since browsers unzip and people rename. Bare voxels could look like gzip by
   /// chance, hence `may_be_gzip`. The stream begins at byte `start` of the file.
-  InputStream(const std::filesystem::path& path, bool may_be_gzip, CancelToken cancel,
+  InputStream(const std::filesystem::path& path, bool may_be_gzip, const CancelToken& cancel,
               std::uint64_t start = 0);
   ~InputStream();
 

@@ -22,7 +22,7 @@ struct DamagedFile : InputError {
 /// Asks mixel-itk-reader, which it starts on first use and again after a crash.
 class ItkClient {
  public:
-  explicit ItkClient(CancelToken cancel) : cancel_(std::move(cancel)) {}
+  explicit ItkClient(const CancelToken& cancel) : cancel_(cancel) {}
 
   std::vector<protocol::Frame> list_frames(const std::filesystem::path& file);
   protocol::ImageInfo open(protocol::Task format, const std::filesystem::path& file);

@@ -46,13 +46,13 @@ Packed<T> zeroed_maps(std::size_t strips, int maps) {
 
 class ReferenceWork final : public VoxelWork {
  public:
-  ReferenceWork(const Brain& brain, const Description& model, bool keep_posteriors, CancelToken cancel)
+  ReferenceWork(const Brain& brain, const Description& model, bool keep_posteriors, const CancelToken& cancel)
       : brain_(brain),
         layout_(*brain.layout),
         model_(model),
         classes_(model.tissues()),
         channels_(brain.channels()),
-        cancel_(std::move(cancel)),
+        cancel_(cancel),
         row_(layout_.columns * strip_voxels + 2),
         plane_(row_ * (layout_.axes[1].size + 2)),
         state_(model.state_axes(), Box(plane_ * (layout_.axes[2].size + 2))),

@@ -5,8 +5,8 @@
 
 namespace mixel {
 
-Job::Job(CancelToken cancel, std::future<Result> result)
-    : cancel_(std::move(cancel)), result_(std::move(result)) {}
+Job::Job(const CancelToken& cancel, std::future<Result> result)
+    : cancel_(cancel), result_(std::move(result)) {}
 
 Job::Job(Job&& other) noexcept
     : cancel_(std::exchange(other.cancel_, {})), result_(std::move(other.result_)) {}
