@@ -175,8 +175,9 @@ StackSorter::Sorted StackSorter::finish(const std::vector<std::string>& files) &
   };
   Sorted sorted;
   for (const Group& stack : stacks) {
-    Series& series = sorted.series.emplace_back(
-        describe_stack(stack, std::ranges::equal_range(stacks, series_of(stack), {}, series_of)));
+    const std::span<const Group> siblings(std::ranges::lower_bound(stacks, series_of(stack), {}, series_of),
+                                          std::ranges::upper_bound(stacks, series_of(stack), {}, series_of));
+    Series& series = sorted.series.emplace_back(describe_stack(stack, siblings));
     series.index = sorted.series.size();
     add_files(series, stack.members, files);
   }

@@ -3,6 +3,7 @@
 import nibabel
 import numpy
 from numpy.testing import assert_allclose, assert_array_equal
+
 from pipeline import AFFINE, FRACTIONS, MASK, TRUTH, Pipeline, agreement, load, load_each, save, scan
 
 USUAL = "seg pveseg mixeltype pve_0 pve_1 pve_2 "

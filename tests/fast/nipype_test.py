@@ -7,6 +7,7 @@ os.environ["NIPYPE_NO_ET"] = "1"
 
 from nipype import Node  # noqa: E402
 from nipype.interfaces import fsl  # noqa: E402
+
 from pipeline import FRACTIONS, T2, Pipeline, agreement, load, save, scan  # noqa: E402
 
 

@@ -7,6 +7,7 @@ import re
 import nibabel
 import numpy
 from numpy.testing import assert_allclose, assert_array_equal
+
 from pipeline import (
     AFFINE,
     FIELD,
