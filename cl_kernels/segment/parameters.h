@@ -29,6 +29,7 @@
 #define BORDER_PLANES 1
 #define FLOATS_CLEARED_PER_BLOCK 4096
 
+// NOLINTBEGIN(modernize-use-using): OpenCL C has only typedef.
 typedef struct {
   // From the input's units.
   float origin[MOST_CHANNELS];
@@ -75,3 +76,4 @@ typedef struct {
   // Last, so that only those of the present channels need be sent.
   BiasField fields[MOST_CHANNELS];
 } Round;
+// NOLINTEND(modernize-use-using)
