@@ -69,6 +69,8 @@ class Analysis {
       return give_up_atlas("the image's header gives no orientation, so left cannot be told from right");
     if (std::ranges::min(first_.grid.size) < 4) return give_up_atlas("the image has too few slices");
     whole_head_ = is_whole_head(first_);
+    rippled_ = whole_head_ && is_stripped_under_ripples(first_, workers_);
+    if (rippled_) whole_head_ = false;
     placement_ = place_head(first_, whole_head_, *atlas_, context_);
     if (const auto objection = objection_to(placement_)) return give_up_atlas(*objection);
     bearings_.deformation = registration::Deformation(placement_.fit.to_volume);
@@ -116,6 +118,7 @@ class Analysis {
   }
 
   void find_mask() {
+    if (atlas_ != nullptr && rippled_ && options_.mask == MaskMode::by_image) return tidy_stripped();
     const bool must_extract =
         options_.mask == MaskMode::brain || (options_.mask == MaskMode::by_image && whole_head_);
     if (atlas_ != nullptr && must_extract && (bearings_.contrasts[0] != Contrast::t1 || !whole_head_))
@@ -219,6 +222,7 @@ class Analysis {
   Subject subject_;
   const ImageView first_;
   bool whole_head_ = false;
+  bool rippled_ = false;
   bool followed_ = false;
   bool extracted_ = false;
   Placement placement_;

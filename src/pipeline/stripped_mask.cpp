@@ -6,6 +6,7 @@
 #include "extraction/morphology.hpp"
 #include "extraction/resample.hpp"
 #include "image/volume.hpp"
+#include "mixel/brain_mask.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::pipeline {
@@ -61,15 +62,16 @@ float tissue_level(const std::vector<Profile>& profiles) {
   return image::quantile(values, 0.05) > 0 ? image::quantile(values, 0.5) : 0;
 }
 
-/// The median at a depth below the first voxel that is brighter than `floor`, or the next voxel's.
-float level_below(const std::vector<Profile>& profiles, float floor, double depth_mm) {
+/// The median at a depth below the first voxel that is brighter than `floor`, as a share of `tissue`.
+float level_below(const std::vector<Profile>& profiles, float tissue, float floor, double depth_mm) {
+  floor *= tissue;
   std::vector<float> levels;
   for (const auto& [values, step_mm] : profiles) {
     const auto entry = std::ranges::find_if(values, [floor](float value) { return std::abs(value) > floor; });
     const double depth = std::ceil(depth_mm / step_mm - 0.1);
     // Where the field of view cuts through the brain there is no edge.
-    if (entry != values.begin() && depth < static_cast<double>(values.end() - entry))
-      levels.push_back(entry[static_cast<std::ptrdiff_t>(depth)]);
+    if (values[0] < faint * tissue && depth < static_cast<double>(values.end() - entry))
+      levels.push_back(entry[static_cast<std::ptrdiff_t>(depth)] / tissue);
   }
   return levels.empty() ? image::unknown : image::quantile(std::move(levels), 0.5);
 }
@@ -87,12 +89,14 @@ Edge edge_of(const ImageView& image) {
     return static_cast<double>(lit) * profile.step_mm < 50;
   });
   // A margin of dark CSF is level, where a faded edge rises.
-  const float outermost = level_below(profiles, 0, 0) / edge.tissue;
-  const float next = level_below(profiles, 0, 1) / edge.tissue;
+  const float outermost = level_below(profiles, edge.tissue, 0, 0);
+  const float next = level_below(profiles, edge.tissue, 0, 1);
   edge.faded = outermost < 0.02F || (outermost < faint && outermost < 0.35F * next);
   for (const double depth_mm : {2, 4, 6, 8})
-    edge.dark_layer |=
-        level_below(profiles, edge.faded ? faint * edge.tissue : 0, depth_mm) < like_tissue * edge.tissue;
+    edge.dark_layer |= level_below(profiles, edge.tissue, edge.faded ? faint : 0, depth_mm) < like_tissue;
+  const auto below_zero =
+      std::ranges::count_if(profiles, [](const Profile& profile) { return profile.values[0] < 0; });
+  edge.rippled = edge.faded && 8 * below_zero > std::ssize(profiles);
   return edge;
 }
 
@@ -111,6 +115,18 @@ std::vector<std::uint8_t> without_halo(const ImageView& image, const Edge& edge,
     });
   });
   return mask;
+}
+
+bool is_stripped_under_ripples(const ImageView& image, const support::Workers& workers) {
+  const Edge edge = edge_of(image);
+  if (!edge.rippled) return false;
+  const std::vector<std::uint8_t> mask = without_halo(image, edge, workers);
+  std::vector<float> calm(mask.size());
+  image.visit([&](const auto* voxels) {
+    std::transform(voxels, voxels + mask.size(), mask.begin(), calm.begin(),
+                   [](float value, bool inside) { return inside ? value : 0; });
+  });
+  return !is_whole_head({calm.data(), image.grid});
 }
 
 bool holds_rim(const ImageView& image, const Edge& edge, const std::vector<std::uint8_t>& mask,

@@ -39,7 +39,7 @@ constexpr Limit limits[] = {
     {"saturated", 0.05, 0.15, "saturated",
      "The image is saturated: {%} of the brain has its highest intensity, which shifts the border of GM and "
      "WM. Export the scan again without clipping."},
-    {"ghosts", 0.12, 0.35, "motion",
+    {"ghosts", 0.25, 0.4, "motion",
      "Ghosts of the head lie in the air around it, as motion leaves them. Look for ripples in the brain, and "
      "repeat the scan if they are strong."},
     {"out_of_view", 0.02, 0.1, "brain_cut_off",
@@ -54,16 +54,19 @@ constexpr Limit limits[] = {
     {"voxel_mm", 2.6, never, "thick_slices",
      "The slices are {} mm thick, more than the cortex, which biases the volumes. Compare them only with "
      "those of like scans, or use a 3D scan."},
-    {"bare_wm", 0.04, 0.15, "mask_cuts_brain",
-     "{%} of the mask's surface is WM, which cortex should cover. The mask is too tight or shifted, or a "
-     "part of the brain is missing."},
-    {"stray_tissue", 0.025, 0.1, "mask_too_wide",
+    {"blank", 0.04, 0.3, "mask_too_wide",
+     "{%} of the mask is blank, which is taken for CSF and turns real CSF into GM. The mask does not belong "
+     "to this stripped image, or its dark end is clipped."},
+    {"bare_wm", 0.09, 0.7, "mask_cuts_brain",
+     "WM lies bare at the mask's surface, where cortex should cover it. The mask is too tight or shifted, or "
+     "a part of the brain is missing."},
+    {"stray_tissue", 0.02, 0.1, "mask_too_wide",
      "{%} of the GM and WM lies where the atlas has none. The mask probably holds dura, bone or scalp."},
     {"blur_mm", 2.6, never, "blurred",
      "The image is blurred, by motion, smoothing or resampling, so thin WM and cortex are lost. Use the "
      "original scan, or repeat it."},
-    {"edge_doubt_mm", 0.75, 1.6, "noise_or_motion",
-     "The WM is so uneven that its border is uncertain by {} mm. Look for noise, ripples from motion or "
+    {"ripple_mm", 0.7, 1.6, "motion_or_stripes",
+     "The WM is so uneven that its border is uncertain by {} mm. Look for ripples from motion, or for "
      "stripes, and repeat the scan if they are strong."},
     {"patchiness", 0.11, 0.18, "uneven_tissues",
      "Some regions have too much WM and others too little. Look for a coil's shading or lost signal, and "
@@ -75,7 +78,7 @@ constexpr Limit limits[] = {
     {"wm_share", 0.33, 0.25, "too_little_wm", too_little_white},
     {"excess_wm", 0.09, 0.15, "too_much_wm", too_much_white},
     {"wm_share", 0.55, 0.62, "too_much_wm", too_much_white},
-    {"ambiguity", 1.3, never, "poor_contrast",
+    {"ambiguity", 1.6, never, "poor_contrast",
      "GM and WM are hard to tell apart by their intensities. Check that it is an MR scan with good contrast, "
      "such as a T1, and free of motion."},
 };

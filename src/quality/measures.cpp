@@ -43,6 +43,7 @@ void measure_intensities(const Samples& samples, Measures& measures) {
   // A few stray voxels may lie above the ceiling.
   const float ceiling = quantile(raw, 0.998);
   measures["saturated"] = double(std::ranges::count(raw, ceiling)) / double(raw.size());
+  measures["blank"] = double(std::ranges::count(raw, 0.0F)) / double(raw.size());
 }
 
 bool is_deep_white(const Samples& samples, const Sample& sample) {
@@ -87,13 +88,15 @@ void measure_clarity(const Samples& samples, Measures& measures) {
   const double edge_mm = 1 / quantile(slopes, 0.5);
   measures["blur_mm"] =
       std::max(edge_mm - std::max(std::ranges::min(samples.result.grid.spacing_mm), 1.0), 0.0);
-  measures["edge_doubt_mm"] = edge_mm * spread(white);
+  // White noise averages out of the volumes, and smoothing would hide it.
+  const double variance = std::pow(spread(white), 2) - std::pow(samples.noise(), 2);
+  measures["ripple_mm"] = edge_mm * std::sqrt(std::max(variance, 0.0));
 }
 
 /// CSF and cortex cover a brain. Where the mask or the view cuts into it, white matter shows.
 void measure_surface(const Samples& samples, Measures& measures) {
   Mean white;
-  Mean grey;
+  Mean fluid;
   for (const Sample& sample : samples.all) {
     for (int side = 0; side < 6; ++side) {
       const int axis = side / 2;
@@ -102,11 +105,10 @@ void measure_surface(const Samples& samples, Measures& measures) {
       Voxel last = sample.voxel;
       while (samples.label_at(moved(last, axis, sign)) != outside) last[axis] += sign;
       white.add(samples.label_at(last) == wm ? 1 : 0);
-      grey.add(samples.label_at(last) == gm ? 1 : 0);
+      fluid.add(samples.label_at(last) == csf ? 1 : 0);
     }
   }
-  measures["bare_wm"] = white.value();
-  measures["bare_gm"] = grey.value();
+  measures["bare_wm"] = white.value() / std::max(fluid.value(), 0.1);
 }
 
 /// CSF is left out, because its amount is the patient's own.

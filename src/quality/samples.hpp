@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "quality/evidence.hpp"
@@ -43,6 +44,8 @@ struct Samples {
   float raw_at(const Voxel& voxel) const {
     return image.visit([&](const auto* voxels) { return static_cast<float>(voxels[index(voxel)]); });
   }
+  /// Its standard deviation, in shades.
+  double noise() const { return result.noise_sd[channel] / std::abs(contrast); }
   /// The whole number of voxels, 1 or more, that is nearest to that length.
   int voxels_in(double mm, int axis) const;
 

@@ -12,6 +12,8 @@ namespace {
 
 using enum Verdict;
 
+constexpr double most_noise = 1 / 3.0;
+
 /// Any other warning asks for a look.
 const std::map<std::string_view, Verdict> weight_of_warning{
     {"empty_class", fail}, {"wm_at_surface", fail}, {"not_a_head", fail}, {"non_finite_voxels", pass}};
@@ -22,6 +24,12 @@ Quality judge(const Evidence& evidence, const support::Workers& workers) {
   const Samples samples(evidence, workers);
   Quality quality{.measures = measure(evidence, samples), .misfit = misfit_map(evidence, samples)};
   std::vector<Finding> findings = beyond_limits(quality.measures);
+  if (evidence.result.classes.size() == 3 && samples.noise() > most_noise) {
+    findings.push_back({check,
+                        {"noisy",
+                         "The noise is over a third of the contrast between GM and WM, so single voxels are "
+                         "unreliable. Check that it is an MR scan, or use one with more signal."}});
+  }
   for (const Notice& notice : evidence.result.notices) {
     if (notice.level != Notice::Level::warning) continue;
     const auto known = weight_of_warning.find(notice.code);

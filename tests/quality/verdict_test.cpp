@@ -1,0 +1,166 @@
+#include "quality/fixtures.hpp"
+#include "quality/limits.hpp"
+
+namespace mixel::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+const PipelineOptions no_atlas{.use_atlas = false};
+
+/// `change(value, place)` gives each voxel of the brain its new value.
+template <class Change>
+MadeUpScan spoilt(Change change) {
+  MadeUpScan scan = good_scan();
+  image::for_each_voxel(scan.grid, [&](std::size_t i, const image::Vector& place) {
+    if (scan.image[i] != 0) scan.image[i] = static_cast<float>(change(scan.image[i], place));
+  });
+  return scan;
+}
+
+void expect_flagged(const Input& input, const std::string& code, const PipelineOptions& options = {}) {
+  const Quality quality = analysed(input, options).quality.value();
+  EXPECT_NE(quality.verdict, Verdict::pass);
+  EXPECT_THAT(codes_in(quality.reasons), Contains(code)) << ::testing::PrintToString(quality.measures);
+}
+
+TEST(Verdict, AGoodScanPassesWithOrWithoutTheAtlas) {
+  for (const PipelineOptions& options : {PipelineOptions{}, no_atlas}) {
+    const Quality quality = analysed(good_scan().view(), options).quality.value();
+    EXPECT_EQ(quality.verdict, Verdict::pass);
+    EXPECT_THAT(codes_in(quality.reasons), IsEmpty()) << ::testing::PrintToString(quality.measures);
+    EXPECT_EQ(quality.measures.contains("asymmetry"), options.use_atlas);
+  }
+}
+
+TEST(Verdict, LesionsAndWideVentriclesAreNoFault) {
+  ScanOptions options = sharp_scan();
+  options.lesions = {{{26, -12, 32}, 7}, {{-27, -45, 28}, 8}};
+  options.reshape = [](const image::Vector& place) -> image::Vector {
+    const image::Vector from_centre = place - image::Vector(0, -15, 18);
+    return place - 0.3 * std::exp(-from_centre.squaredNorm() / (45 * 45)) * from_centre;
+  };
+  const Quality quality = analysed(make_scan(options).view()).quality.value();
+  EXPECT_THAT(codes_in(quality.reasons), IsEmpty()) << ::testing::PrintToString(quality.measures);
+}
+
+TEST(Verdict, NamesWhatIsWrongWithTheIntensities) {
+  expect_flagged(spoilt([](float value, auto) { return std::min(value, 92.0F); }).view(), "saturated",
+                 no_atlas);
+  expect_flagged(spoilt([](float value, auto) { return std::ceil(value / 20); }).view(), "few_grey_levels",
+                 no_atlas);
+  expect_flagged(
+      spoilt([](float value, auto place) { return value * (1 + 0.12 * std::sin(place.y() / 2)); }).view(),
+      "motion_or_stripes", no_atlas);
+  std::mt19937 random(1);
+  std::normal_distribution<double> noise(0, 14);
+  expect_flagged(spoilt([&](float value, auto) { return std::abs(value + noise(random)); }).view(), "noisy",
+                 no_atlas);
+}
+
+TEST(Verdict, NamesImpossibleSizesAndThickSlices) {
+  const auto stretched = [](const image::Vector& by) {
+    const Grid& grid = good_scan().grid;
+    return ImageView(good_scan().image.data(),
+                     image::grid_of(grid.size, image::voxel_to_world(grid) * Eigen::Scaling(by)));
+  };
+  expect_flagged(stretched({0.5, 0.5, 0.5}), "brain_too_small", no_atlas);
+  expect_flagged(stretched({1.3, 1.3, 1.3}), "brain_too_large", no_atlas);
+  expect_flagged(stretched({0.7, 0.7, 2}), "thick_slices", no_atlas);
+}
+
+TEST(Verdict, NamesAShiftedMaskAndACutView) {
+  const MadeUpScan& scan = good_scan();
+  std::vector<std::uint8_t> mask = scan.tissues;
+  std::shift_right(mask.begin(), mask.end(), 5);
+  Input masked(scan.view());
+  masked.mask = ImageView(mask.data(), scan.grid);
+  expect_flagged(masked, "mask_cuts_brain", no_atlas);
+  expect_flagged(masked, "mask_too_wide", no_atlas);
+
+  Grid lower = scan.grid;
+  lower.size[2] -= 14;
+  expect_flagged(ImageView(scan.image.data(), lower), "brain_cut_off");
+}
+
+TEST(Verdict, NamesGhostsInTheAir) {
+  ScanOptions options = sharp_scan();
+  options.whole_head = true;
+  const MadeUpScan head = make_scan(options);
+  EXPECT_THAT(codes_in(analysed(head.view()).quality.value().reasons), ::testing::Not(Contains("motion")));
+  std::vector<float> ghosted = head.image;
+  const std::size_t shift = head.grid.size[0] * (head.grid.size[1] / 3);
+  for (std::size_t i = shift; i < ghosted.size(); ++i) ghosted[i] += 0.15F * head.image[i - shift];
+  expect_flagged(ImageView(ghosted.data(), head.grid), "motion");
+}
+
+TEST(Verdict, WarningsWeighOnIt) {
+  expect_flagged(good_scan().view(), "not_converged", {.model = {.iterations = 1}, .use_atlas = false});
+}
+
+TEST(Verdict, BlurImprovesNoMeasureOfClarity) {
+  const MadeUpScan& sharp = good_scan();
+  MadeUpScan soft = sharp;
+  for (const std::size_t stride :
+       {std::size_t{1}, sharp.grid.size[0], sharp.grid.size[0] * sharp.grid.size[1]}) {
+    const std::vector<float> before = soft.image;
+    for (std::size_t i = stride; i + stride < before.size(); ++i) {
+      if (before[i] != 0) soft.image[i] = (before[i - stride] + before[i] + before[i + stride]) / 3;
+    }
+  }
+  const Quality before = analysed(sharp.view(), no_atlas).quality.value();
+  const Quality after = analysed(soft.view(), no_atlas).quality.value();
+  for (const char* name : {"ambiguity", "blur_mm", "ripple_mm"})
+    EXPECT_GE(after.measures.at(name), before.measures.at(name)) << name;
+  EXPECT_THAT(codes_in(after.reasons), Contains("blurred"));
+}
+
+TEST(Verdict, TheMisfitLiesWhereTheImageIsStrange) {
+  const image::Vector spot(25, -20, 25);
+  const MadeUpScan scan =
+      spoilt([&](float value, auto place) { return (place - spot).norm() < 12 ? 170 : value; });
+  const std::vector<float> misfit = analysed(scan.view(), no_atlas).quality.value().misfit.to_vector();
+  image::for_each_voxel(scan.grid, [&](std::size_t i, const image::Vector& place) {
+    const double distance = (place - spot).norm();
+    ASSERT_GE(misfit[i], distance < 4 ? 0.5 : 0);
+    ASSERT_LE(misfit[i], scan.image[i] == 0 ? 0 : distance > 30 ? 0.3 : 1);
+  });
+}
+
+TEST(Verdict, DoesNotDependOnTheThreads) {
+  const auto with = [](unsigned threads) {
+    return Engine({.threads = threads}).analyse(good_scan().view(), no_atlas).quality.value();
+  };
+  const Quality one = with(1);
+  const Quality three = with(3);
+  EXPECT_EQ(one.measures, three.measures);
+  EXPECT_EQ(one.misfit.to_vector(), three.misfit.to_vector());
+}
+
+TEST(Verdict, IsGivenForAnyNumberOfClasses) {
+  for (const int classes : {2, 4}) {
+    const Quality quality = analysed(good_scan().view(), {.model = {.classes = classes}}).quality.value();
+    EXPECT_TRUE(quality.measures.contains("mask_ml") && !quality.measures.contains("wm_share"));
+  }
+}
+
+TEST(Limits, GradeAMeasureOnEitherSideAndQuoteIt) {
+  const auto verdicts = [](double brain_ml) {
+    std::vector<Verdict> found;
+    for (const quality::Finding& finding : quality::beyond_limits({{"brain_ml", brain_ml}}))
+      found.push_back(finding.verdict);
+    return found;
+  };
+  EXPECT_THAT(verdicts(200), ElementsAre(Verdict::fail));
+  EXPECT_THAT(verdicts(600), ElementsAre(Verdict::check));
+  EXPECT_THAT(verdicts(1200), IsEmpty());
+  EXPECT_THAT(verdicts(3000), ElementsAre(Verdict::fail));
+  EXPECT_THAT(quality::beyond_limits({{"saturated", 0.2}}).at(0).reason.message, HasSubstr(" 20% "));
+  EXPECT_THAT(quality::beyond_limits({{"voxel_mm", 3.5}}).at(0).reason.message, HasSubstr(" 3.5 mm"));
+}
+
+}  // namespace
+}  // namespace mixel::testing
