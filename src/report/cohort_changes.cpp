@@ -74,12 +74,12 @@ std::vector<Change> changes_in(const io::CohortSummary& cohort) {
   std::vector<Change> changes;
   for (auto& [participant, visits] : subjects) {
     sort_in_time(visits);
+    const Visit first = visits.front();
     for (const Visit later : visits) {
-      if (in_one_session(later, visits.front())) continue;
-      const auto alike = std::ranges::find_if(visits, [&](Visit scan) {
-        return in_one_session(scan, visits.front()) && kind_of(scan) == kind_of(later);
-      });
-      changes.push_back({alike != visits.end() ? *alike : visits.front(), later});
+      if (in_one_session(later, first)) continue;
+      const auto alike = std::ranges::find_if(
+          visits, [&](Visit scan) { return in_one_session(scan, first) && kind_of(scan) == kind_of(later); });
+      changes.push_back({alike != visits.end() ? *alike : first, later});
     }
   }
   return changes;

@@ -55,10 +55,11 @@ template <class Names>
 void keep_chosen(Cohort& cohort, const std::vector<std::string>& choices, const std::string& kind,
                  const Names& names) {
   if (choices.empty()) return;
-  for (const std::string& choice : choices) {
-    if (std::ranges::none_of(cohort.scans, [&](const Scan& scan) { return names(scan, choice); }))
-      throw InputError("no_such_scan", "No scan has the " + kind + " '" + choice + "'.");
-  }
+  const auto unmet = std::ranges::find_if(choices, [&](const std::string& choice) {
+    return std::ranges::none_of(cohort.scans, [&](const Scan& scan) { return names(scan, choice); });
+  });
+  if (unmet != choices.end())
+    throw InputError("no_such_scan", "No scan has the " + kind + " '" + *unmet + "'.");
   std::erase_if(cohort.scans, [&](const Scan& scan) {
     return std::ranges::none_of(choices, [&](const std::string& choice) { return names(scan, choice); });
   });

@@ -105,6 +105,7 @@ std::vector<Study> studies_of(std::vector<io::Series> list) {
     study.push_back(std::move(series));
   }
   std::vector<Study> studies;
+  studies.reserve(by_key.size());
   for (auto& [key, study] : by_key) studies.push_back(std::move(study));
   return studies;
 }

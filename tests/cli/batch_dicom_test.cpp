@@ -36,6 +36,7 @@ class BatchDicom : public Batch {
     const std::string study = "2.25." + std::to_string(made.patient.back()) + made.date;
     const std::string series = study + '.' + std::to_string(made.number);
     const std::size_t area = grid.size[0] * grid.size[1];
+    const std::string stem = folder + '/' + series + '.';
     for (std::size_t z = made.first; z < made.end; ++z) {
       std::string pixels;
       for (std::size_t i = 0; i < area; ++i)
@@ -61,7 +62,7 @@ class BatchDicom : public Batch {
           .set_short(0x0028'0101, 16)
           .set_short(0x0028'0102, 15)
           .set_short(0x0028'0103, 0);
-      save_text(folder + '/' + series + '.' + std::to_string(z), slice.set(0x7fe0'0010, "OW", pixels).file());
+      save_text(stem + std::to_string(z), slice.set(0x7fe0'0010, "OW", pixels).file());
     }
   }
 };

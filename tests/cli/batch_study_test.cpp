@@ -108,12 +108,13 @@ TEST_F(BatchStudy, TheTableHasTheParticipantsAndTheScanner) {
   EXPECT_THAT(column("years", "out", "volume_changes"), ElementsAre("0.500"));
   EXPECT_THAT(text("out/index.html"), AllOf(HasSubstr("GM against age"), HasSubstr("data:image/jpeg")));
 
-  for (const auto& [session, date] :
-       {std::pair<std::string, std::string>{"a", "2021-01-01T10:00:00"}, {"b", "2020-01-01"}}) {
+  const auto save_date = [&](const std::string& session, const std::string& date) {
     const std::string name = "sub-01_ses-" + session;
     save_text("in/sub-01/ses-" + session + '/' + name + "_scans.tsv",
               "filename\tacq_time\nanat/" + name + "_T1w.nii.gz\t" + date);
-  }
+  };
+  save_date("a", "2021-01-01T10:00:00");
+  save_date("b", "2020-01-01");
   ASSERT_THAT(run("batch in -o out"), Succeeds());
   EXPECT_THAT(column("first_session_id", "out", "volume_changes"), ElementsAre("ses-b"));
   EXPECT_THAT(column("years", "out", "volume_changes"), ElementsAre("1.002"));

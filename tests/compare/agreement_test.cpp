@@ -66,7 +66,7 @@ TEST(Agreement, BetweenDevicesLeavesOutTheChangesTheyShare) {
 }
 
 TEST(Task, HashFollowsValuesSpacingAndMaskButNotVoxelType) {
-  const auto hash = [](const Input& input) { return describe_task({}, input, {}, {}).content_hash; };
+  const auto hash = [](const Input& input) { return describe_task({}, input, {}).content_hash; };
   const Grid grid{{3, 1, 1}, {1, 1, 1}};
   const std::vector<float> floats{1, 2, 3};
   const std::vector<std::uint8_t> bytes{1, 2, 3};
