@@ -47,7 +47,7 @@ image::Volume floats_on(const Grid& grid, const AtlasParts& parts, const std::st
 
 void add_priors(const AtlasParts& parts, Atlas& atlas) {
   constexpr std::array names{"csf",      "gm",      "wm",     "thalamus", "putamen",
-                             "pallidum", "caudate", "lesion", "wall"};
+                             "pallidum", "caudate", "lesion", "stem",     "wall"};
   static_assert(names.size() == Atlas::prior_count);
   std::array<Bytes, Atlas::prior_count> maps;
   for (int k = 0; k < Atlas::prior_count; ++k)

@@ -16,7 +16,7 @@ namespace mixel {
 class Atlas {
  public:
   /// In the order of the model's components, and then of its pairs that have a prior of their own.
-  enum Prior { csf, gm, wm, thalamus, putamen, pallidum, caudate, lesion, wall, prior_count };
+  enum Prior { csf, gm, wm, thalamus, putamen, pallidum, caudate, lesion, stem, wall, prior_count };
   /// After those come the shares of CSF, GM and WM in the template, and padding to one vector.
   using Priors = std::array<std::uint8_t, 16>;
   /// The three tissues come first.

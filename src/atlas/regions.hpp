@@ -24,7 +24,7 @@ struct Regions {
   std::vector<Structure> parcels;
 };
 
-/// The model's further components are the first regions, in their order.
+/// The first regions are the model's nuclei and its lesions, in their order.
 inline constexpr int component_regions = 5;
 
 using TableRow = std::map<std::string, std::string>;

@@ -10,7 +10,7 @@
 #include "model/unpack.hpp"
 #include "model/warnings.hpp"
 #include "support/class_name.hpp"
-#include "support/platform.hpp"
+#include "support/large_vector.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::engine {
@@ -70,11 +70,7 @@ Run::Run(Solver& solver, const Input& input, model::Description model, const Opt
 }
 
 std::vector<std::uint8_t> Run::blank_labels() const {
-  std::vector<std::uint8_t> labels;
-  labels.reserve(brain_.layout->grid.voxels());
-  support::prefer_large_pages(labels.data(), labels.capacity());
-  labels.resize(brain_.layout->grid.voxels());
-  return labels;
+  return support::large_vector<std::uint8_t>(brain_.layout->grid.voxels());
 }
 
 void Run::converge(int rounds, double tolerance, Stretch stretch) {

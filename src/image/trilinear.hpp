@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <array>
 #include <cstddef>
+#include <utility>
 
 #include "mixel/image.hpp"
 
@@ -22,34 +23,49 @@ class Trilinear {
         row_(static_cast<int>(grid.size[0])),
         plane_(static_cast<int>(grid.size[0] * grid.size[1])) {}
 
-  bool contains(const Point& voxel) const { return (voxel >= 0).all() && (voxel <= last_).all(); }
+  bool contains(const Point& voxel) const { return (voxel.max(0).min(last_) - voxel).abs().sum() == 0; }
 
   /// Calls `visit(index, weight)` for each.
   template <class Visit>
-  void around(const Point& voxel, Visit visit) const {
-    const Point within = voxel.max(0).min(last_);
-    const Eigen::Array4i corner = within.min(last_corner_).cast<int>();
-    const Point high = within - corner.cast<float>();
-    const Point low = 1 - high;
-    const int first = corner[2] * plane_ + corner[1] * row_ + corner[0];
-    const Point face = Point(low[0], high[0], low[0], high[0]) * Point(low[1], low[1], high[1], high[1]);
-    const auto visit_face = [&](int index, const Point& weights) {
-      visit(index, weights[0]);
-      visit(index + 1, weights[1]);
-      visit(index + row_, weights[2]);
-      visit(index + row_ + 1, weights[3]);
+  EIGEN_ALWAYS_INLINE void around(const Point& voxel, Visit visit) const {
+    const auto [first, high] = corner_of(voxel);
+    const float x = high[0];
+    const auto visit_pair = [&](int index, float weight) {
+      visit(index, weight - weight * x);
+      visit(index + 1, weight * x);
     };
-    visit_face(first, face * low[2]);
-    visit_face(first + plane_, face * high[2]);
+    const float both = high[1] * high[2];
+    visit_pair(first, 1 - high[1] - high[2] + both);
+    visit_pair(first + row_, high[1] - both);
+    visit_pair(first + plane_, high[2] - both);
+    visit_pair(first + plane_ + row_, both);
   }
 
-  template <class Value, class Stored>
-  Value read(const Stored* voxels, const Point& voxel, Value zero) const {
-    around(voxel, [&](int index, float weight) { zero += weight * voxels[index]; });
-    return zero;
+  /// Of floats or Points.
+  template <class Value>
+  EIGEN_ALWAYS_INLINE Value read(const Value* voxels, const Point& voxel) const {
+    const auto [first, high] = corner_of(voxel);
+    const auto between = [](const Value& a, const Value& b, float share) -> Value {
+      return a + (b - a) * share;
+    };
+    const auto along_x = [x = high[0], between](const Value* pair) { return between(pair[0], pair[1], x); };
+    const Value* const near = voxels + first;
+    return between(between(along_x(near), along_x(near + row_), high[1]),
+                   between(along_x(near + plane_), along_x(near + plane_ + row_), high[1]), high[2]);
   }
 
  private:
+  /// The lowest of the eight, and the way from it.
+  EIGEN_ALWAYS_INLINE std::pair<int, Point> corner_of(const Point& voxel) const {
+    const Point within = voxel.max(0).min(last_);
+    const Point below = within.min(last_corner_);
+    const auto x = static_cast<int>(below[0]);
+    const auto y = static_cast<int>(below[1]);
+    const auto z = static_cast<int>(below[2]);
+    return {z * plane_ + y * row_ + x,
+            within - Point(static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), 0)};
+  }
+
   Point last_ = Point::Zero();
   Point last_corner_ = Point::Zero();
   int row_ = 0;

@@ -77,9 +77,13 @@ void Em::converge(int rounds, double tolerance) {
 }
 
 void Em::use_atlas(const Packed<std::uint8_t>& priors) {
-  constexpr double first_widening = 2;
   work_.set_priors(priors);
-  if (!std::exchange(atlas_placed_, true)) estimator_->shake(first_widening);
+  atlas_placed_ = true;
+  round_ = round_with(round_.smoothing);
+}
+
+void Em::widen(double factor) {
+  estimator_->shake(factor);
   round_ = round_with(round_.smoothing);
 }
 

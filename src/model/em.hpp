@@ -36,9 +36,11 @@ class Em {
   /// Runs at most that many more rounds, and no more than Options::iterations in all.
   void converge(int rounds, double tolerance);
 
-  /// From now on the atlas counts. The first time, the further components come to life, and all Gaussians are
-  /// widened for a round, so that the atlas rather than the fit so far says what is which tissue.
+  /// From now on the atlas counts, and the further components are possible.
   void use_atlas(const Packed<std::uint8_t>& priors);
+  /// Multiplies the standard deviations for one round, so that the priors rather than the fit so far say what
+  /// is which tissue.
+  void widen(double factor);
 
   const Fit& fit() const { return estimator_->fit(); }
   const PerChannel& noise() const { return outcome_.noise; }

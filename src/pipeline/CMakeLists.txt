@@ -5,6 +5,7 @@ mixel_layer(mixel_pipeline
   appearance.cpp appearance.hpp
   atlas_priors.cpp atlas_priors.hpp
   brain_walk.hpp
+  clusters.cpp clusters.hpp
   context.hpp
   contrast.cpp contrast.hpp
   engine.cpp
@@ -13,6 +14,7 @@ mixel_layer(mixel_pipeline
   head_mask.cpp head_mask.hpp
   job.cpp
   lattices.cpp lattices.hpp
+  lesion_search.cpp lesion_search.hpp
   lesions.cpp lesions.hpp
   pipeline.cpp pipeline.hpp
   placement.cpp placement.hpp

@@ -90,7 +90,7 @@ Motion Aligner::motion_of(const ImageView& other) const {
     const registration::AffineFitter fitter(*context_.registration, brain_[0], volume);
     for (const image::Affine& start : starts) {
       const registration::AffineFit fit = fitter.fit(start, Freedom::rigid, 12);
-      if (fit.explained * std::sqrt(fit.seen) > best.explained * std::sqrt(best.seen)) best = fit;
+      if (fit.merit() > best.merit()) best = fit;
     }
   }
   best = registration::AffineFitter(*context_.registration, brain_[1], fine)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "engine/run.hpp"
 #include "pipeline/anatomical_model.hpp"
@@ -9,6 +10,7 @@
 #include "pipeline/atlas_priors.hpp"
 #include "pipeline/brain_walk.hpp"
 #include "pipeline/lattices.hpp"
+#include "pipeline/lesion_search.hpp"
 #include "pipeline/lesions.hpp"
 #include "pipeline/standard_space.hpp"
 #include "pipeline/structures.hpp"
@@ -22,19 +24,23 @@ constexpr double least_likeness = 0.42;
 /// Without a T1 the atlas has guided the tissues, which raises those two to 0.52 and 0.81.
 constexpr double least_guided_likeness = 0.62;
 
+/// Rounds of the EM before the atlas is placed and while it anchors the field, and of the registration on
+/// each lattice. Twice as many gain 0.001 in Dice.
+constexpr int first_rounds = 4;
+constexpr int anchored_rounds = 3;
+constexpr int rounds_at_6_mm = 20;
+constexpr int rounds_at_3_mm = 15;
+constexpr int deep_rounds = 16;
+/// Without a T1, GM and WM are too alike to be told apart without the template's help.
+constexpr double guidance_without_t1 = 0.7;
+/// More than this will have led the first registration astray.
+constexpr double heavy_lesion_load_ml = 5;
+
 Options model_options(const PipelineOptions& options, const Bearings& bearings) {
   Options model = options.model;
   model.contrast = bearings.contrasts[0];
   if (model.start_means.empty()) model.start_means = bearings.start_means;
   return model;
-}
-
-std::vector<std::uint8_t> above_half(const ImageView& image) {
-  std::vector<std::uint8_t> mask(image.grid.voxels());
-  image.visit([&](const auto* voxels) {
-    std::transform(voxels, voxels + mask.size(), mask.begin(), [](float value) { return value > 0.5F; });
-  });
-  return mask;
 }
 
 class AnatomicalFit {
@@ -52,21 +58,24 @@ class AnatomicalFit {
         layout_(*run_.brain().layout),
         deformation_(std::make_shared<registration::Deformation>(bearings.deformation)),
         priors_(layout_.strips.size(), Atlas::prior_count) {
-    if (input.lesions) lesions_ = {LesionRule::Kind::given, above_half(*input.lesions)};
-    if (!input.lesions && options.find_lesions) lesions_.kind = LesionRule::Kind::anywhere;
+    if (input.lesions) lesions_ = given_lesions(*input.lesions, layout_, workers_);
+    if (!input.lesions && !options.find_lesions) lesions_.emplace();
   }
 
   /// The whole brain's shape, from a first fit of the tissues. Returns whether it is the atlas's.
   bool register_roughly() {
-    if (bearings_.displaced) place_priors();
-    run_.converge(rounds_at_most(6), 0.01, {0.2, 0.3});
+    if (bearings_.displaced) {
+      sample();
+      use_priors();
+    }
+    run_.converge(rounds_at_most(first_rounds), 0.01, {0.2, 0.3});
     context_.timeline.report("registering", 0.3);
     look();
     if (!bearings_.displaced) {
       *deformation_ = registration::Deformation(brain_affine());
-      refine(brain_lattice(6), 20);
+      refine(brain_lattice(6), rounds_at_6_mm);
     }
-    refine(brain_lattice(3), 15);
+    refine(brain_lattice(3), rounds_at_3_mm);
     const double likeness = likeness_to_atlas(appearance_, atlas_, *deformation_, workers_);
     context_.timeline.end_stage("register");
     const bool guided = bearings_.displaced && std::ranges::count(bearings_.contrasts, Contrast::t1) == 0;
@@ -75,27 +84,42 @@ class AnatomicalFit {
 
   /// The deep structures, from a fit in which the atlas has steadied the bias field and found the lesions.
   void register_finely() {
-    place_priors();
-    run_.converge(rounds_at_most(4), 0.005, {0.45, 0.55});
-    if (lesions_.kind == LesionRule::Kind::anywhere) {
-      lesions_ = {LesionRule::Kind::confirmed, confirm_lesions(run_, bearings_.contrasts, workers_)};
-      context_.timeline.end_stage("lesions");
-    }
+    sample();
+    if (has_t1()) anchor_white_matter(priors_, workers_);
+    use_priors();
+    run_.em().widen(2);
+    run_.converge(rounds_at_most(anchored_rounds), 0.005, {0.45, 0.55});
     context_.timeline.report("registering", 0.55);
     look();
-    refine(deep_lattice(), 16);
+    if (searches_lesions()) {
+      // Left as they look, lesions would pass for ventricles or cortex.
+      const std::vector<std::size_t> found =
+          search_lesions(run_, bearings_.contrasts, appearance_, priors_, workers_).lesions;
+      for (const std::size_t index : found)
+        hidden_.emplace_back(index, std::exchange(appearance_.values[index], Atlas::wm));
+      context_.timeline.end_stage("lesions");
+      if (layout_.grid.voxel_ml() * static_cast<double>(found.size()) > heavy_lesion_load_ml)
+        refine(brain_lattice(3), rounds_at_3_mm);
+    }
+    refine(deep_lattice(), deep_rounds);
     context_.timeline.end_stage("register");
   }
 
   Result finish() {
-    place_priors();
+    sample();
+    if (searches_lesions()) {
+      for (const auto& [index, shade] : hidden_) appearance_.values[index] = shade;
+      lesions_ = search_lesions(run_, bearings_.contrasts, appearance_, priors_, workers_);
+      context_.timeline.end_stage("lesions");
+    }
+    use_priors();
     run_.converge(model_.iterations, model_.tolerance, {0.7, 0.9});
     const model::Maps& maps = run_.make_maps();
     Result result = run_.result();
     context_.timeline.report("naming structures", 0.9);
     result.anatomy = name_structures(atlas_, *deformation_, layout_, maps, options_.keep_parcels, workers_);
-    if (lesions_.kind != LesionRule::Kind::none)
-      result.lesions = describe_lesions(run_, maps, input_.channels[0], options_.keep_filled, workers_);
+    if (input_.lesions || options_.find_lesions)
+      result.lesions = describe_lesions(run_, maps, input_.channels[0], options_.keep_filled);
     context_.timeline.end_stage("structures");
     if (options_.keep_standard_space) {
       result.anatomy->standard_space = standard_space(atlas_, deformation_, result, workers_);
@@ -111,11 +135,10 @@ class AnatomicalFit {
   int rounds_at_most(int rounds) const { return std::clamp(model_.iterations / 3, 1, rounds); }
 
   void look() {
-    appearance_ = appearance_of(run_, bearings_.contrasts, workers_);
-    if (lesions_.voxels.empty()) return;
-    // What was given may be a tumour, of which the atlas knows nothing. What was found is white matter.
-    const bool given = lesions_.kind == LesionRule::Kind::given;
-    paint_over(appearance_, layout_, lesions_.voxels, given ? 1 : 2, given ? image::unknown : 2, workers_);
+    update_appearance(run_, bearings_.contrasts, workers_, appearance_);
+    if (!input_.lesions) return;
+    // What was given may be a tumour, of which the atlas knows nothing.
+    for (const std::size_t index : lesions_->lesions) appearance_.values[index] = image::unknown;
   }
 
   /// The placement followed the scalp too; this follows the brain alone.
@@ -137,14 +160,20 @@ class AnatomicalFit {
         *context_.registration,
         {subject_on(lattice, appearance_, layout_.grid, deformation_->affine_to_subject(), workers_),
          atlas_on(lattice, atlas_.tissues, workers_)},
-        rounds);
+        rounds, workers_);
   }
 
-  void place_priors() {
-    const bool has_t1 = std::ranges::count(bearings_.contrasts, Contrast::t1) > 0;
-    sample_priors(atlas_, *deformation_, layout_, has_t1 ? 0 : 0.9, lesions_, workers_, priors_);
-    run_.em().use_atlas(priors_);
+  bool has_t1() const { return std::ranges::count(bearings_.contrasts, Contrast::t1) > 0; }
+  bool searches_lesions() const { return options_.find_lesions && !input_.lesions; }
+
+  void sample() {
+    sample_priors(atlas_, *deformation_, layout_, has_t1() ? 0 : guidance_without_t1, workers_, priors_);
     context_.timeline.end_stage("priors");
+  }
+
+  void use_priors() {
+    if (lesions_) impose(*lesions_, layout_, priors_);
+    run_.em().use_atlas(priors_);
   }
 
   const Input& input_;
@@ -158,8 +187,11 @@ class AnatomicalFit {
   const model::Layout& layout_;
   std::shared_ptr<registration::Deformation> deformation_;
   model::Packed<std::uint8_t> priors_;
-  LesionRule lesions_;
+  /// Unset while they may still be anywhere.
+  std::optional<LesionMarks> lesions_;
   image::Volume appearance_;
+  /// What it held where lesions have been painted over.
+  std::vector<std::pair<std::size_t, float>> hidden_;
 };
 
 }  // namespace

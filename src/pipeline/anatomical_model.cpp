@@ -13,15 +13,18 @@ model::Level between(int tissue, int towards, double lean, double deviations = 0
   return {tissue, towards, lean, deviations};
 }
 
+/// Wide, since it only keeps what may be lesions away from the tissues' Gaussians until search_lesions()
+/// decides.
 model::Flat lesion_density(const std::vector<Contrast>& contrasts) {
+  constexpr double flair_deviations_above_gm = 2.5;
   model::Flat flat{.height_in_deviations = 2.5};
   const bool has_flair = std::ranges::count(contrasts, Contrast::flair) > 0;
   for (std::size_t c = 0; c < contrasts.size(); ++c) {
     if (contrasts[c] == Contrast::t1) {
       flat.low[c] = between(csf, gm, has_flair ? 0 : 0.5);
-      flat.high[c] = has_flair ? between(wm, gm, 0) : between(wm, gm, 0.6);
+      flat.high[c] = between(wm, gm, has_flair ? 0 : 0.6);
     } else {
-      flat.low[c] = between(gm, gm, 0, contrasts[c] == Contrast::flair ? 2.5 : 0);
+      flat.low[c] = between(gm, gm, 0, contrasts[c] == Contrast::flair ? flair_deviations_above_gm : 0);
       if (contrasts[c] == Contrast::t2 && !has_flair) flat.high[c] = between(gm, csf, 0.5);
     }
   }
@@ -38,7 +41,8 @@ model::Description anatomical_model(const std::vector<Contrast>& contrasts) {
                                                    {gm, between(gm, wm, 0.35)},
                                                    {gm, between(gm, wm, 0.65)},
                                                    {gm, between(gm, wm, 0.1)},
-                                                   {wm, between(wm, wm, 0), lesion_density(contrasts)}});
+                                                   {wm, between(wm, wm, 0), lesion_density(contrasts)},
+                                                   {wm, between(wm, gm, 0.2)}});
   // Thin cortex also lies between CSF and WM, so the atlas says where those two may meet.
   model.pairs.insert(model.pairs.end(), {{csf, wm, true},
                                          {csf, thalamus},
@@ -47,7 +51,8 @@ model::Description anatomical_model(const std::vector<Contrast>& contrasts) {
                                          {putamen, pallidum},
                                          {pallidum, wm},
                                          {csf, caudate},
-                                         {caudate, wm}});
+                                         {caudate, wm},
+                                         {gm, stem}});
   return model;
 }
 

@@ -3,20 +3,25 @@
 #include <algorithm>
 
 #include "pipeline/brain_walk.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
 using Lanes = Eigen::Array<float, model::strip_voxels, 1>;
 
-/// A T1 shows the pallidum and the thalamus's edge as shades of what the fractions call pure WM.
-void paint_from_t1(engine::Run& run, int channel, const support::Workers& workers, image::Volume& painted) {
+image::Volume empty_box(const model::Layout& layout) {
+  const Grid box = box_of(layout);
+  return {box, support::large_vector<float>(box.voxels())};
+}
+
+/// Sets the voxels of the mask to `shade_of` their corrected intensities.
+template <class Shade>
+void paint(engine::Run& run, int channel, const support::Workers& workers, image::Volume& painted,
+           Shade shade_of) {
   const model::Brain& brain = run.brain();
   const model::Layout& layout = *brain.layout;
   const Fit& fit = run.em().fit();
-  const auto mean = [&](int k) { return static_cast<float>(fit.tissues[k].mean[channel]); };
-  const float per_lower_gap = 1 / std::max(mean(1) - mean(0), 1e-3F);
-  const float per_upper_gap = 1 / std::max(mean(2) - mean(1), 1e-3F);
   const model::IntensityScale& scale = brain.scales[channel];
   workers.for_each(layout.strip_at.size(), [&](std::size_t z) {
     for (int y = 0; y < layout.axes[1].size; ++y) {
@@ -32,16 +37,25 @@ void paint_from_t1(engine::Run& run, int channel, const support::Workers& worker
         for (int power = model::bias_degree; power >= 0; --power)
           log_field = log_field * x + float(row[power]);
         const Eigen::Map<const Lanes> raw(brain.intensities.strip(strip, channel));
-        const Lanes above_gm =
-            (raw - float(scale.origin)) * float(1 / scale.unit) * (-log_field).exp() - mean(1);
         const Lanes shade =
-            1 + (above_gm.min(0) * per_lower_gap).max(-1) + (above_gm.max(0) * per_upper_gap).min(1.5F);
+            shade_of(Lanes((raw - float(scale.origin)) * float(1 / scale.unit) * (-log_field).exp()));
         float* out =
             &painted.values[((z * layout.axes[1].size + y) * layout.columns + column) * model::strip_voxels];
         for (int i = 0; i < model::strip_voxels; ++i)
           out[i] = (layout.inside[strip] >> i & 1) != 0 ? shade[i] : 0;
       }
     }
+  });
+}
+
+void paint_shades(engine::Run& run, int channel, const support::Workers& workers, image::Volume& painted) {
+  const auto mean = [&](int k) { return static_cast<float>(run.em().fit().tissues[k].mean[channel]); };
+  const float towards_wm = mean(2) > mean(1) ? 1 : -1;
+  const float per_lower_gap = 1 / std::max(std::abs(mean(1) - mean(0)), 1e-3F);
+  const float per_upper_gap = 1 / std::max(std::abs(mean(2) - mean(1)), 1e-3F);
+  paint(run, channel, workers, painted, [=, gm = mean(1)](const Lanes& corrected) -> Lanes {
+    const Lanes beyond_gm = (corrected - gm) * towards_wm;
+    return 1 + (beyond_gm.min(0) * per_lower_gap).max(-1) + (beyond_gm.max(0) * per_upper_gap).min(1.5F);
   });
 }
 
@@ -57,30 +71,27 @@ void paint_from_fractions(engine::Run& run, const support::Workers& workers, ima
 
 }  // namespace
 
-image::Volume appearance_of(engine::Run& run, const std::vector<Contrast>& contrasts,
-                            const support::Workers& workers) {
-  image::Volume painted{box_of(*run.brain().layout)};
-  painted.values.resize(painted.grid.voxels());
-  if (const auto t1 = std::ranges::find(contrasts, Contrast::t1); t1 != contrasts.end()) {
-    paint_from_t1(run, static_cast<int>(t1 - contrasts.begin()), workers, painted);
-  } else {
-    paint_from_fractions(run, workers, painted);
-  }
+image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers) {
+  image::Volume painted = empty_box(*run.brain().layout);
+  paint(run, channel, workers, painted, [](const Lanes& corrected) { return corrected; });
   return painted;
 }
 
-void paint_over(image::Volume& appearance, const model::Layout& layout,
-                const std::vector<std::uint8_t>& marks, std::uint8_t mark, float value,
-                const support::Workers& workers) {
-  const auto& size = appearance.grid.size;
-  const std::size_t width = std::min(size[0], layout.grid.size[0] - layout.left);
-  workers.for_each(size[2], [&](std::size_t z) {
-    for (std::size_t y = 0; y < size[1]; ++y) {
-      const std::uint8_t* row = &marks[layout.grid_index({}, {std::uint16_t(y), std::uint16_t(z)})];
-      float* out = &appearance.values[(z * size[1] + y) * size[0]];
-      for (std::size_t x = 0; x < width; ++x) out[x] = row[x] == mark ? value : out[x];
-    }
-  });
+image::Volume shades_in_box(engine::Run& run, int channel, const support::Workers& workers) {
+  image::Volume painted = empty_box(*run.brain().layout);
+  paint_shades(run, channel, workers, painted);
+  return painted;
+}
+
+void update_appearance(engine::Run& run, const std::vector<Contrast>& contrasts,
+                       const support::Workers& workers, image::Volume& appearance) {
+  if (appearance.values.empty()) appearance = empty_box(*run.brain().layout);
+  // A T1 shows the pallidum and the thalamus's edge as shades of what the fractions call pure WM.
+  if (const auto t1 = std::ranges::find(contrasts, Contrast::t1); t1 != contrasts.end()) {
+    paint_shades(run, static_cast<int>(t1 - contrasts.begin()), workers, appearance);
+  } else {
+    paint_from_fractions(run, workers, appearance);
+  }
 }
 
 double likeness_to_atlas(const image::Volume& appearance, const Atlas& atlas,
@@ -95,8 +106,7 @@ double likeness_to_atlas(const image::Volume& appearance, const Atlas& atlas,
   image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& world) {
     const image::Point place = deformation.to_atlas(image::point_of(world));
     if (((place - centre) / radii).square().sum() > 1 || std::isnan(cells.values[i])) return;
-    const image::Vector terms(cells.values[i],
-                              voxels.read(atlas.tissues.values.data(), to_voxel(place), 0.0F), 1);
+    const image::Vector terms(cells.values[i], voxels.read(atlas.tissues.values.data(), to_voxel(place)), 1);
     sums += terms * terms.transpose();
   });
   const Eigen::Matrix3d scatter = sums - sums.col(2) * sums.row(2) / (sums(2, 2) + 1e-9);

@@ -9,15 +9,18 @@
 
 namespace mixel::pipeline {
 
-/// The brain as the fit so far sees it, on the scale of Atlas::tissues and over the mask's box. It has no
-/// bias field and no contrast of its own, which makes it the image to register.
-image::Volume appearance_of(engine::Run& run, const std::vector<Contrast>& contrasts,
-                            const support::Workers& workers);
+// These are over the mask's box, as the fit so far has them, and 0 outside the mask.
 
-/// Sets the voxels at which `marks`, on the image's grid, is `mark`.
-void paint_over(image::Volume& appearance, const model::Layout& layout,
-                const std::vector<std::uint8_t>& marks, std::uint8_t mark, float value,
-                const support::Workers& workers);
+/// A channel without its bias field, in the model's units.
+image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers);
+
+/// The same on the scale of Atlas::tissues, for a contrast in which GM lies between CSF and WM.
+image::Volume shades_in_box(engine::Run& run, int channel, const support::Workers& workers);
+
+/// The brain on that scale, from whatever the channels are. It has no bias field and no contrast of its own,
+/// which makes it the image to register.
+void update_appearance(engine::Run& run, const std::vector<Contrast>& contrasts,
+                       const support::Workers& workers, image::Volume& appearance);
 
 /// The share of its variance that the atlas's template explains, well inside the brain.
 double likeness_to_atlas(const image::Volume& appearance, const Atlas& atlas,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "atlas/atlas.hpp"
 #include "model/packed.hpp"
@@ -9,27 +8,14 @@
 
 namespace mixel::pipeline {
 
-/// Where the model may find lesions.
-struct LesionRule {
-  enum class Kind {
-    none,
-    /// Wherever the atlas expects white matter.
-    anywhere,
-    /// Only where `voxels` is not 0.
-    confirmed,
-    /// Where `voxels` is not 0, and there nothing else.
-    given
-  };
-
-  Kind kind = Kind::none;
-  /// On the image's grid.
-  std::vector<std::uint8_t> voxels;
-};
-
 /// Fills `priors`, which has Atlas::prior_count maps, with the atlas's at each voxel of the mask. `guidance`,
 /// from 0 to 1, is how far the template's own tissues count beside them.
 void sample_priors(const Atlas& atlas, const registration::Deformation& deformation,
-                   const model::Layout& layout, double guidance, const LesionRule& lesions,
-                   const support::Workers& workers, const model::Packed<std::uint8_t>& priors);
+                   const model::Layout& layout, double guidance, const support::Workers& workers,
+                   const model::Packed<std::uint8_t>& priors);
+
+/// Rules out grey matter and lesions wherever the atlas doubts them. White matter that shading has left as
+/// dark as cortex then pulls on the bias field, and on the brain stem's Gaussian.
+void anchor_white_matter(const model::Packed<std::uint8_t>& priors, const support::Workers& workers);
 
 }  // namespace mixel::pipeline

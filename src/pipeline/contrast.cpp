@@ -29,7 +29,7 @@ std::vector<std::int8_t> sure_tissues(const Grid& cells, const Atlas& atlas,
       const image::Point place = deformation.to_atlas(image::point_of(world));
       if ((place.abs() > image::Point(75, 110, 85, 1)).any()) return;
       for (int k = near_ventricles(place) ? 0 : 1; k < 3; ++k) {
-        if (parts.read(atlas.head[k].values.data(), to_part(place), 0.0F) > sure_above[k]) sure[i] = k;
+        if (parts.read(atlas.head[k].values.data(), to_part(place)) > sure_above[k]) sure[i] = k;
       }
     });
   });

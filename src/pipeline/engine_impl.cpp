@@ -29,7 +29,7 @@ DeviceInfo reference_device() {
 
 unsigned host_threads(unsigned cap) {
   // The host's passes take a millisecond, so further threads cost more to wake than they save.
-  constexpr unsigned most_useful = 8;
+  constexpr unsigned most_useful = 16;
   return std::min(cap > 0 ? cap : support::usable_cores(), most_useful);
 }
 

@@ -14,6 +14,14 @@ namespace {
 using extraction::Field;
 using extraction::Region;
 
+/// How far the brain's edge may lie inside and outside the atlas's.
+constexpr float inwards_mm = 7;
+constexpr float outwards_mm = 3;
+/// The radius of the thickest bridge to the scalp or the eyes that is cut, and of the widest sulcus that is
+/// closed.
+constexpr float bridge_mm = 3;
+constexpr float sulcus_mm = 8;
+
 /// Where the cells of src/extraction lie: they share the image's centre.
 Grid cell_grid(const Grid& grid, const extraction::Box& box) {
   image::Vector scale;
@@ -60,20 +68,18 @@ std::vector<std::uint8_t> extract_by_atlas(const ImageView& image, Contrast cont
   const Box box = bounds(in_view).grown(8);
   const Field cells = extended(whole, box);
   const Region expected = extended(in_view, box);
-  const Region core = eroded(expected, 7);
-  const Region allowed = dilated(expected, 5);
+  const Region core = eroded(expected, inwards_mm);
+  const Region allowed = dilated(expected, outwards_mm);
   workers.cancel.throw_if_cancelled();
 
   // Bone is dark in every contrast, and parts the brain from the scalp.
   const bool fluid_is_dark = contrast == Contrast::t1 || contrast == Contrast::flair;
-  const float level = quantile(values_in(cells, core), 0.5) * (contrast == Contrast::t1 ? 0.55F
-                                                               : fluid_is_dark          ? 0.6
-                                                                                        : 0.7);
+  const float level = quantile(values_in(cells, core), 0.5) * (fluid_is_dark ? 0.6F : 0.9F);
   const Region lit = core | (allowed & where(box, [&](int i) { return cells[i] > level; }));
-  const Region tissue = lit & dilated(connected_to(eroded(lit, 3), core), 3 + 1);
+  const Region tissue = lit & dilated(connected_to(eroded(lit, bridge_mm), core), bridge_mm + 1);
   workers.cancel.throw_if_cancelled();
   const float margin_mm = fluid_is_dark ? 2 : 0;
-  const Region brain = filled(eroded(dilated(tissue, 8), 8 - margin_mm));
+  const Region brain = filled(eroded(dilated(tissue, sulcus_mm), sulcus_mm - margin_mm));
   return to_voxels(blurred(as_field(brain)), image.grid, threads);
 }
 

@@ -18,6 +18,11 @@
 namespace mixel::pipeline {
 namespace {
 
+bool has_cut_tissue(const BrainMask& mask) {
+  return std::ranges::any_of(mask.notices,
+                             [](const Notice& notice) { return notice.code == "mask_through_tissue"; });
+}
+
 /// The steps from one subject's images to its Result.
 class Analysis {
  public:
@@ -126,7 +131,8 @@ class Analysis {
     try {
       BrainMask mask = choose_mask(first_, options_.mask,
                                    {bearings_.contrasts[0], unsigned(workers_.pool.size()), workers_.cancel});
-      if (atlas_ != nullptr && must_extract && !mask.extracted) return extract_with_atlas();
+      if (atlas_ != nullptr && must_extract && (!mask.extracted || has_cut_tissue(mask)))
+        return extract_with_atlas();
       subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
       extracted_ = mask.extracted;
       if (!mask.voxels.empty()) return subject_.set_mask(std::move(mask.voxels));

@@ -47,22 +47,28 @@ std::vector<Eigen::AngleAxisd> start_turns() {
 /// A slice of a head has some air in it. One that is bright all over is padding, or a fault.
 void forget_blank_slices(image::Volume& cells) {
   const auto& size = cells.grid.size;
-  std::size_t stride = 1;
-  for (int a = 0; a < 3; stride *= size[a++]) {
-    std::vector<bool> has_air(size[a]);
-    for (std::size_t i = 0; i < cells.values.size(); ++i) {
-      if (cells.values[i] < 0.3F) has_air[i / stride % size[a]] = true;
+  std::array<std::vector<float>, 3> darkest;
+  for (int a = 0; a < 3; ++a) darkest[a].assign(size[a], 1);
+  const auto for_each_cell = [&](auto visit) {
+    for (std::size_t z = 0, i = 0; z < size[2]; ++z) {
+      for (std::size_t y = 0; y < size[1]; ++y) {
+        for (std::size_t x = 0; x < size[0]; ++x)
+          visit(cells.values[i++], darkest[0][x], darkest[1][y], darkest[2][z]);
+      }
     }
-    for (std::size_t i = 0; i < cells.values.size(); ++i) {
-      if (!has_air[i / stride % size[a]]) cells.values[i] = image::unknown;
-    }
-  }
+  };
+  for_each_cell([](float value, auto&... of_slices) { ((of_slices = std::min(of_slices, value)), ...); });
+  for_each_cell([](float& value, auto... of_slices) {
+    value = std::max({of_slices...}) > 0.3F ? image::unknown : value;
+  });
 }
 
 /// The fat of a scalp can be three times as bright as the brain, and would be all that a fit sees.
 image::Volume without_glare(image::Volume cells) {
   std::vector<float> lit;
-  std::ranges::copy_if(cells.values, std::back_inserter(lit), [](float value) { return value > 0.12F; });
+  for (std::size_t i = 0; i < cells.values.size(); i += 7) {
+    if (cells.values[i] > 0.12F) lit.push_back(cells.values[i]);
+  }
   const float brightest = 1.4 * image::quantile(std::move(lit), 0.5);
   for (float& value : cells.values) value = std::min(value, brightest);
   return cells;
@@ -127,26 +133,28 @@ Placement place_head(const ImageView& image, bool whole_head, const Atlas& atlas
   Placement placement{overview(image, 3, context.workers)};
   AffineFit& best = placement.fit;
   if (whole_head) forget_blank_slices(placement.cells);
-  const Vector centre = crown_centre(placement.cells);
   const image::Volume dimmed = without_glare(placement.cells);
   {
     const registration::Points points = head_points(atlas, whole_head, 10, context.workers);
     const image::Volume volume = image::shrink(dimmed.view(), 9, context.workers);
     const registration::AffineFitter fitter(*context.registration, points, volume);
+    const Vector centre = crown_centre(volume);
+    std::vector<AffineFit> tries;
     for (const Eigen::AngleAxisd& turn : start_turns()) {
       const Affine start = Eigen::Translation3d(centre) * turn * Eigen::Scaling(usual_scale) *
                            Eigen::Translation3d(-atlas_crown_centre);
       // Free to grow from a poor start, the atlas would take the scalp for the cortex.
-      const AffineFit fit = fitter.fit(start, whole_head ? Freedom::rigid : Freedom::similar, 8);
-      // A fit that has slid out of view explains the little that is left too easily.
-      if (fit.explained * std::sqrt(fit.seen) > best.explained * std::sqrt(best.seen)) best = fit;
+      tries.push_back(fitter.fit(start, whole_head ? Freedom::rigid : Freedom::similar, 4));
     }
-    best = fitter.fit(best.to_volume, Freedom::similar, 10);
+    std::ranges::stable_sort(tries, std::greater(), &AffineFit::merit);
+    best = std::max({fitter.fit(tries[0].to_volume, Freedom::similar, 10),
+                     fitter.fit(tries[1].to_volume, Freedom::similar, 10)},
+                    [](const AffineFit& a, const AffineFit& b) { return a.merit() < b.merit(); });
   }
   const registration::Points points = head_points(atlas, whole_head, 6, context.workers);
   const image::Volume volume = image::shrink(dimmed.view(), 5, context.workers);
   best = registration::AffineFitter(*context.registration, points, volume)
-             .fit(best.to_volume, Freedom::affine, 10);
+             .fit(best.to_volume, Freedom::affine, 6);
   return placement;
 }
 
@@ -184,7 +192,7 @@ registration::Deformation follow_head(const Placement& placement, const Atlas& a
     for (image::Volume* volume : {&fixed, &moving}) {
       for (float& value : volume->values) value *= gain;
     }
-    deformation.refine(*context.registration, {fixed, moving}, rounds);
+    deformation.refine(*context.registration, {fixed, moving}, rounds, context.workers);
   }
   return deformation;
 }

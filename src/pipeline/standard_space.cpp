@@ -63,7 +63,7 @@ StandardSpace standard_space(const Atlas& atlas,
     workers.for_ranges(voxels.size(), 1 << 15, [&](std::size_t first, std::size_t last) {
       for (std::size_t i = first; i < last; ++i) {
         if ((voxels[i] >= -0.5F).all() && (voxels[i] < end).head<3>().all())
-          (*warped)[i] = cells.read(native.data(), voxels[i], 0.0F);
+          (*warped)[i] = cells.read(native.data(), voxels[i]);
       }
     });
     space.fractions.push_back(map_over(warped));

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "pipeline/brain_walk.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -12,11 +13,11 @@ namespace {
 using RegionTotals = std::array<std::array<std::int64_t, 2>, 256>;
 
 /// Adds the voxel's shares to the totals, and returns its region.
-int deal_voxel(const Atlas& atlas, const model::Maps& maps, const BrainVoxel& voxel, std::size_t in_atlas,
+int deal_voxel(const Atlas& atlas, const model::Maps& maps, std::size_t strip, int lane, std::size_t in_atlas,
                int side, RegionTotals& totals) {
-  const int main_tissue = maps.labels.strip(voxel.strip)[voxel.lane] - 1;
+  const int main_tissue = maps.labels.strip(strip)[lane] - 1;
   std::array<int, 3> rest{};
-  for (int k = 0; k < 3; ++k) rest[k] = maps.fractions.strip(voxel.strip, k)[voxel.lane];
+  for (int k = 0; k < 3; ++k) rest[k] = maps.fractions.strip(strip, k)[lane];
   int largest = -1;
   int label = 0;
   const auto give = [&](int region, int tissue, int share) {
@@ -27,7 +28,7 @@ int deal_voxel(const Atlas& atlas, const model::Maps& maps, const BrainVoxel& vo
     label = region;
   };
   for (int part = 0; part < atlas::component_regions; ++part) {
-    const int stored = maps.parts.strip(voxel.strip, part)[voxel.lane];
+    const int stored = maps.parts.strip(strip, part)[lane];
     const int tissue = Atlas::thalamus + part == Atlas::lesion ? Atlas::wm : Atlas::gm;
     if (stored > 0)
       give(1 + part, tissue, std::min(rest[tissue], stored * model::whole_share / model::whole_part));
@@ -58,23 +59,26 @@ std::vector<Structure> with_volumes(std::vector<Structure> structures, const atl
 Anatomy name_structures(const Atlas& atlas, const registration::Deformation& deformation,
                         const model::Layout& layout, const model::Maps& maps, bool keep_parcels,
                         const support::Workers& workers) {
-  Anatomy anatomy{atlas.name, atlas.version, std::vector<std::uint8_t>(layout.grid.voxels())};
+  Anatomy anatomy{atlas.name, atlas.version, support::large_vector<std::uint8_t>(layout.grid.voxels())};
   if (keep_parcels) anatomy.parcel_labels.resize(layout.grid.voxels());
   const auto& size = atlas.region_grid.size;
   const image::PointMap to_voxel(image::voxel_to_world(atlas.region_grid).inverse());
   const image::Point last = image::point_of(size) - image::Point(1, 1, 1, 0);
   RegionTotals totals{};
   std::mutex merging;
-  in_tasks(layout, deformation.affine_to_subject().inverse(), workers, [&](auto walk) {
+  in_tasks(layout, deformation, workers, [&](auto walk) {
     RegionTotals own{};
-    walk([&](const BrainVoxel& voxel) {
-      const image::Point place = deformation.displaced(voxel.place);
-      const Eigen::Array4i nearest = (to_voxel(place).max(0).min(last) + 0.5F).cast<int>();
-      const int side = place[0] > 0 ? 1 : 0;
-      const int region = deal_voxel(atlas, maps, voxel,
-                                    (nearest[2] * size[1] + nearest[1]) * size[0] + nearest[0], side, own);
-      anatomy.labels[voxel.index] = atlas.regions.codes[region][side].structure;
-      if (keep_parcels) anatomy.parcel_labels[voxel.index] = atlas.regions.codes[region][side].parcel;
+    walk([&](const BrainStrip& strip) {
+      for (int lane = 0; lane < model::strip_voxels; ++lane) {
+        if (!strip.has(lane)) continue;
+        const image::Point voxel = to_voxel(strip.places[lane]).max(0).min(last) + 0.5F;
+        const std::size_t nearest = (int(voxel[2]) * size[1] + int(voxel[1])) * size[0] + int(voxel[0]);
+        const int side = strip.places[lane][0] > 0 ? 1 : 0;
+        const auto& codes =
+            atlas.regions.codes[deal_voxel(atlas, maps, strip.number, lane, nearest, side, own)][side];
+        anatomy.labels[strip.index + lane] = codes.structure;
+        if (keep_parcels) anatomy.parcel_labels[strip.index + lane] = codes.parcel;
+      }
     });
     const std::scoped_lock lock(merging);
     for (std::size_t region = 0; region < totals.size(); ++region) {

@@ -56,8 +56,7 @@ VoxelMap misfit_map(const Evidence& evidence, const Samples& samples) {
               if (*out == 0) continue;
               const image::Point voxel =
                   image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
-              const Eigen::Array2f sum =
-                  around.read(counts->data(), (voxel + 0.5F) * per_voxel + 0.5F, Eigen::Array2f(0, 0));
+              const Eigen::Array2f sum = around.read(counts->data(), (voxel + 0.5F) * per_voxel + 0.5F);
               *out = sum[0] / std::max(sum[1], fewest);
             }
           }};

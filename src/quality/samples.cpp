@@ -66,7 +66,7 @@ class RowReader {
     if (evidence_.atlas == nullptr) return sample;
     sample.atlas_place = evidence_.deformation.to_atlas(to_world_(image::point_of(voxel)));
     sample.atlas_tissue =
-        atlas_voxels_.read(evidence_.atlas->tissues.values.data(), to_atlas_voxel_(sample.atlas_place), 0.0F);
+        atlas_voxels_.read(evidence_.atlas->tissues.values.data(), to_atlas_voxel_(sample.atlas_place));
     return sample;
   }
 

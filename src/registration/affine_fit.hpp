@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "image/affine.hpp"
 #include "registration/work.hpp"
@@ -19,6 +20,9 @@ struct AffineFit {
   /// The volume is about `offset` plus the features times these.
   std::array<double, FEATURES> weights{};
   double offset = 0;
+
+  /// For choosing between fits. One that has slid out of view explains the little that is left too easily.
+  double merit() const { return explained * std::sqrt(seen); }
 };
 
 /// Moves one volume into register with one set of points. All three arguments must outlive it, and `work`

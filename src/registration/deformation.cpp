@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "support/large_vector.hpp"
+
 namespace mixel::registration {
 
 using image::Point;
@@ -19,19 +21,24 @@ Deformation::Deformation(const image::Affine& affine_to_subject)
       from_subject_(affine_to_subject.inverse()),
       back_to_subject_(affine_to_subject) {}
 
-void Deformation::refine(Work& work, const ImagePair& images, int rounds) {
+void Deformation::refine(Work& work, const ImagePair& images, int rounds, const support::Workers& workers) {
   const Grid& grid = images.fixed.grid;
   const auto cell_mm = static_cast<float>(grid.spacing_mm[0]);
   Level level{image::Trilinear(grid), image::point_of(image::voxel_to_world(grid).translation()),
               1 / cell_mm};
-  level.shifts_mm.resize(grid.voxels());
-  image::for_each_voxel(grid, [&](std::size_t i, const image::Vector& world) {
-    const Point place = image::point_of(world);
-    level.shifts_mm[i] = (displaced(place) - place) * level.cells_per_mm;
+  level.shifts = support::large_vector<Point>(grid.voxels());
+  workers.for_each(grid.size[2], [&](std::size_t z) {
+    image::for_each_in_plane(grid, z, [&](std::size_t i, const image::Vector& world) {
+      const Point place = image::point_of(world);
+      level.shifts[i] = (displaced(place) - place) * level.cells_per_mm;
+    });
   });
-  work.deform(images, rounds, level.shifts_mm);
-  for (Point& shift : level.shifts_mm) shift *= cell_mm;
+  work.deform(images, rounds, level.shifts);
   levels_.push_back(std::move(level));
+}
+
+void Deformation::displace_row(const Point& first, const Point& step, std::span<Point> row) const {
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] = displaced(first + step * static_cast<float>(i));
 }
 
 Eigen::Matrix3f Deformation::slopes_at(const Point& place) const {

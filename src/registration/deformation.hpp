@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "image/affine.hpp"
@@ -22,17 +23,19 @@ class Deformation {
 
   /// Fits the displacement on the images' lattice, from what it is so far. The fixed image is the subject
   /// under the affine alone.
-  void refine(Work& work, const ImagePair& images, int rounds);
+  void refine(Work& work, const ImagePair& images, int rounds, const support::Workers& workers);
 
   /// Of a place that has been through the affine. This and the next two are in mm.
   image::Point displaced(const image::Point& place) const {
     for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
       const image::Point cell = (place - level->origin) * level->cells_per_mm;
       if (level + 1 != levels_.rend() && !level->cells.contains(cell)) continue;
-      return level->cells.read(level->shifts_mm.data(), cell, place);
+      return place + level->cells.read(level->shifts.data(), cell) / level->cells_per_mm;
     }
     return place;
   }
+  /// The same for evenly spaced places.
+  void displace_row(const image::Point& first, const image::Point& step, std::span<image::Point> row) const;
   image::Point to_atlas(const image::Point& in_subject) const { return displaced(from_subject_(in_subject)); }
   image::Point to_subject(const image::Point& in_atlas) const;
 
@@ -45,7 +48,8 @@ class Deformation {
     image::Trilinear cells;
     image::Point origin;
     float cells_per_mm = 1;
-    std::vector<image::Point> shifts_mm;
+    /// In cells.
+    std::vector<image::Point> shifts;
   };
 
   Eigen::Matrix3f slopes_at(const image::Point& place) const;

@@ -5,6 +5,7 @@ mixel_layer(mixel_support
   contrast_name.hpp
   embedded_files.hpp
   glob.hpp
+  large_vector.hpp
   parse_number.hpp
   platform.cpp platform.hpp
   readable.hpp

@@ -89,9 +89,7 @@ class AtlasReader {
   }
 
   Matter matter_at(const image::Point& place) const {
-    float shade = 0;
-    brain_.around(to_brain_(place), [&](int i, float weight) { shade += weight * atlas_.tissues.values[i]; });
-    shade = std::min(shade, 2.0F);
+    const float shade = std::min(brain_.read(atlas_.tissues.values.data(), to_brain_(place)), 2.0F);
     return {std::max(1 - shade, 0.0F), 1 - std::abs(shade - 1), std::max(shade - 1, 0.0F), 0};
   }
 

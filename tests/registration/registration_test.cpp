@@ -155,6 +155,7 @@ TEST(AffineFitter, FindsAMotionWhateverTheContrast) {
 }
 
 TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
+  support::ThreadPool pool(1);
   const auto around_hole = [](double radius_mm) {
     return [=](const Vector& place) {
       return static_cast<float>(1 + std::tanh((place.norm() - radius_mm) / 2));
@@ -164,7 +165,7 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
   Deformation deformation;
   for (const double cell_mm : {6, 3}) {
     const Grid grid = lattice(Vector::Constant(-36), Vector::Constant(36), cell_mm);
-    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, 25);
+    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, 25, {pool});
   }
   EXPECT_NEAR(deformation.to_atlas({0, 16, 0, 0})[1], 8, 1);
   image::for_each_voxel(
@@ -177,10 +178,11 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
 }
 
 TEST(Deformation, DoesNotFoldBetweenImagesThatHaveNothingInCommon) {
+  support::ThreadPool pool(1);
   const Grid grid = lattice(Vector::Constant(-30), Vector::Constant(30), 3);
   Deformation deformation;
   const Volume other = painted(grid, [](const Vector& place) { return folds(-1.7 * place.reverse()); });
-  deformation.refine(*reference_work({}), {other, painted(grid, folds)}, 20);
+  deformation.refine(*reference_work({}), {other, painted(grid, folds)}, 20, {pool});
   image::for_each_voxel(lattice(Vector::Constant(-30), Vector::Constant(30), 1.9),
                         [&](std::size_t, const Vector& at) {
                           ASSERT_GT(deformation.expansion(image::point_of(at)), 0) << at.transpose();

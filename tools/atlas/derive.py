@@ -21,7 +21,11 @@ Labels = NDArray[np.uint8]
 BRAIN_BOX = np.array([[-78, -114, -78], [78, 81, 87]])
 HEAD_BOX = np.array([[-96, -132, -78], [96, 96, 114]])
 NUCLEI = ("Thalamus", "Putamen", "Pallidum", "Caudate")
-WEIGHTS = {"Thalamus": 1, "Putamen": 0.3, "Pallidum": 0.8, "Caudate": 0.5}
+# Priors are weights against the cortex's 1. Beside it, CSF and WM are a little less likely, as most of a voxel that
+# lies between two tissues in a real scan is cortex. A nucleus's Gaussian is close to its neighbours', so its weight
+# sets its size; a steep edge keeps that close to the atlas's.
+CSF_WEIGHT, WM_WEIGHT, STEEPNESS = 0.4, 0.55, 3
+WEIGHTS = {"Thalamus": 0.4, "Putamen": 0.12, "Pallidum": 0.12, "Caudate": 0.15}
 VENTRICLES = ("Lateral-Ventricle", "Inf-Lat-Vent", "3rd-Ventricle", "4th-Ventricle")
 SMALL_GREY = ("Hippocampus", "Amygdala", "Accumbens-area")
 CORTEX = ("Cerebral-Cortex", "Cerebellum-Cortex")
@@ -74,7 +78,7 @@ class Source:
     def close_lentiform_nucleus(self) -> None:
         """CerebrA leaves a ragged gap between putamen and pallidum, where only a thin lamina lies."""
         both = self.where("Putamen", "Pallidum")
-        closed = distance_to(distance_to(both) > 3) > 3
+        closed = distance_to(distance_to(both) > 4) > 4
         beside_pallidum = distance_to(self.where("Pallidum")) <= 3
         self.labels[closed & beside_pallidum & (self.labels == 0)] = numbers_of("Pallidum")[0]
 
@@ -86,28 +90,39 @@ class Source:
 
 
 def priors(source: Source) -> dict[str, Map]:
-    """In and near the cortex every tissue is as likely as the next: no registration follows its folds."""
-    maps = {name.lower(): blurred(source.where(name), 1) ** 3 * WEIGHTS[name] for name in NUCLEI}
+    """In and near the cortex they are the same everywhere, since no registration follows its folds."""
+    maps = {name.lower(): blurred(source.where(name), 1) ** STEEPNESS * WEIGHTS[name] for name in NUCLEI}
     in_nuclei = np.minimum(sum(blurred(source.where(name), 1) for name in NUCLEI), 1)
-    free = (1 - in_nuclei) ** 3
+    free = (1 - in_nuclei) ** STEEPNESS
     ventricles = source.where(*VENTRICLES)
     to_ventricle = distance_to(ventricles)
     to_cortex = distance_to(source.where(*CORTEX))
     small_grey = blurred(source.where(*SMALL_GREY), 1)
     in_ventricle = blurred(source.where("Lateral-Ventricle"), 1)
-    to_deep = np.minimum(distance_to(source.where("Lateral-Ventricle", "4th-Ventricle")), distance_to(source.where(*NUCLEI)))
+    to_deep = np.minimum(
+        distance_to(source.where("Lateral-Ventricle", "4th-Ventricle")), distance_to(source.where(*NUCLEI))
+    )
     in_stem = blurred(source.where("Brain-Stem", "Cerebellum-White-Matter"), 1.5)
+    stem = ramp(in_stem, 0.2, 0.6)
 
     near_cortex = np.maximum(ramp(to_cortex, 9, 4) * ramp(to_deep, 1.5, 5), ramp(to_cortex, 2, 0))
     diencephalon = blurred(source.where("VentralDC"), 1)
-    gm = np.maximum.reduce([near_cortex * (1 - in_stem), 0.3 * in_stem, ramp(small_grey, 0, 0.3), 0.5 * diencephalon])
-    maps["gm"] = free * np.maximum(gm, 0.03)
-    maps["wm"] = free * (1 - 0.98 * in_ventricle) * (1 - 0.9 * small_grey)
-    near_fluid = np.maximum(ramp(distance_to(source.where("CSF", *CORTEX)), 9, 4), ramp(to_ventricle, 8, 3))
+    gm = np.maximum.reduce([near_cortex * (1 - in_stem), 0.4 * in_stem, ramp(small_grey, 0, 0.3), 0.7 * diencephalon])
+    maps["gm"] = free * np.maximum(gm, 0.1) * (1 - 0.9 * in_ventricle)
+    maps["stem"] = free * stem
+    maps["wm"] = WM_WEIGHT * free * (1 - stem) * (1 - 0.98 * in_ventricle) * (1 - 0.5 * small_grey)
+    near_fluid = np.maximum(
+        CSF_WEIGHT * np.maximum(ramp(distance_to(source.where("CSF", *CORTEX)), 9, 4), ramp(to_ventricle, 8, 3)),
+        ramp(blurred(ventricles, 1), 0, 0.3),
+    )
     maps["csf"] = np.maximum(near_fluid * (1 - in_nuclei), 0.02)
     walls = ramp(distance_to(source.where("Lateral-Ventricle")), 6, 2)
-    maps["wall"] = free * walls * (1 - ramp(small_grey, 0, 0.5)) * ramp(to_cortex, 0, 2)
-    maps["lesion"] = free * ramp(blurred(source.wm, 1), 0.3, 0.8) * (1 - in_ventricle)
+    maps["wall"] = WM_WEIGHT * free * walls * (1 - ramp(small_grey, 0, 0.5)) * ramp(to_cortex, 0, 2)
+    # Some places are bright on any FLAIR: the septum, the hippocampi and the lining of the ventricles.
+    to_midline = np.abs(np.arange(source.t1.shape[0], dtype=np.float32) + source.origin[0])[:, None, None]
+    septum = ramp(to_midline, 6, 3) * ramp(to_ventricle, 5, 3)
+    clear = (1 - septum) * ramp(distance_to(source.where(*SMALL_GREY, "3rd-Ventricle")), 1, 4) * (1 - 0.4 * in_stem)
+    maps["lesion"] = free * clear * ramp(blurred(source.wm, 1), 0.3, 0.8) * (1 - in_ventricle)
     return maps
 
 
@@ -127,11 +142,12 @@ def territories(source: Source) -> dict[str, Labels]:
     grey = nearest(grey)
     # Grey matter goes on beyond these with no edge to see, so they get no more than the atlas draws.
     for name in SMALL_GREY:
-        grey[blurred(source.where(name), 1) > 0.5 if name == "Amygdala" else 0.25] = numbers_of(name)[0]
+        least = 0.5 if name == "Amygdala" else 0.25
+        grey[blurred(source.where(name), 1) > least] = numbers_of(name)[0]
     return {
         "csf": nearest(fluid),
         "gm": grey,
-        "wm": nearest(white + choroid + source.cores(1, "Hippocampus", "Amygdala")),
+        "wm": nearest(white + choroid + source.cores(2, "Hippocampus", "Amygdala")),
     }
 
 
