@@ -63,7 +63,8 @@ TEST(Resample, ReproducesARampBetweenAnyGrids) {
   const auto for_voxels = [](const Grid& grid, const auto& work) {
     const auto [width, height, depth] = grid.size;
     for (std::size_t i = 0; i < grid.voxels(); ++i) {
-      work(i, voxel_to_world(grid) * Vector(i % width, i / width % height, i / width / height));
+      const std::size_t z = i / width / height;
+      work(i, voxel_to_world(grid) * Vector(i % width, i / width % height, z));
     }
   };
   int inside = 0;

@@ -102,9 +102,8 @@ TEST(BiasFit, DoesNotVaryAlongAnAxisOfAFewVoxels) {
 TEST(Estimator, ConvergesOnTheMeansAndTheField) {
   const Description model = tissue_chain(3);
   Estimator estimator(model, fit_with({0.4, 0.6, 0.9}), true);
-  std::vector<double> changes;
-  for (int round = 0; round < 14; ++round)
-    changes.push_back(estimator.update(sums_of(model, estimator.fit(), under_coil)));
+  std::vector<double> changes(14);
+  for (double& change : changes) change = estimator.update(sums_of(model, estimator.fit(), under_coil));
   EXPECT_GT(changes.front(), 0.2);
   EXPECT_LT(changes.back(), 1e-3);
   for (int k = 0; k < 3; ++k) {
