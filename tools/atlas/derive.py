@@ -155,7 +155,7 @@ def head(source: Source) -> dict[str, Map]:
     """A head of any contrast is close to some weighted sum of these."""
     outside = ~source.mask
     wm = np.clip(source.tissue - 1, 0, 1)
-    csf = np.clip(1 - source.tissue, 0, 1) * source.mask
+    csf = np.where(source.mask, np.clip(1 - source.tissue, 0, 1), 0)
     return {
         "csf": csf,
         "gm": source.mask - csf - wm,
