@@ -49,9 +49,8 @@ void sample_priors(const Atlas& atlas, const registration::Deformation& deformat
       if (!strip.has(lane)) continue;
       Blend blend;
       voxels.around(to_voxel(strip.places[lane]), [&](int index, float weight) {
-        blend.add(maps[index],
-                  static_cast<int>(weight * Blend::whole_weight +
-                                   0.5F));  // NOLINT(bugprone-incorrect-roundings): never negative
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
+        blend.add(maps[index], static_cast<int>(weight * Blend::whole_weight + 0.5F));
       });
       for (int k = 0; k < Atlas::prior_count; ++k) sampled[k][lane] = blend[k];
       for (int k = 0; k < 3 && guided > 0; ++k)
