@@ -29,6 +29,7 @@ inline Result analysed(const Input& input, const PipelineOptions& options = {}) 
 
 inline std::vector<std::string> codes_in(const std::vector<Notice>& notices) {
   std::vector<std::string> codes;
+  codes.reserve(notices.size());
   for (const Notice& notice : notices) codes.push_back(notice.code);
   return codes;
 }
