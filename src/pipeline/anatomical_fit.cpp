@@ -118,8 +118,7 @@ class AnatomicalFit {
     Result result = run_.result();
     context_.timeline.report("naming structures", 0.9);
     result.anatomy = name_structures(atlas_, *deformation_, layout_, maps, options_.keep_parcels, workers_);
-    if (input_.lesions || options_.find_lesions)
-      result.lesions = describe_lesions(run_, maps, input_.channels[0], options_.keep_filled);
+    if (input_.lesions || options_.find_lesions) result.lesions = describe_lesions(run_.brain(), maps);
     context_.timeline.end_stage("structures");
     if (options_.keep_standard_space) {
       result.anatomy->standard_space = standard_space(atlas_, deformation_, result, workers_);

@@ -37,35 +37,11 @@ Lesions lesions_at(const std::vector<std::size_t>& voxels, const Grid& grid, Vox
   return lesions;
 }
 
-double field_at(const model::BiasField& field, const model::Layout& layout, std::size_t index) {
-  const std::array<int, 3> at = voxel_at(index, layout.grid);
-  const auto along = [&](int axis) {
-    return layout.axes[axis].coordinate(at[axis] - layout.axes[axis].first);
-  };
-  return std::exp(model::BiasField::log_field(field.row(along(1), along(2)), along(0)));
-}
-
 }  // namespace
 
-Lesions describe_lesions(engine::Run& run, const model::Maps& maps, const ImageView& first,
-                         bool keep_filled) {
-  const model::Brain& brain = run.brain();
-  const Grid& grid = brain.layout->grid;
-  const std::vector<std::size_t> voxels = mostly_lesion(*brain.layout, maps);
-  Lesions lesions = lesions_at(voxels, grid, model::part_map(brain, maps.parts, lesion_part));
-  if (!keep_filled) return lesions;
-
-  const auto filled = first.visit([&](const auto* values) {
-    return std::make_shared<std::vector<float>>(values, values + grid.voxels());
-  });
-  const Fit& fit = run.em().fit();
-  for (const std::size_t index : voxels)
-    (*filled)[index] = brain.scales[0].to_raw(fit.tissues[Atlas::wm].mean[0] *
-                                              field_at(fit.fields[0], *brain.layout, index));
-  lesions.filled = {filled->size(), [filled](std::size_t from, std::size_t count, float* out) {
-                      std::copy_n(&(*filled)[from], count, out);
-                    }};
-  return lesions;
+Lesions describe_lesions(const model::Brain& brain, const model::Maps& maps) {
+  return lesions_at(mostly_lesion(*brain.layout, maps), brain.layout->grid,
+                    model::part_map(brain, maps.parts, lesion_part));
 }
 
 void add_given_lesions(std::vector<std::uint8_t> lesions, Result& result) {

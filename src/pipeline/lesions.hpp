@@ -8,8 +8,7 @@
 
 namespace mixel::pipeline {
 
-/// From the final maps. `first` is painted over if `keep_filled` is set.
-Lesions describe_lesions(engine::Run& run, const model::Maps& maps, const ImageView& first, bool keep_filled);
+Lesions describe_lesions(const model::Brain& brain, const model::Maps& maps);
 
 /// For a result whose mask left the given lesions out: they join its last tissue, white matter.
 void add_given_lesions(std::vector<std::uint8_t> lesions, Result& result);

@@ -195,7 +195,6 @@ class Analysis {
     input.mask = ImageView(healthy.data(), first_.grid);
     Result result = fit_tissues(input, model, context_);
     add_given_lesions(std::move(lesions), result);
-    if (options_.keep_filled) result.lesions->filled = with_lesions_filled(first_, result);
     return result;
   }
 
@@ -207,6 +206,7 @@ class Analysis {
       result.contrasts.push_back(contrast_of({mean(0), mean(wm / 2), mean(wm), mean(wm / 2) / mean(wm)}));
     }
     result.extracted = extracted_;
+    if (options_.keep_filled && result.lesions) result.lesions->filled = with_lesions_filled(first_, result);
     result.alignments = std::move(subject_.alignments);
     if (result.anatomy && whole_head_ && (extracted_ || given_.mask)) {
       result.anatomy->intracranial_ml = 0;

@@ -25,7 +25,7 @@ NUCLEI = ("Thalamus", "Putamen", "Pallidum", "Caudate")
 # lies between two tissues in a real scan is cortex. A nucleus's Gaussian is close to its neighbours', so its weight
 # sets its size; a steep edge keeps that close to the atlas's.
 CSF_WEIGHT, WM_WEIGHT, STEEPNESS = 0.4, 0.55, 3
-WEIGHTS = {"Thalamus": 0.4, "Putamen": 0.12, "Pallidum": 0.12, "Caudate": 0.15}
+WEIGHTS = {"Thalamus": 0.8, "Putamen": 0.12, "Pallidum": 0.3, "Caudate": 0.15}
 VENTRICLES = ("Lateral-Ventricle", "Inf-Lat-Vent", "3rd-Ventricle", "4th-Ventricle")
 SMALL_GREY = ("Hippocampus", "Amygdala", "Accumbens-area")
 CORTEX = ("Cerebral-Cortex", "Cerebellum-Cortex")
@@ -111,13 +111,15 @@ def priors(source: Source) -> dict[str, Map]:
     maps["gm"] = free * np.maximum(gm, 0.1) * (1 - 0.9 * in_ventricle)
     maps["stem"] = free * stem
     maps["wm"] = WM_WEIGHT * free * (1 - stem) * (1 - 0.98 * in_ventricle) * (1 - 0.5 * small_grey)
+    # White matter that is plain to see stays so inside a nucleus.
+    maps["wm"] = np.maximum(maps["wm"], 0.01 * in_nuclei)
     near_fluid = np.maximum(
         CSF_WEIGHT * np.maximum(ramp(distance_to(source.where("CSF", *CORTEX)), 9, 4), ramp(to_ventricle, 8, 3)),
         ramp(blurred(ventricles, 1), 0, 0.3),
     )
     maps["csf"] = np.maximum(near_fluid * (1 - in_nuclei), 0.02)
     walls = ramp(distance_to(source.where("Lateral-Ventricle")), 6, 2)
-    maps["wall"] = WM_WEIGHT * free * walls * (1 - ramp(small_grey, 0, 0.5)) * ramp(to_cortex, 0, 2)
+    maps["wall"] = free * walls * (1 - ramp(small_grey, 0, 0.5)) * ramp(to_cortex, 0, 2)
     # Some places are bright on any FLAIR: the septum, the hippocampi and the lining of the ventricles.
     to_midline = np.abs(np.arange(source.t1.shape[0], dtype=np.float32) + source.origin[0])[:, None, None]
     septum = ramp(to_midline, 6, 3) * ramp(to_ventricle, 5, 3)
