@@ -32,7 +32,7 @@ constexpr int rounds_at_6_mm = 20;
 constexpr int rounds_at_3_mm = 15;
 constexpr int deep_rounds = 16;
 /// Without a T1, GM and WM are too alike to be told apart without the template's help.
-constexpr double guidance_without_t1 = 0.7;
+constexpr double guidance_without_t1 = 0.9;
 /// More than this will have led the first registration astray.
 constexpr double heavy_lesion_load_ml = 5;
 
@@ -94,7 +94,7 @@ class AnatomicalFit {
     if (searches_lesions()) {
       // Left as they look, lesions would pass for ventricles or cortex.
       const std::vector<std::size_t> found =
-          search_lesions(run_, bearings_.contrasts, appearance_, priors_, workers_).lesions;
+          search_lesions(run_, bearings_.contrasts, appearance_, priors_, guidance(), workers_).lesions;
       for (const std::size_t index : found)
         hidden_.emplace_back(index, std::exchange(appearance_.values[index], Atlas::wm));
       context_.timeline.end_stage("lesions");
@@ -109,7 +109,7 @@ class AnatomicalFit {
     sample();
     if (searches_lesions()) {
       for (const auto& [index, shade] : hidden_) appearance_.values[index] = shade;
-      lesions_ = search_lesions(run_, bearings_.contrasts, appearance_, priors_, workers_);
+      lesions_ = search_lesions(run_, bearings_.contrasts, appearance_, priors_, guidance(), workers_);
       context_.timeline.end_stage("lesions");
     }
     use_priors();
@@ -163,10 +163,11 @@ class AnatomicalFit {
   }
 
   bool has_t1() const { return std::ranges::count(bearings_.contrasts, Contrast::t1) > 0; }
+  double guidance() const { return has_t1() ? 0 : guidance_without_t1; }
   bool searches_lesions() const { return options_.find_lesions && !input_.lesions; }
 
   void sample() {
-    sample_priors(atlas_, *deformation_, layout_, has_t1() ? 0 : guidance_without_t1, workers_, priors_);
+    sample_priors(atlas_, *deformation_, layout_, guidance(), workers_, priors_);
     context_.timeline.end_stage("priors");
   }
 

@@ -38,6 +38,8 @@ class Blend {
 void sample_priors(const Atlas& atlas, const registration::Deformation& deformation,
                    const model::Layout& layout, double guidance, const support::Workers& workers,
                    const model::Packed<std::uint8_t>& priors) {
+  constexpr unsigned mostly = 128;
+  constexpr unsigned nearly_all = 235;
   const auto guided = static_cast<unsigned>(256 * guidance);
   const image::Trilinear voxels(atlas.tissues.grid);
   const image::PointMap to_voxel(image::voxel_to_world(atlas.tissues.grid).inverse());
@@ -57,6 +59,12 @@ void sample_priors(const Atlas& atlas, const registration::Deformation& deformat
         sampled[k][lane] =
             (sampled[k][lane] * (255 * (256 - guided) + guided * blend[Atlas::prior_count + k]) + 0xFFFF) >>
             16;
+      // Outside the cortex, CSF mixed with bone can have any tissue's intensity.
+      if (guided > 0 && blend[Atlas::wall] + blend[Atlas::stem] == 0) {
+        const unsigned fluid = blend[Atlas::prior_count];
+        if (fluid > mostly) sampled[Atlas::wm][lane] = 0;
+        if (fluid > nearly_all) sampled[Atlas::gm][lane] = 0;
+      }
       // Whatever the atlas says, some class must be possible.
       sampled[Atlas::csf][lane] = std::max<std::uint8_t>(sampled[Atlas::csf][lane], 1);
     }

@@ -25,7 +25,7 @@ constexpr Limits flair_limits{0.18F, 0.37F, 0.34F, 8};
 /// Without a FLAIR. Young brains stay under 0.1 ml.
 constexpr Limits grey_limits{0.45F, 0.75F, 0, 12};
 /// A GM prior above this means that the cortex is within about 5 mm.
-constexpr float near_cortex = 0.8F;
+constexpr float unguided_near_cortex = 0.8F;
 /// With a FLAIR, a voxel that scores this in deep white matter is no grey matter, whether or not it is a
 /// lesion.
 constexpr float abnormal = 0.08F;
@@ -115,7 +115,7 @@ std::vector<Scored> bright_in_flair(engine::Run& run, int channel, const image::
 /// The score is the way from white matter's intensity to grey matter's. Only where the atlas has no cortex
 /// near can that be a lesion, and only clear of the ventricles, whose walls have the same.
 std::vector<Scored> grey_in_white(const model::Layout& layout, const image::Volume& shades,
-                                  const model::Packed<std::uint8_t>& priors, float edge,
+                                  const model::Packed<std::uint8_t>& priors, float near_cortex, float edge,
                                   const support::Workers& workers) {
   const Smoother smoothed(shades.grid);
   const double voxel_mm = std::max(std::cbrt(1000 * shades.grid.voxel_ml()), 1.0);
@@ -130,7 +130,7 @@ std::vector<Scored> grey_in_white(const model::Layout& layout, const image::Volu
 
 /// Cortex that reaches deeper than the atlas's goes on beyond the cluster.
 bool is_part_of_cortex(const Cluster& cluster, const image::Volume& shades, const model::Layout& layout,
-                       const model::Packed<std::uint8_t>& priors) {
+                       const model::Packed<std::uint8_t>& priors, float near_cortex) {
   const auto is_cortex = [&](std::size_t next) {
     const auto [strip, lane] = strip_of(layout, next);
     return shades.values[next] < 1.4F && strip != model::Layout::no_strip &&
@@ -146,8 +146,9 @@ bool is_part_of_cortex(const Cluster& cluster, const image::Volume& shades, cons
 
 LesionMarks search_lesions(engine::Run& run, const std::vector<Contrast>& contrasts,
                            const image::Volume& appearance, const model::Packed<std::uint8_t>& priors,
-                           const support::Workers& workers) {
+                           double guidance, const support::Workers& workers) {
   const model::Layout& layout = *run.brain().layout;
+  const auto near_cortex = static_cast<float>(unguided_near_cortex * (1 - guidance));
   const auto flair = std::ranges::find(contrasts, Contrast::flair);
   const bool has_flair = flair != contrasts.end();
   const Limits limits = has_flair ? flair_limits : grey_limits;
@@ -156,12 +157,12 @@ LesionMarks search_lesions(engine::Run& run, const std::vector<Contrast>& contra
   const image::Volume& shades = own_shades.values.empty() ? appearance : own_shades;
   std::vector<Scored> found =
       has_flair ? bright_in_flair(run, int(flair - contrasts.begin()), appearance, priors, abnormal, workers)
-                : grey_in_white(layout, shades, priors, limits.edge, workers);
+                : grey_in_white(layout, shades, priors, near_cortex, limits.edge, workers);
   LesionMarks marks;
   for (const Scored& voxel : found) {
     const auto [strip, lane] = strip_of(layout, voxel.index);
     if (has_flair && priors.strip(strip, Atlas::gm)[lane] < 255 * near_cortex)
-      marks.fringe.push_back(voxel.index);
+      marks.doubtful.push_back(voxel.index);
   }
   std::erase_if(found, [&](const Scored& voxel) { return voxel.score <= limits.edge; });
   std::vector<std::size_t> voxels(found.size());
@@ -176,7 +177,7 @@ LesionMarks search_lesions(engine::Run& run, const std::vector<Contrast>& contra
     if (core < limits.core ||
         1000 * appearance.grid.voxel_ml() * static_cast<double>(cluster.size()) < limits.least_mm3)
       continue;
-    if (!has_flair && is_part_of_cortex(cluster, shades, layout, priors)) continue;
+    if (!has_flair && is_part_of_cortex(cluster, shades, layout, priors, near_cortex)) continue;
     for (const std::size_t index : cluster) {
       if (score(index) > limits.share_of_core * core) marks.lesions.push_back(index);
       for_each_around(
@@ -211,15 +212,17 @@ void impose(const LesionMarks& marks, const model::Layout& layout,
   constexpr int if_plain = 4;
   for (std::size_t strip = 0; strip < priors.strips(); ++strip)
     std::fill_n(priors.strip(strip, Atlas::lesion), model::strip_voxels, 0);
-  for (const std::size_t index : marks.fringe) {
+  const auto make_white = [&](std::size_t index, int lesion_prior) {
     const auto [strip, lane] = strip_of(layout, index);
-    if (strip == model::Layout::no_strip) continue;
+    if (strip == model::Layout::no_strip) return;
     if (priors.strip(strip, Atlas::wm)[lane] + priors.strip(strip, Atlas::stem)[lane] < outside_nuclei)
-      continue;
-    priors.strip(strip, Atlas::lesion)[lane] = if_plain;
+      return;
+    priors.strip(strip, Atlas::lesion)[lane] = lesion_prior;
     priors.strip(strip, Atlas::gm)[lane] = 0;
     priors.strip(strip, Atlas::wall)[lane] = 255;
-  }
+  };
+  for (const std::size_t index : marks.doubtful) make_white(index, 0);
+  for (const std::size_t index : marks.fringe) make_white(index, if_plain);
   for (const std::size_t index : marks.lesions) {
     const auto [strip, lane] = strip_of(layout, index);
     if (strip == model::Layout::no_strip) continue;

@@ -12,16 +12,19 @@ namespace mixel::pipeline {
 struct LesionMarks {
   /// Nothing but a lesion is possible here.
   std::vector<std::size_t> lesions;
-  /// White matter that is not quite normal, or that touches a lesion. It is no cortex.
+  /// What touches a lesion, and may join it.
   std::vector<std::size_t> fringe;
+  /// White matter that is not quite normal. Like the fringe, it is no cortex.
+  std::vector<std::size_t> doubtful;
 };
 
 /// Voxel by voxel, the model cannot tell a lesion from cortex or from a ventricle's lining. This looks at
 /// whole clusters: each must lie in white matter and have a plain core, and reaches as far as it keeps a
-/// share of that core's contrast (after Schmidt et al. 2012). `priors` are the atlas's.
+/// share of that core's contrast (after Schmidt et al. 2012). `priors` are the atlas's, sampled with
+/// `guidance`.
 LesionMarks search_lesions(engine::Run& run, const std::vector<Contrast>& contrasts,
                            const image::Volume& appearance, const model::Packed<std::uint8_t>& priors,
-                           const support::Workers& workers);
+                           double guidance, const support::Workers& workers);
 
 /// Those voxels of the mask that are above 0.5 in `given`.
 LesionMarks given_lesions(const ImageView& given, const model::Layout& layout,

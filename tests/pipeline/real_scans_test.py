@@ -28,7 +28,7 @@ class RealScans(unittest.TestCase):
 
     def test_lesions(self):
         # The least Dice, and the largest share labelled GM.
-        limits = {"ljubljana_patient19": (0.68, 0.3), "toshiba_104252": (0.39, 0.16)}
+        limits = {"ljubljana_patient19": (0.7, 0.2), "toshiba_104252": (0.4, 0.1)}
         for case, (floor, ceiling) in limits.items():
             with self.subTest(case):
                 score = score_lesions(self.mixel, DATA / "lesions" / case)
