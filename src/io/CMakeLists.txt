@@ -47,6 +47,9 @@ target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${
 target_link_libraries(mixel_io PRIVATE mixel_image mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB
   Boost::headers fmt::fmt)
 
+# For make_atlas(), which is public, so the atlas's own headers stay out of sight.
+target_link_libraries(mixel_io INTERFACE $<LINK_ONLY:mixel_atlas>)
+
 # ITK and GDCM are linked only by the program mixel-itk-reader (a target of that name), which mixel_io starts when it
 # meets DICOM, NRRD or MetaImage. It is looked for in libexec/mixel/, beside or up to two folders above the program or
 # shared library that holds mixel_io. An install or a bundle must have it there, with the libraries that it needs.
