@@ -21,8 +21,8 @@ namespace {
 
 /// Of the tissues' variance inside the brain. Nested shells reach 0.33, and real brains 0.65 or more.
 constexpr double least_likeness = 0.42;
-/// Without a T1 the atlas has guided the tissues, which raises those two to 0.52 and 0.81.
-constexpr double least_guided_likeness = 0.62;
+/// Without a T1 the atlas has guided the tissues, which raises those two to over 0.6 and over 0.8.
+constexpr double least_guided_likeness = 0.74;
 
 /// Rounds of the EM before the atlas is placed and while it anchors the field, and of the registration on
 /// each lattice. Twice as many gain 0.001 in Dice.

@@ -39,7 +39,7 @@ constexpr Limit limits[] = {
     {"saturated", 0.05, 0.15, "saturated",
      "The image is saturated: {%} of the brain has its highest intensity, which shifts the border of GM and "
      "WM. Export the scan again without clipping."},
-    {"ghosts", 0.25, 0.4, "motion",
+    {"ghosts", 0.25, 0.35, "motion",
      "Ghosts of the head lie in the air around it, as motion leaves them. Look for ripples in the brain, and "
      "repeat the scan if they are strong."},
     {"out_of_view", 0.02, 0.1, "brain_cut_off",
@@ -65,7 +65,7 @@ constexpr Limit limits[] = {
     {"blur_mm", 2.6, never, "blurred",
      "The image is blurred, by motion, smoothing or resampling, so thin WM and cortex are lost. Use the "
      "original scan, or repeat it."},
-    {"ripple_mm", 0.7, 1.6, "motion_or_stripes",
+    {"ripple_mm", 0.7, 1.4, "motion_or_stripes",
      "The WM is so uneven that its border is uncertain by {} mm. Look for ripples from motion, or for "
      "stripes, and repeat the scan if they are strong."},
     {"patchiness", 0.11, 0.18, "uneven_tissues",
