@@ -14,7 +14,7 @@ namespace {
 
 using image::Affine;
 
-/// Another person's brain, at its best, has a quarter explained; a real second contrast has over a half.
+/// Of the other image's variance in the brain. Below this, no motion has made their anatomy match.
 constexpr double least_explained = 0.3;
 /// In voxels. Resampling blurs, which costs more than so small a motion.
 constexpr double negligible_motion = 0.3;
