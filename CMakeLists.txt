@@ -7,6 +7,7 @@ option(MIXEL_BUILD_TOOLS "Build the command-line programs" ${MIXEL_BUILD_IO})
 option(MIXEL_BUILD_VIEWER "Build mixel-view, which needs Qt 6" OFF)
 option(MIXEL_BUILD_PYTHON "Build the Python module, for a Python_EXECUTABLE that has nanobind" OFF)
 option(MIXEL_BUILD_TESTS "Build the tests" OFF)
+option(MIXEL_USE_CLBLAST "Multiply matrices on the device with CLBlast, not on the host with Eigen" ON)
 option(MIXEL_WERROR "Treat compiler warnings as errors" OFF)
 set(MIXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 

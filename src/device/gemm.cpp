@@ -3,36 +3,21 @@
 #include "device/scheduler.hpp"
 #include "device/state.hpp"
 
-// After state.hpp, which sets the OpenCL version.
-#include <clblast.h>
-
 namespace mixel::device {
 namespace {
 
-clblast::Transpose transpose_of(const Matrix& matrix) {
-  return matrix.transposed ? clblast::Transpose::kYes : clblast::Transpose::kNo;
-}
-
 /// `rows` and `columns` are those that the product sees.
-std::size_t stride_of(const Matrix& matrix, std::size_t rows, std::size_t columns) {
-  if (matrix.stride != 0) return matrix.stride;
-  return matrix.transposed ? rows : columns;
+void spell_out_stride(Matrix& matrix, std::size_t rows, std::size_t columns) {
+  if (matrix.stride == 0) matrix.stride = matrix.transposed ? rows : columns;
 }
 
 }  // namespace
 
-cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, const Gemm& product) {
-  cl_command_queue handle = queue();
-  cl::Event event;
-  const int status = session.clblast.call(session.facts.is_pocl, [&] {
-    const auto& [m, n, k, a, b, c, accumulate] = product;
-    return static_cast<int>(clblast::Gemm(
-        clblast::Layout::kRowMajor, transpose_of(a), transpose_of(b), m, n, k, 1.0F, a.buffer->handle(),
-        a.offset, stride_of(a, m, k), b.buffer->handle(), b.offset, stride_of(b, k, n),
-        accumulate ? 1.0F : 0.0F, c.buffer->handle(), c.offset, stride_of(c, m, n), &handle, &event()));
-  });
-  check(status, "multiply matrices with CLBlast");
-  return event;
+cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, Gemm product) {
+  spell_out_stride(product.a, product.m, product.k);
+  spell_out_stride(product.b, product.k, product.n);
+  spell_out_stride(product.c, product.m, product.n);
+  return session.multiplier->enqueue(queue, product);
 }
 
 void Session::warm_up_gemm(bool a_transposed, bool b_transposed) {

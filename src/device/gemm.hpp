@@ -6,6 +6,9 @@
 
 namespace mixel::device {
 
+/// Whether products run on the device. If not, Eigen does them on the host.
+inline constexpr bool has_clblast = MIXEL_HAS_CLBLAST != 0;
+
 /// Row-major floats in a buffer. Offset and stride count floats.
 struct Matrix {
   const Buffer* buffer = nullptr;

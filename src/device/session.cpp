@@ -99,6 +99,14 @@ std::shared_ptr<MemoryAccount> account_for(const DeviceInfo& info, std::size_t c
   return std::make_shared<MemoryAccount>(limit, info.max_buffer_bytes);
 }
 
+std::unique_ptr<Multiplier> multiplier_for([[maybe_unused]] const DeviceFacts& facts) {
+  if constexpr (has_clblast) {
+    return clblast_multiplier(facts);
+  } else {
+    return eigen_multiplier();
+  }
+}
+
 }  // namespace
 
 Session::Session(const EngineOptions& options) : state_(std::make_unique<State>()) {
@@ -106,6 +114,7 @@ Session::Session(const EngineOptions& options) : state_(std::make_unique<State>(
   state_->on_notice = options.on_notice;
   open_best_device(*state_, options);
   state_->memory = account_for(info(), options.memory_mb);
+  state_->multiplier = multiplier_for(state_->facts);
 }
 
 Session::Session(const HostQueue& host, const EngineOptions& options) : state_(std::make_unique<State>()) {
@@ -113,6 +122,7 @@ Session::Session(const HostQueue& host, const EngineOptions& options) : state_(s
   state_->on_notice = options.on_notice;
   adopt_queue(*state_, host);
   state_->memory = account_for(info(), options.memory_mb);
+  state_->multiplier = multiplier_for(state_->facts);
 }
 
 Session::~Session() = default;

@@ -11,6 +11,7 @@
 #include "device/cost_model.hpp"
 #include "device/gemm.hpp"
 #include "device/memory_account.hpp"
+#include "device/multiplier.hpp"
 #include "device/opencl.hpp"
 #include "device/process_guard.hpp"
 #include "device/program.hpp"
@@ -53,10 +54,10 @@ struct Session::State {
   std::mutex costs_mutex;
   CostModels costs;
 
-  ClblastUse clblast;
+  std::unique_ptr<Multiplier> multiplier;
 };
 
 /// Queues a product, and returns the event of its last kernel.
-cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, const Gemm& product);
+cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, Gemm product);
 
 }  // namespace mixel::device

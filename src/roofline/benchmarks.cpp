@@ -227,7 +227,7 @@ Roofs measure_roofs(device::Session& session, const Control& control, double eff
   roofs.memory = memory_roofs(roofs.bandwidths);
   roofs.launch_latency_us = benchmarks.launch_latency_us();
   begin("measuring SGEMM", rounds);
-  benchmarks.measure_sgemm(roofs);
+  if (device::has_clblast) benchmarks.measure_sgemm(roofs);
   roofs.chunks = benchmarks.chunks();
   return roofs;
 }

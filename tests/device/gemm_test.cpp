@@ -6,6 +6,7 @@
 
 #include "device/each_device.hpp"
 #include "device/scheduler.hpp"
+#include "device/state.hpp"
 
 namespace mixel::device {
 namespace {
@@ -38,43 +39,49 @@ std::vector<float> multiplied_on_device(Session& session, std::vector<float> mem
   return memory;
 }
 
-TEST(Gemm, AgreesWithTheHostAndWithItself) {
+void check_products(Session& session) {
+  auto warming = std::async(std::launch::async, [&] { session.warm_up_gemm(); });
+  std::mt19937 random(1);
+  std::vector<float> memory(30000);
+  for (float& value : memory) value = std::uniform_real_distribution<float>(-1, 1)(random);
+
+  for (unsigned trial = 0; trial < 8; ++trial) {
+    SCOPED_TRACE(trial);
+    const bool transposed = trial % 2 == 1;
+    const auto side = [&] { return std::size_t{1 + random() % 90}; };
+    const Gemm product{.m = side(),
+                       .n = side(),
+                       .k = side(),
+                       .a = {.offset = 3, .stride = 91, .transposed = transposed},
+                       .b = {.offset = 10001, .stride = 95, .transposed = transposed},
+                       .c = {.offset = 20002, .stride = 90},
+                       .accumulate = trial >= 4};
+    const std::vector<float> result = multiplied_on_device(session, memory, product);
+    ASSERT_THAT(result,
+                ::testing::Pointwise(::testing::FloatNear(1e-4F), multiplied_on_host(memory, product)));
+    ASSERT_EQ(result, multiplied_on_device(session, memory, product));
+  }
+  warming.get();
+
+  const Gemm packed{.m = 5,
+                    .n = 3,
+                    .k = 7,
+                    .a = {.transposed = true},
+                    .b = {.offset = 100, .transposed = true},
+                    .c = {.offset = 200}};
+  Gemm spelt_out = packed;
+  spelt_out.a.stride = 5;
+  spelt_out.b.stride = 7;
+  spelt_out.c.stride = 3;
+  EXPECT_EQ(multiplied_on_device(session, memory, packed), multiplied_on_device(session, memory, spelt_out));
+}
+
+TEST(Gemm, AgreesWithTheHostAndWithItself) { on_each_device(check_products); }
+
+TEST(Gemm, AgreesWithoutClblast) {
   on_each_device([](Session& session) {
-    auto warming = std::async(std::launch::async, [&] { session.warm_up_gemm(); });
-    std::mt19937 random(1);
-    std::vector<float> memory(30000);
-    for (float& value : memory) value = std::uniform_real_distribution<float>(-1, 1)(random);
-
-    for (unsigned trial = 0; trial < 8; ++trial) {
-      SCOPED_TRACE(trial);
-      const bool transposed = trial % 2 == 1;
-      const auto side = [&] { return std::size_t{1 + random() % 90}; };
-      const Gemm product{.m = side(),
-                         .n = side(),
-                         .k = side(),
-                         .a = {.offset = 3, .stride = 91, .transposed = transposed},
-                         .b = {.offset = 10001, .stride = 95, .transposed = transposed},
-                         .c = {.offset = 20002, .stride = 90},
-                         .accumulate = trial >= 4};
-      const std::vector<float> result = multiplied_on_device(session, memory, product);
-      ASSERT_THAT(result,
-                  ::testing::Pointwise(::testing::FloatNear(1e-4F), multiplied_on_host(memory, product)));
-      ASSERT_EQ(result, multiplied_on_device(session, memory, product));
-    }
-    warming.get();
-
-    const Gemm packed{.m = 5,
-                      .n = 3,
-                      .k = 7,
-                      .a = {.transposed = true},
-                      .b = {.offset = 100, .transposed = true},
-                      .c = {.offset = 200}};
-    Gemm spelt_out = packed;
-    spelt_out.a.stride = 5;
-    spelt_out.b.stride = 7;
-    spelt_out.c.stride = 3;
-    EXPECT_EQ(multiplied_on_device(session, memory, packed),
-              multiplied_on_device(session, memory, spelt_out));
+    session.state().multiplier = eigen_multiplier();
+    check_products(session);
   });
 }
 

@@ -109,8 +109,10 @@ TEST(Benchmarks, MeasureEveryRoofWithinTheMemoryCap) {
         const Roofs roofs = measure_roofs(session, {}, 2);
         EXPECT_EQ(roofs.memory.back().working_set_bytes, 512 << 10);
         EXPECT_THAT((std::vector{roofs.memory.back().gb_per_s, roofs.local_gb_per_s, roofs.single_gflops,
-                                 roofs.sgemm_gflops, roofs.launch_latency_us}),
+                                 roofs.launch_latency_us}),
                     ::testing::Each(::testing::AllOf(::testing::Gt(0), ::testing::Lt(1e7))));
+        EXPECT_EQ(roofs.sgemm_gflops > 0, device::has_clblast);
+        EXPECT_LT(roofs.sgemm_gflops, 1e7);
         EXPECT_EQ(roofs.double_gflops > 0, session.info().has_doubles);
         EXPECT_EQ(session.memory().current, 0);
 

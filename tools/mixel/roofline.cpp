@@ -57,8 +57,10 @@ std::string roofline_tables(const roofline::Roofline& measured) {
       {roofline::single_peak_name, figure_text(roofs.single_gflops), "GFLOP/s"}};
   if (roofs.double_gflops > 0)
     limits.push_back({"double-precision peak", figure_text(roofs.double_gflops), "GFLOP/s"});
-  limits.push_back(
-      {"CLBlast SGEMM, n = " + std::to_string(roofs.sgemm_size), figure_text(roofs.sgemm_gflops), "GFLOP/s"});
+  if (roofs.sgemm_gflops > 0) {
+    limits.push_back({"CLBlast SGEMM, n = " + std::to_string(roofs.sgemm_size),
+                      figure_text(roofs.sgemm_gflops), "GFLOP/s"});
+  }
   limits.push_back({"local memory", figure_text(roofs.local_gb_per_s), "GB/s"});
   for (const roofline::MemoryRoof& level : roofs.memory)
     limits.push_back({level.name, figure_text(level.gb_per_s), "GB/s"});

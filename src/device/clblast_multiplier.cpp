@@ -1,0 +1,73 @@
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "device/multiplier.hpp"
+#include "device/process_guard.hpp"
+
+// After multiplier.hpp, which sets the OpenCL version.
+#include <clblast.h>
+
+namespace mixel::device {
+namespace {
+
+// CLBlast's caches belong to the whole process.
+std::mutex clblast_mutex;
+std::size_t clblast_users = 0;
+
+clblast::Transpose transpose_of(const Matrix& matrix) {
+  return matrix.transposed ? clblast::Transpose::kYes : clblast::Transpose::kNo;
+}
+
+class ClblastMultiplier final : public Multiplier {
+ public:
+  explicit ClblastMultiplier(const DeviceFacts& facts) : on_pocl_(facts.is_pocl) {}
+
+  /// The last user clears CLBlast's cache, as it keeps contexts alive.
+  ~ClblastMultiplier() override {
+    if (!counted_) return;
+    const std::lock_guard lock(clblast_mutex);
+    if (--clblast_users == 0) clblast::ClearCache();
+  }
+
+  cl::Event enqueue(const cl::CommandQueue& queue, const Gemm& product) override {
+    cl_command_queue handle = queue();
+    cl::Event event;
+    const int status = call([&] {
+      const auto& [m, n, k, a, b, c, accumulate] = product;
+      return static_cast<int>(clblast::Gemm(clblast::Layout::kRowMajor, transpose_of(a), transpose_of(b), m,
+                                            n, k, 1.0F, a.buffer->handle(), a.offset, a.stride,
+                                            b.buffer->handle(), b.offset, b.stride, accumulate ? 1.0F : 0.0F,
+                                            c.buffer->handle(), c.offset, c.stride, &handle, &event()));
+    });
+    check(status, "multiply matrices with CLBlast");
+    return event;
+  }
+
+ private:
+  /// Until one routine has succeeded they take turns with those of other sessions, because CLBlast 1.5 races
+  /// in filling its caches.
+  int call(const std::function<int()>& routine) {
+    if (cached_) return routine();
+    const std::lock_guard lock(clblast_mutex);
+    if (!counted_) ++clblast_users;
+    counted_ = true;
+    int status = CL_SUCCESS;
+    const auto first_call = [&] { status = routine(); };
+    on_pocl_ ? guarding_first_compilation(first_call) : first_call();
+    if (status == CL_SUCCESS) cached_ = true;
+    return status;
+  }
+
+  bool on_pocl_;
+  bool counted_ = false;
+  std::atomic<bool> cached_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Multiplier> clblast_multiplier(const DeviceFacts& facts) {
+  return std::make_unique<ClblastMultiplier>(facts);
+}
+
+}  // namespace mixel::device
