@@ -8,6 +8,7 @@ option(MIXEL_BUILD_VIEWER "Build mixel-view, which needs Qt 6" OFF)
 option(MIXEL_BUILD_PYTHON "Build the Python module, for a Python_EXECUTABLE that has nanobind" OFF)
 option(MIXEL_BUILD_TESTS "Build the tests" OFF)
 option(MIXEL_USE_CLBLAST "Multiply matrices on the device with CLBlast, not on the host with Eigen" ON)
+option(MIXEL_STATIC_RUNTIME "Link libstdc++ and fmt into the commands and the Python module" OFF)
 option(MIXEL_WERROR "Treat compiler warnings as errors" OFF)
 set(MIXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 

@@ -14,5 +14,5 @@ mixel_layer(mixel_compare
   tables.cpp tables.hpp
   task.cpp task.hpp
 )
-target_compile_options(mixel_compare PRIVATE -O1)
+mixel_optimise(mixel_compare 1)
 target_link_libraries(mixel_compare PUBLIC mixel_roofline mixel_pipeline PRIVATE Boost::headers)

@@ -38,7 +38,7 @@ mixel_layer(mixel_report
   trace.cpp trace.hpp
 )
 target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
-target_compile_options(mixel_report PRIVATE $<$<CONFIG:Release>:-O2>)
+mixel_optimise(mixel_report 2)
 target_link_libraries(mixel_report
   PUBLIC mixel_settings mixel_support fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE mixel_image Boost::headers ${TURBOJPEG_LIBRARY})

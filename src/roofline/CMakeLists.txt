@@ -9,5 +9,5 @@ mixel_layer(mixel_roofline
   svg.cpp svg.hpp
   synthetic_brain.cpp synthetic_brain.hpp
 )
-target_compile_options(mixel_roofline PRIVATE -O1)
+mixel_optimise(mixel_roofline 1)
 target_link_libraries(mixel_roofline PUBLIC mixel_report mixel_device PRIVATE mixel_atlas)

@@ -8,5 +8,5 @@ mixel_layer(mixel_settings
   settings.cpp
   table.cpp
 )
-target_compile_options(mixel_settings PRIVATE -O1)
+mixel_optimise(mixel_settings 1)
 target_link_libraries(mixel_settings PUBLIC mixel_io PRIVATE mixel_support fmt::fmt)

@@ -6,5 +6,5 @@ mixel_layer(mixel_tuning
   builder.cpp builder.hpp
   search.cpp search.hpp
 )
-target_compile_options(mixel_tuning PRIVATE -O1)
+mixel_optimise(mixel_tuning 1)
 target_link_libraries(mixel_tuning PUBLIC mixel_compare)

@@ -1,6 +1,6 @@
 # The engine alone, so that the sanitizers have little to build.
 mixel_tests(guest_tests mixel_pipeline)
-target_compile_options(guest_tests PRIVATE -O0)
+mixel_optimise(guest_tests 0)
 
 add_test(NAME Guest.TheGuideShowsTheExample COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-guide)
 mixel_add_subdirectories()

@@ -5,7 +5,7 @@ endif()
 # Puts a made-up result with structures and lesions through the writer, whatever the atlas makes of a phantom.
 add_executable(write_made_up_result write_made_up_result.cpp)
 mixel_target(write_made_up_result)
-target_compile_options(write_made_up_result PRIVATE -O0)
+mixel_optimise(write_made_up_result 0)
 target_link_libraries(write_made_up_result PRIVATE mixel::io)
 set_target_properties(write_made_up_result PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 

@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(view_tests ${sources})
 mixel_target(view_tests)
 target_include_directories(view_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_compile_options(view_tests PRIVATE -O0)
+mixel_optimise(view_tests 0)
 target_compile_definitions(view_tests PRIVATE
   MIXEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MIXEL_VIEW="$<TARGET_FILE:mixel-view>")
 add_dependencies(view_tests mixel-view)

@@ -26,13 +26,47 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   add_link_options(LINKER:--as-needed)
 endif()
 
+if(MSVC)
+  add_compile_options(/bigobj /utf-8 /permissive- /Zc:__cplusplus /Zc:preprocessor)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
+elseif(MINGW)
+  # A unity file has more sections than the usual object format can count.
+  add_compile_options(-Wa,-mbig-obj)
+endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX)
+endif()
+
+# A shared fmt would throw and format with another libstdc++.
+if(MIXEL_STATIC_RUNTIME)
+  add_compile_definitions(FMT_HEADER_ONLY)
+endif()
+
 find_package(Threads REQUIRED)
 
 # Warnings and the public headers; nothing of src/.
 function(mixel_target name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
-    -Wno-missing-field-initializers $<$<BOOL:${MIXEL_WERROR}>:-Werror>)
+  if(MSVC)
+    target_compile_options(${name} PRIVATE /W3 $<$<BOOL:${MIXEL_WERROR}>:/WX>)
+  else()
+    target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+      -Wno-missing-field-initializers $<$<BOOL:${MIXEL_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+# Lowers a release build's optimisation, for code whose speed is not worth the time to compile.
+function(mixel_optimise name level)
+  if(NOT MSVC)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+  endif()
+endfunction()
+
+# Under MIXEL_STATIC_RUNTIME, links libstdc++ in and hides it, so that a driver or a host program keeps its own.
+function(mixel_own_runtime name)
+  if(MIXEL_STATIC_RUNTIME)
+    target_link_options(${name} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+  endif()
 endfunction()
 
 # One folder of src/ as a static library of the given files. Programs and tests link these; the shared libraries
@@ -49,7 +83,7 @@ function(mixel_layer name)
     file(CONFIGURE OUTPUT ${forwarder} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
   endforeach()
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR}/headers)
-  target_compile_definitions(${name} PRIVATE MIXEL_BUILDING)
+  target_compile_definitions(${name} PRIVATE MIXEL_BUILDING INTERFACE MIXEL_STATIC)
 endfunction()
 
 # Compiles the files of a folder that match the patterns into a target, as a function of support/embedded_files.hpp.
@@ -62,11 +96,15 @@ function(mixel_embed target function folder)
   list(JOIN files "," names)
   list(TRANSFORM files PREPEND ${folder}/)
   add_custom_command(OUTPUT ${source}
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DFILES=${names} -DNAME=${function} -DOUTPUT=${source} -P ${script}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DFILES=${names} -DNAME=${function} -DOUTPUT=${source}
+      -DSHORT_LITERALS=${MSVC} -P ${script}
     DEPENDS ${files} ${script}
     VERBATIM)
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(NOT MSVC)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  endif()
 endfunction()
 
 # One folder of tests/ as a GoogleTest program, linked to the given targets.
@@ -75,7 +113,7 @@ function(mixel_tests name)
   add_executable(${name} ${sources})
   mixel_target(${name})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_options(${name} PRIVATE -O1)
+  mixel_optimise(${name} 1)
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
@@ -104,6 +142,8 @@ function(mixel_install_program name)
   if(arg_SHARED)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     mixel_relative_rpath(${name} $ORIGIN/${libraries} $ORIGIN/../lib)
+  else()
+    mixel_own_runtime(${name})
   endif()
   install(TARGETS ${name})
   if(NOT arg_MANUAL OR CMAKE_CROSSCOMPILING)

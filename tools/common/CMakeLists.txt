@@ -17,5 +17,5 @@ add_library(mixel_common STATIC
 )
 mixel_target(mixel_common)
 target_include_directories(mixel_common PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-target_compile_options(mixel_common PRIVATE -O1)
+mixel_optimise(mixel_common 1)
 target_link_libraries(mixel_common PUBLIC mixel_support PRIVATE Boost::program_options)

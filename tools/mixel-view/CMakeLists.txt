@@ -25,13 +25,13 @@ add_library(mixel_view STATIC
 )
 mixel_target(mixel_view)
 target_include_directories(mixel_view PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-target_compile_options(mixel_view PRIVATE -O1)
+mixel_optimise(mixel_view 1)
 # Qt's headers take longer to compile than all of this.
 set_target_properties(mixel_view PROPERTIES UNITY_BUILD ON)
-target_link_libraries(mixel_view PUBLIC mixel::io Qt6::Widgets Threads::Threads)
+target_link_libraries(mixel_view PUBLIC mixel::io Qt6::Widgets Threads::Threads PRIVATE mixel_support)
 
 add_executable(mixel-view main.cpp)
 mixel_target(mixel-view)
-target_compile_options(mixel-view PRIVATE -O1)
+mixel_optimise(mixel-view 1)
 target_link_libraries(mixel-view PRIVATE mixel_view mixel_common)
 mixel_install_program(mixel-view SHARED MANUAL)

@@ -5,4 +5,4 @@ set(CMAKE_MESSAGE_LOG_LEVEL WARNING)  # Debian's GDCM reports each optional prog
 find_package(ITK 5 REQUIRED COMPONENTS ITKCommon)
 mixel_tests(itk_tests mixel::engine ITKCommon)
 target_include_directories(itk_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-target_compile_options(itk_tests PRIVATE -O0)
+mixel_optimise(itk_tests 0)

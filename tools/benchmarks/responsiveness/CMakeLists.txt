@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(mixel-responsiveness ${sources})
 mixel_target(mixel-responsiveness)
-target_compile_options(mixel-responsiveness PRIVATE -O1)
+mixel_optimise(mixel-responsiveness 1)
 target_link_libraries(mixel-responsiveness PRIVATE mixel_common mixel_layers)
 # So that it also runs from the bin/ folder of a bundle.
 mixel_relative_rpath(mixel-responsiveness $ORIGIN/../lib)
