@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "roofline/json.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::compare {
 namespace {
@@ -147,7 +148,7 @@ Comparison comparison_from(const Json& json) {
 Comparison read_comparison(const std::filesystem::path& path) {
   std::error_code left_to_the_stream;
   const auto file = std::filesystem::is_directory(path, left_to_the_stream) ? path / json_file_name : path;
-  const std::string lead = "Cannot merge '" + file.string() + "'. ";
+  const std::string lead = "Cannot merge '" + support::text_of(file) + "'. ";
   std::ifstream stream(file);
   if (!stream)
     throw InputError("cannot_read", lead + "It cannot be opened. Give a folder that 'mixel compare' wrote.");
@@ -217,7 +218,7 @@ Comparison merge_comparisons(const std::vector<std::filesystem::path>& paths, co
     if (const std::string reason = difference(merged.task, next.task, dashes); !reason.empty()) {
       throw InputError("cannot_merge",
                        fmt::format("Cannot merge '{}' and '{}': {}. Run the same command on each machine.",
-                                   paths.front().string(), path.string(), reason));
+                                   support::text_of(paths.front()), support::text_of(path), reason));
     }
     for (const Run& run : next.runs) {
       const auto is_same = [&](const Run& other) { return run_json(other) == run_json(run); };

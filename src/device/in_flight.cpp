@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "support/platform.hpp"
+
 namespace mixel::device {
 namespace {
 
@@ -120,7 +122,7 @@ void InFlight::sleep_through(std::size_t count) const {
     end = std::max<decltype(end)>(end, queued_[i].submitted) + Milliseconds(queued_[i].likely_ms);
   }
   while (end - Clock::now() > least_wait_for_nap && is_pending(queued_[count - 1].event)) {
-    std::this_thread::sleep_for(nap);
+    support::sleep_briefly(nap);
   }
 }
 

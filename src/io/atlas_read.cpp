@@ -4,6 +4,7 @@
 #include "mixel/error.hpp"
 #include "mixel/io/atlas.hpp"
 #include "mixel/io/read.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::io {
 
@@ -12,7 +13,8 @@ std::shared_ptr<const Atlas> read_atlas(const std::filesystem::path& folder) {
     const std::filesystem::path path = folder / (name + ".tsv");
     std::ifstream file(path, std::ios::binary);
     if (!file)
-      throw InputError("bad_atlas", "'" + path.string() + "' cannot be read, so the folder is no atlas.");
+      throw InputError("bad_atlas",
+                       "'" + support::text_of(path) + "' cannot be read, so the folder is no atlas.");
     return std::string(std::istreambuf_iterator<char>(file), {});
   };
   Volume latest;

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "io/dicom_sorter.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/workers.hpp"
 
@@ -72,16 +73,16 @@ Stack stack_of(const std::vector<StackSorter::Member>& members, const std::vecto
 void add_doubtful_files(std::vector<Series>& list, const std::vector<std::filesystem::path>& unreadable,
                         const std::multimap<std::uint64_t, std::string>& unplaced_by_study) {
   std::multimap<std::filesystem::path, std::string> by_folder;
-  for (const auto& file : unreadable) by_folder.emplace(file.parent_path(), file.string());
+  for (const auto& file : unreadable) by_folder.emplace(file.parent_path(), support::text_of(file));
   for (Series& series : list) {
     std::set<std::filesystem::path> folders;
-    for (const std::filesystem::path file : series.files) folders.insert(file.parent_path());
+    for (const std::string& file : series.files) folders.insert(support::path_of(file).parent_path());
     std::set<std::string> files(series.files.begin(), series.files.end());
     for (const auto& folder : folders) {
       for (auto [file, end] = by_folder.equal_range(folder); file != end; ++file) files.insert(file->second);
     }
     for (auto [file, end] = unplaced_by_study.equal_range(series.study); file != end; ++file) {
-      if (folders.contains(std::filesystem::path(file->second).parent_path())) files.insert(file->second);
+      if (folders.contains(support::path_of(file->second).parent_path())) files.insert(file->second);
     }
     series.files.assign(files.begin(), files.end());
   }
@@ -98,12 +99,12 @@ bool looks_like_dicom(const std::filesystem::path& file) {
 }
 
 std::vector<std::string> files_under(const std::filesystem::path& path, const CancelToken& cancel) {
-  if (std::error_code ignored; is_regular_file(path, ignored)) return {path.string()};
+  if (std::error_code ignored; is_regular_file(path, ignored)) return {support::text_of(path)};
   std::set<std::filesystem::path> entered;
   std::vector<std::filesystem::path> files;
   add_files_under(path, entered, files, cancel);
   std::vector<std::string> names(files.size());
-  std::ranges::transform(files, names.begin(), [](const auto& file) { return file.string(); });
+  std::ranges::transform(files, names.begin(), [](const auto& file) { return support::text_of(file); });
   std::ranges::sort(names);
   return names;
 }
@@ -114,14 +115,15 @@ DicomScan scan_dicom(const std::vector<std::string>& files, ItkClient& itk, cons
   std::vector<Slice> slices;
   for (std::size_t i = 0; i < files.size(); ++i) {
     cancel.throw_if_cancelled();
-    const auto frames = frames_in(files[i], itk);
-    if (!frames) scan.unreadable.emplace_back(files[i]);
-    if (!frames || !looks_like_dicom(files[i])) continue;
+    const std::filesystem::path file = support::path_of(files[i]);
+    const auto frames = frames_in(file, itk);
+    if (!frames) scan.unreadable.push_back(file);
+    if (!frames || !looks_like_dicom(file)) continue;
     for (const protocol::Frame& frame : *frames) {
       (frame.placed ? slices : scan.unplaced).push_back({frame, scan.files.size()});
       if (frame.placed) sorter.add(frame, i);
     }
-    scan.files.emplace_back(files[i]);
+    scan.files.push_back(file);
   }
   StackSorter::Sorted sorted = std::move(sorter).finish(files);
   scan.series = std::move(sorted.series);
@@ -147,11 +149,11 @@ SeriesSurvey survey_series(const std::vector<std::string>& files, unsigned threa
     support::parallel_for(readers, readers, [&](std::size_t reader) {
       for (std::size_t i = reader; i < found.size(); i += readers) {
         cancel.throw_if_cancelled();
-        found[i] = frames_in(files[start + i], *clients[reader]);
+        found[i] = frames_in(support::path_of(files[start + i]), *clients[reader]);
       }
     });
     for (std::size_t i = 0; i < found.size(); ++i) {
-      if (!found[i]) survey.unreadable.emplace_back(files[start + i]);
+      if (!found[i]) survey.unreadable.push_back(support::path_of(files[start + i]));
       for (const protocol::Frame& frame : found[i].value_or(std::vector<protocol::Frame>())) {
         frame.placed ? sorter.add(frame, start + i)
                      : void(unplaced.emplace(frame.key.study, files[start + i]));

@@ -4,6 +4,7 @@
 
 #include "io/dicom_origin.hpp"
 #include "io/dicom_segments.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::io {
 namespace {
@@ -75,7 +76,7 @@ std::string dicom_segmentation(const Result& result, const Geometry& geometry, c
                                         static_cast<std::uint32_t>(content.frames.size()), content.overlap};
   append_values(request, &head);
   for (const DicomOrigin::Image& image : origin->slices) {
-    const std::u8string path = image.file.u8string();
+    const std::string path = support::text_of(image.file);
     const protocol::SourceSlice slice{image.frame, static_cast<std::uint32_t>(path.size())};
     append_values(request, &slice);
     append_values(request, path.data(), path.size());

@@ -10,6 +10,7 @@
 #include "io/lps.hpp"
 #include "io/text.hpp"
 #include "support/checksum.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::io {
 namespace {
@@ -109,7 +110,7 @@ void add_files(Series& series, const std::vector<Member>& members, const std::ve
     std::set<std::filesystem::path> folders;
     for (const Member& member : place) {
       used.insert(member.file);
-      folders.insert(std::filesystem::path(files[member.file]).parent_path());
+      folders.insert(support::path_of(files[member.file]).parent_path());
     }
     for (const auto& folder : folders) ++places_in[folder];
   }

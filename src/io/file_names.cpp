@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mixel/io/read.hpp"
+#include "support/path_text.hpp"
 #include "support/text.hpp"
 
 namespace mixel::io {
@@ -17,7 +18,7 @@ bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 }  // namespace
 
 std::string lower_extension(const std::filesystem::path& path) {
-  return support::lower_case(path.extension().string());
+  return support::lower_case(support::text_of(path.extension()));
 }
 
 std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {
@@ -44,7 +45,7 @@ std::optional<VolumeName> parse_volume_name(const std::filesystem::path& path) {
 std::filesystem::path pair_half(const std::filesystem::path& path, FileKind wanted) {
   const auto name = parse_volume_name(path);
   if (!name || name->kind == wanted) return path;
-  std::string suffix = path.string().substr(name->stem.string().size());
+  std::string suffix = support::text_of(path).substr(support::text_of(name->stem).size());
   const bool capitals = is_capital(suffix[1]);
   suffix.replace(1, 3,
                  wanted == FileKind::pair_header ? (capitals ? "HDR" : "hdr") : (capitals ? "IMG" : "img"));

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "io/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::io {
 namespace {
@@ -69,7 +70,7 @@ std::size_t ItkClient::ask(protocol::Task task, const std::filesystem::path& fil
                            std::string_view attachment) {
   cancel_.throw_if_cancelled();
   if (!process_) start();
-  const std::u8string path = file.u8string();
+  const std::string path = support::text_of(file);
   const protocol::Request request{task, static_cast<std::uint32_t>(path.size()), attachment.size()};
   if (!process_->write(&request, sizeof request) || !process_->write(path.data(), path.size())) lost();
   if (!process_->write(attachment.data(), attachment.size())) lost();

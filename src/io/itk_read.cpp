@@ -6,6 +6,7 @@
 #include "io/nifti_space.hpp"
 #include "io/text.hpp"
 #include "io/voxels.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::io {
 namespace {
@@ -30,7 +31,7 @@ void verify_nrrd_gzip(const std::filesystem::path& path, const CancelToken& canc
     if (line.empty()) break;
     gzip = gzip || line.starts_with("encoding: gz");
     if (line.starts_with("data file: ") || line.starts_with("datafile: ")) {
-      detached = path.parent_path() / line.substr(line.find(": ") + 2);
+      detached = path.parent_path() / support::path_of(line.substr(line.find(": ") + 2));
     }
   }
   if (gzip && detached.empty()) InputStream(path, true, cancel, header.tellg()).finish();

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/text.hpp"
+#include "support/path_text.hpp"
 
 // Hidden files are named TAG0.tmp, TAG0.old and TAG.lock. A tag is ".mixel-", digits for the machine, an "x",
 // random digits and "-".
@@ -38,7 +39,7 @@ const fs::path& created(const fs::path& file) {
 
 /// Empty unless the name is that of a hidden file.
 std::string tag_of(const fs::path& file) {
-  const std::string name = file.filename().string();
+  const std::string name = support::text_of(file.filename());
   if (!name.starts_with(hidden_start)) return {};
   const std::size_t dash = name.find_first_not_of("0123456789abcdefx", hidden_start.size());
   const std::size_t dot = name.find_first_not_of("0123456789", dash + 1);

@@ -10,6 +10,7 @@
 #include "io/itk_read.hpp"
 #include "io/nifti_read.hpp"
 #include "io/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::io {
 namespace {
@@ -19,7 +20,7 @@ void refuse_unfetched(const std::filesystem::path& path) {
   std::error_code error;
   std::string pointer;
   if (!exists(path, error)) {
-    pointer = read_symlink(path, error).generic_string();
+    pointer = support::generic_text_of(read_symlink(path, error));
   } else if (is_regular_file(path, error) && file_size(path, error) < 1024) {
     std::getline(std::ifstream(path), pointer);
   }
@@ -37,7 +38,7 @@ Volume read_any(const std::filesystem::path& path, const ReadOptions& options) {
   const auto name = parse_volume_name(path);
   if (!name && looks_like_dicom(path)) {
     // A disc may show it as "dicomdir" or "DICOMDIR;1".
-    const bool is_index = support::lower_case(path.filename().string()).starts_with("dicomdir");
+    const bool is_index = support::lower_case(support::text_of(path.filename())).starts_with("dicomdir");
     return read_dicom(is_index ? path.parent_path() / "." : path, options);
   }
   if (!name) {

@@ -1,6 +1,7 @@
 #include "mixel/io/subject.hpp"
 
 #include "mixel/io/read.hpp"
+#include "support/path_text.hpp"
 #include "support/span.hpp"
 #include "support/text.hpp"
 #include "support/workers.hpp"
@@ -41,7 +42,8 @@ std::vector<Source> list_sources(const SubjectFiles& files) {
 
 /// For the outputs. Folders and DICOM files are often named after the patient, so their names stay out.
 std::string recorded_name(const Source& source) {
-  if (!is_folder(source.path) && strip_volume_suffix(source.path)) return source.path.filename().string();
+  if (!is_folder(source.path) && strip_volume_suffix(source.path))
+    return support::text_of(source.path.filename());
   return source.series && source.series->index ? "DICOM series " + std::to_string(*source.series->index)
                                                : "DICOM series";
 }
@@ -82,7 +84,7 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const Source& source = sources[i];
     const std::string name =
-        files.in_memory.contains(source.path) ? source.path.string() : recorded_name(source);
+        files.in_memory.contains(source.path) ? support::text_of(source.path) : recorded_name(source);
     if (const auto& series = volumes[i].series()) {
       if (i == 0) record.source = series->acquisition;
       if (!series->objection.empty())
@@ -92,7 +94,8 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
     }
     if (i > 0) {
       volumes[i] = (files.on_one_grid ? conform : conformed_if_alike)(
-          volumes[i], volumes[0].geometry(), "the " + source.role + " '" + source.path.string() + "'");
+          volumes[i], volumes[0].geometry(),
+          "the " + source.role + " '" + support::text_of(source.path) + "'");
     }
     const std::string lead = sources.size() > 1 ? name + ": " : "";
     for (const std::string& warning : volumes[i].warnings()) record.warnings.push_back(lead + warning);
@@ -118,8 +121,8 @@ void refuse_to_replace_inputs(const SubjectFiles& files, const std::vector<std::
   for (const auto& output : outputs) {
     for (const auto& input : inputs) {
       if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
-        throw InputError("output_is_input",
-                         "'" + output.string() + "' is both an input and an output. Choose another name.");
+        throw InputError("output_is_input", "'" + support::text_of(output) +
+                                                "' is both an input and an output. Choose another name.");
       }
     }
   }

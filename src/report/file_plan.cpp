@@ -8,6 +8,7 @@
 #include "report/label_tables.hpp"
 #include "report/segmentation_page.hpp"
 #include "support/class_name.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::report {
 namespace {
@@ -201,7 +202,7 @@ class Planner {
 }  // namespace
 
 FilePath with_prefix(const io::SaveOptions& save, const std::string& ending) {
-  return FilePath(save.prefix) += '_' + ending;
+  return FilePath(save.prefix) += support::path_of('_' + ending);
 }
 
 std::vector<PlannedFile> plan_files(const io::SaveOptions& save, const PipelineOptions& options,

@@ -9,6 +9,7 @@
 #include "mixel/io/read.hpp"
 #include "report/json.hpp"
 #include "support/contrast_name.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/text.hpp"
 #include "support/thread_pool.hpp"
@@ -19,7 +20,7 @@ namespace {
 using report::Json;
 
 std::string prefix_of(const std::filesystem::path& path) {
-  std::string name = path.string();
+  std::string name = support::text_of(path);
   for (const std::string_view ending :
        {"_stats.json", "_report.html", "_desc-aseg_dseg.nii.gz", "_dseg.nii.gz"}) {
     if (name.ends_with(ending)) return name.erase(name.size() - ending.size());
@@ -60,17 +61,19 @@ class ResultReader {
 
  private:
   [[noreturn]] void refuse(const std::string& ending, const char* cause) const {
-    throw InputError("bad_result", support::in_quotes(prefix_ + '_' + ending) + ' ' + cause + '.');
+    throw InputError("bad_result",
+                     support::in_quotes(support::path_of(prefix_ + '_' + ending)) + ' ' + cause + '.');
   }
 
   std::ifstream open(const std::string& ending) const {
-    std::ifstream file(prefix_ + '_' + ending);
+    std::ifstream file(support::path_of(prefix_ + '_' + ending));
     if (!file) refuse(ending, "cannot be opened");
     return file;
   }
 
   Volume volume(const std::string& name) const {
-    const Volume stored = read_volume(prefix_ + '_' + name + ".nii.gz", {.cancel = cancel_});
+    const Volume stored =
+        read_volume(support::path_of(prefix_ + '_' + name + ".nii.gz"), {.cancel = cancel_});
     try {
       return conform(stored, subject_.geometry(), "the result");
     } catch (const InputError&) {

@@ -5,6 +5,7 @@
 #include "report/file_plan.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/span.hpp"
 #include "support/workers.hpp"
@@ -132,9 +133,9 @@ std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& o
                                const InputCounts& counts) {
   const Path name = save.prefix.filename();
   if (name.empty() || name == "." || name == "..") {
-    throw InputError("prefix_is_folder", "The output prefix '" + save.prefix.string() +
+    throw InputError("prefix_is_folder", "The output prefix '" + support::text_of(save.prefix) +
                                              "' names a folder. Add the start of the file names, as in '" +
-                                             (save.prefix / "sub-01").string() + "'.");
+                                             support::text_of(save.prefix / "sub-01") + "'.");
   }
   std::vector<Path> paths;
   for (const PlannedFile& file : report::plan_files(save, options, counts)) paths.push_back(file.path);
@@ -185,7 +186,7 @@ void ResultWriter::write(const Input& input, const Geometry& geometry, const Res
     const auto start = std::chrono::steady_clock::now();
     file.is_in(result) ? file.write(files_, file.path, run) : files_.leave_out(file.path);
     if (file.is_in(result) && file.is_large())
-      spans[i] = support::span_since(start, file.path.filename().string());
+      spans[i] = support::span_since(start, support::text_of(file.path.filename()));
   });
   std::erase_if(spans, [](const Span& span) { return span.name.empty(); });
   spans.push_back(support::span_since(started, "write"));

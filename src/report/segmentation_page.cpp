@@ -12,6 +12,7 @@
 #include "report/html.hpp"
 #include "report/mosaic.hpp"
 #include "report/quality_sections.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::report {
 namespace {
@@ -225,7 +226,8 @@ std::string page_with_slices_of(int max_pixels, const Run& run) {
   std::vector<std::string> subtitle = run.record.images;
   subtitle.push_back(fmt::format("{} voxels of {:.3g} mm", fmt::join(result.grid.size, "×"),
                                  fmt::join(result.grid.spacing_mm, "×")));
-  return html_page(run.save.prefix.filename().string(), fmt::format("{}", fmt::join(subtitle, " · ")), body,
+  return html_page(support::text_of(run.save.prefix.filename()),
+                   fmt::format("{}", fmt::join(subtitle, " · ")), body,
                    volumes_css + mosaic_css() + quality_css());
 }
 

@@ -7,6 +7,7 @@
 #include "mixel/version.hpp"
 #include "report/json.hpp"
 #include "report/label_tables.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::report {
 namespace {
@@ -14,14 +15,14 @@ namespace {
 /// The files go by the names in the record.
 io::Settings settings_of(const Run& run) {
   const io::RunRecord& record = run.record;
-  io::Settings settings{.files = {.images = {record.images.begin(), record.images.end()},
-                                  .mask = record.mask,
-                                  .priors = {record.priors.begin(), record.priors.end()},
-                                  .lesions = record.lesions},
+  io::Settings settings{.files = {.images = support::paths_of(record.images),
+                                  .mask = support::path_of(record.mask),
+                                  .priors = support::paths_of(record.priors),
+                                  .lesions = support::path_of(record.lesions)},
                         .pipeline = {.model = run.options, .contrast = run.options.contrast},
                         .engine = record.engine,
                         .save = run.save,
-                        .atlas_folder = record.atlas};
+                        .atlas_folder = support::path_of(record.atlas)};
   if (run.pipeline == nullptr) return settings;
   settings.pipeline = *run.pipeline;
   settings.pipeline.use_atlas = run.pipeline->wants_atlas(!run.input.priors.empty());

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/path_text.hpp"
+
 namespace mixel::io {
 namespace {
 
@@ -34,7 +36,7 @@ PipelineOptions options_for(const Settings& settings, Subject& subject) {
   record.engine = settings.engine;
   if (!settings.atlas_folder.empty())
     record.atlas =
-        (absolute(settings.atlas_folder) / "").lexically_normal().parent_path().filename().string();
+        support::text_of((absolute(settings.atlas_folder) / "").lexically_normal().parent_path().filename());
   record.channels_trusted = !settings.align_chosen && !settings.wants_atlas() &&
                             std::ranges::all_of(subject.channels, is_on_first_grid);
   PipelineOptions options = settings.pipeline;

@@ -12,6 +12,7 @@
 #include "mixel/io/atlas.hpp"
 #include "support/contrast_name.hpp"
 #include "support/parse_number.hpp"
+#include "support/path_text.hpp"
 #include "support/text.hpp"
 
 namespace mixel::io {
@@ -48,18 +49,18 @@ void parse_mask(Settings& s, Text text) {
   s.pipeline.mask = text == "nonzero" ? MaskMode::nonzero
                     : text == "auto"  ? MaskMode::brain
                                       : MaskMode::by_image;
-  s.files.mask = s.pipeline.mask == MaskMode::by_image ? text : "";
+  s.files.mask = support::path_of(s.pipeline.mask == MaskMode::by_image ? text : "");
 }
 
 Value read_mask(const Settings& s) {
-  if (!s.files.mask.empty() || s.pipeline.mask == MaskMode::by_image) return s.files.mask.string();
+  if (!s.files.mask.empty() || s.pipeline.mask == MaskMode::by_image) return support::text_of(s.files.mask);
   return std::string(s.pipeline.mask == MaskMode::brain ? "auto" : "nonzero");
 }
 
 Value read_priors(const Settings& s) {
   std::vector<std::string> names;
   names.reserve(s.files.priors.size());
-  for (const auto& prior : s.files.priors) names.push_back(prior.string());
+  for (const auto& prior : s.files.priors) names.push_back(support::text_of(prior));
   return names;
 }
 
@@ -74,11 +75,11 @@ Value read_align(const Settings& s) {
 
 void parse_lesions(Settings& s, Text text) {
   s.pipeline.find_lesions = text == "auto";
-  s.files.lesions = text == "auto" || text == "none" ? "" : text;
+  s.files.lesions = support::path_of(text == "auto" || text == "none" ? "" : text);
 }
 
 Value read_lesions(const Settings& s) {
-  if (!s.files.lesions.empty()) return s.files.lesions.filename().string();
+  if (!s.files.lesions.empty()) return support::text_of(s.files.lesions.filename());
   return std::string(s.pipeline.find_lesions && s.wants_atlas() ? "auto" : "none");
 }
 
@@ -127,7 +128,7 @@ std::vector<Setting> input_settings() {
        .help = "A probability map. Give it once for each class, from CSF to white matter.",
        .effect = Effect::input,
        .repeatable = true,
-       .parse = [](Settings& s, Text text) { s.files.priors.emplace_back(text); },
+       .parse = [](Settings& s, Text text) { s.files.priors.push_back(support::path_of(text)); },
        .read = read_priors},
       number(
           {.name = "prior-weight",
@@ -141,14 +142,14 @@ std::vector<Setting> input_settings() {
 
 void parse_atlas(Settings& s, Text text) {
   s.pipeline.use_atlas = text != "none";
-  s.atlas_folder = text == "auto" || text == "none" ? "" : text;
+  s.atlas_folder = support::path_of(text == "auto" || text == "none" ? "" : text);
   s.pipeline.atlas = s.atlas_folder.empty() ? nullptr : io::read_atlas(s.atlas_folder);
 }
 
 Value read_atlas_name(const Settings& s) {
   if (!s.wants_atlas()) return std::string("none");
   if (!s.pipeline.atlas) return std::string("auto");
-  return s.atlas_folder.empty() ? "given" : s.atlas_folder.string();
+  return s.atlas_folder.empty() ? "given" : support::text_of(s.atlas_folder);
 }
 
 void parse_contrast(Settings& s, Text text) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "mixel/io/read.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -34,8 +35,8 @@ BidsName split_bids_stem(const std::string& stem) {
 
 std::optional<BidsName> parse_bids_name(const std::filesystem::path& file) {
   const auto stem = io::strip_volume_suffix(file.filename());
-  if (!stem || !stem->string().starts_with("sub-")) return std::nullopt;
-  const BidsName name = split_bids_stem(stem->string());
+  if (!stem || !support::text_of(*stem).starts_with("sub-")) return std::nullopt;
+  const BidsName name = split_bids_stem(support::text_of(*stem));
   if (std::ranges::count(image_suffixes, name.suffix) == 0) return std::nullopt;
   return name;
 }
@@ -44,8 +45,9 @@ std::optional<std::filesystem::path> data_set_of(const std::filesystem::path& fi
   const auto name = parse_bids_name(file);
   if (!name || file.parent_path().filename() != "anat") return std::nullopt;
   std::filesystem::path folder = file.parent_path().parent_path();
-  if (folder.filename().string().starts_with("ses-")) folder = folder.parent_path();
-  return folder.filename() == name->entity("sub") ? std::optional(folder.parent_path()) : std::nullopt;
+  if (support::text_of(folder.filename()).starts_with("ses-")) folder = folder.parent_path();
+  return support::text_of(folder.filename()) == name->entity("sub") ? std::optional(folder.parent_path())
+                                                                    : std::nullopt;
 }
 
 bool is_wanted(const BidsName& name, Contrast contrast) {

@@ -4,6 +4,7 @@
 
 #include "study/text.hpp"
 #include "support/glob.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -13,7 +14,7 @@ using Parts = std::span<const std::string>;
 std::vector<std::string> parts_of(const std::filesystem::path& path) {
   std::vector<std::string> parts;
   for (const auto& part : path.relative_path()) {
-    if (!part.empty()) parts.push_back(part.string());
+    if (!part.empty()) parts.push_back(support::text_of(part));
   }
   return parts;
 }
@@ -36,7 +37,7 @@ BidsIgnore::BidsIgnore(const std::filesystem::path& data_set) {
     Rule rule{.negated = line.starts_with('!'), .folders_only = line.ends_with('/')};
     line.remove_prefix(rule.negated ? 1 : 0);
     const bool is_anchored = line.find('/') < line.size() - 1;
-    rule.parts = parts_of((is_anchored ? "" : "**/") + std::string(line));
+    rule.parts = parts_of(support::path_of((is_anchored ? "" : "**/") + std::string(line)));
     rules_.push_back(std::move(rule));
   }
 }

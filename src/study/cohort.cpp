@@ -10,6 +10,7 @@
 #include "study/scan_list.hpp"
 #include "study/text.hpp"
 #include "support/glob.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -29,8 +30,8 @@ void rename_clashing(std::vector<Scan>& scans, const Rename& rename) {
 void choose_names(std::vector<Scan>& scans) {
   std::map<std::string, std::string> mirrored;
   for (Scan& scan : scans) {
-    const Path place = scan.name;
-    mirrored[scan.source] = io::strip_volume_suffix(place).value_or(place).generic_string();
+    const Path place = support::path_of(scan.name);
+    mirrored[scan.source] = support::generic_text_of(io::strip_volume_suffix(place).value_or(place));
     const auto bids = parse_bids_name(place);
     scan.name = bids ? derivative_prefix(*bids) : mirrored[scan.source];
     if (!bids) continue;
@@ -42,12 +43,13 @@ void choose_names(std::vector<Scan>& scans) {
 }
 
 bool is_included(const Scan& scan, const std::string& pattern) {
-  const auto matches = [wanted = as_shown(pattern)](const Path& name) {
-    return support::matches_glob(wanted, as_shown(name.generic_string()));
+  const auto matches = [wanted = as_shown(pattern)](const Path& path) {
+    return support::matches_glob(wanted, as_shown(support::generic_text_of(path)));
   };
-  const Path source = scan.source;
-  return matches(source) || std::any_of(source.begin(), source.end(), matches) || matches(scan.name) ||
-         matches(Path(scan.name).filename());
+  const Path source = support::path_of(scan.source);
+  const Path name = support::path_of(scan.name);
+  return matches(source) || std::any_of(source.begin(), source.end(), matches) || matches(name) ||
+         matches(name.filename());
 }
 
 /// Keeps the scans that one of the choices, if there are any, names.

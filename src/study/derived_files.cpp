@@ -5,6 +5,7 @@
 #include "mixel/io/read.hpp"
 #include "study/bids.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 #include "support/words.hpp"
 
 namespace mixel::study {
@@ -48,7 +49,8 @@ std::string why_no_scan(const Path& file, const std::vector<std::string>& includ
     }
     return "";
   }
-  const std::string word = telling_word(io::strip_volume_suffix(file.filename()).value_or("").string());
+  const std::string word =
+      telling_word(support::text_of(io::strip_volume_suffix(file.filename()).value_or("")));
   return word.empty() || is_asked_for(word, include) ? "" : "a mask or a map, as '" + word + "' says";
 }
 

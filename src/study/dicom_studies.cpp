@@ -9,6 +9,7 @@
 
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 #include "support/words.hpp"
 #include "support/workers.hpp"
 
@@ -25,8 +26,8 @@ Path common_folder(Path a, const Path& b) {
 /// The first folder that holds it whole, or else the one above all its parts.
 Path home_of(const io::Series& series) {
   if (!series.whole_in.empty()) return series.whole_in.front();
-  Path home = Path(series.files.front()).parent_path();
-  for (const Path file : series.files) home = common_folder(home, file.parent_path());
+  Path home = support::path_of(series.files.front()).parent_path();
+  for (const Path& file : support::paths_of(series.files)) home = common_folder(home, file.parent_path());
   return home;
 }
 
@@ -116,18 +117,18 @@ void name_patients(std::vector<Scan>& scans) {
   std::map<std::uint64_t, std::vector<Scan*>> patients;
   std::map<Path, std::size_t> scans_below;
   for (Scan& scan : scans) {
-    for (Path folder = scan.name; folder.has_relative_path(); folder = folder.parent_path())
+    for (Path folder = support::path_of(scan.name); folder.has_relative_path(); folder = folder.parent_path())
       ++scans_below[folder];
     if (scan.image.series && scan.image.series->patient != 0)
       patients[scan.image.series->patient].push_back(&scan);
   }
   for (auto& [patient, own] : patients) {
     std::ranges::sort(own, {}, [](const Scan* scan) { return std::tie(scan->day, scan->name); });
-    Path folder = own.front()->name;
-    for (const Scan* scan : own) folder = common_folder(folder, scan->name);
-    std::string label = own.front()->name;
+    Path folder = support::path_of(own.front()->name);
+    for (const Scan* scan : own) folder = common_folder(folder, support::path_of(scan->name));
+    std::string label = support::path_of(own.front()->name);
     for (; folder.has_relative_path() && scans_below[folder] == own.size(); folder = folder.parent_path())
-      label = folder.generic_string();
+      label = support::generic_text_of(folder);
     for (std::size_t i = 0; i < own.size(); ++i) {
       own[i]->participant = label;
       if (own.size() > 1) own[i]->session = "ses-" + std::to_string(i + 1);
@@ -144,7 +145,7 @@ class DicomTree {
     Scan scan{.image = {home_of(study.front())}};
     for (const io::Series& series : study) {
       scan.image.path = common_folder(scan.image.path, home_of(series));
-      for (const Path file : series.files) {
+      for (const Path& file : support::paths_of(series.files)) {
         for (Path up = file.parent_path();
              up.has_relative_path() && used_folders_.insert(place_of(up)).second;)
           up = up.parent_path();
@@ -165,8 +166,9 @@ class DicomTree {
   void add_damaged(const std::vector<Path>& files) {
     for (const Path& file : files) {
       const Path folder = file.parent_path();
-      const bool is_dicom = support::is_among(lower_case(file.extension().string()), {".dcm", ".ima"}) ||
-                            has_dicom_preamble(file);
+      const bool is_dicom =
+          support::is_among(lower_case(support::text_of(file.extension())), {".dcm", ".ima"}) ||
+          has_dicom_preamble(file);
       if (is_dicom && used_folders_.insert(place_of(folder)).second) {
         const std::string cause =
             "the DICOM file " + in_quotes(file) + " is damaged or cannot be opened. Copy or export it again";
@@ -191,7 +193,9 @@ class DicomTree {
   }
 
  private:
-  std::string place_of(const Path& path) const { return path.lexically_relative(root_).generic_string(); }
+  std::string place_of(const Path& path) const {
+    return support::generic_text_of(path.lexically_relative(root_));
+  }
 
   static bool has_dicom_preamble(const Path& file) {
     std::string start(132, '\0');

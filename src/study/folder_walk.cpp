@@ -11,28 +11,30 @@
 #include "study/dicom_studies.hpp"
 #include "study/ledger.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
 
 bool is_named(const Path& path, std::string_view start) {
-  return path.filename().string().starts_with(start);
+  return support::text_of(path.filename()).starts_with(start);
 }
 
 /// Whether `mixel segment` wrote it.
 bool is_output(const std::string& stem) {
-  return std::ranges::any_of(
-      std::array{"_desc-", "_label-", "_space-", "_from-", "_dseg"}, [&](const char* part) {
-        const std::size_t start = stem.rfind(part);
-        return start != std::string::npos && is_present(stem.substr(0, start) + "_stats.json");
-      });
+  return std::ranges::any_of(std::array{"_desc-", "_label-", "_space-", "_from-", "_dseg"},
+                             [&](const char* part) {
+                               const std::size_t start = stem.rfind(part);
+                               return start != std::string::npos &&
+                                      is_present(support::path_of(stem.substr(0, start) + "_stats.json"));
+                             });
 }
 
 /// The voxels of a pair, for which its header stands.
 bool is_second_half(const Path& file, const std::string& stem) {
-  std::string suffix = file.string().substr(stem.size());
+  std::string suffix = support::text_of(file).substr(stem.size());
   if (!lower_case(suffix).starts_with(".img")) return false;
-  return is_present(stem + suffix.replace(1, 3, suffix[1] == 'I' ? "HDR" : "hdr"));
+  return is_present(support::path_of(stem + suffix.replace(1, 3, suffix[1] == 'I' ? "HDR" : "hdr")));
 }
 
 class Walk {
@@ -62,7 +64,9 @@ class Walk {
 
  private:
   std::string wanted_suffix() const { return bids_suffix(search_.contrast); }
-  std::string place_of(const Path& path) const { return path.lexically_relative(root_).generic_string(); }
+  std::string place_of(const Path& path) const {
+    return support::generic_text_of(path.lexically_relative(root_));
+  }
 
   std::vector<Path> entries(const Path& folder) {
     search_.cancel.throw_if_cancelled();
@@ -104,7 +108,8 @@ class Walk {
 
   void visit_subject(const Path& subject, const BidsIgnore& ignore) {
     const std::vector<std::string>& chosen = search_.participants;
-    if (!chosen.empty() && std::ranges::count(chosen, subject.filename().string().substr(4)) == 0) return;
+    if (!chosen.empty() && std::ranges::count(chosen, support::text_of(subject.filename()).substr(4)) == 0)
+      return;
     if (is_left_out(subject, subject.parent_path(), ignore)) return;
     const std::size_t before = cohort_.scans.size();
     const std::size_t passed_over_before = cohort_.passed_over.size();
@@ -129,7 +134,7 @@ class Walk {
       return false;
     }
     for (const std::string& label : search_.participants) {
-      if (folder == root_ && !is_folder(folder / ("sub-" + label)))
+      if (folder == root_ && !is_folder(folder / support::path_of("sub-" + label)))
         throw InputError("no_such_scan", in_quotes(root_) + " has no participant '" + label + "'.");
     }
     const BidsIgnore ignore(folder);
@@ -160,10 +165,11 @@ class Walk {
       if (is_folder(entry)) {
         if (is_worth_entering(entry)) visit(entry);
       } else if (const auto stem = io::strip_volume_suffix(entry)) {
-        visit_volume(entry, stem->string());
+        visit_volume(entry, support::text_of(*stem));
       } else if (std::error_code error; is_regular_file(entry, error)) {
-        other_files_.push_back(entry.string());
-      } else if (read_symlink(entry, error).generic_string().find("/annex/objects/") != std::string::npos) {
+        other_files_.push_back(support::text_of(entry));
+      } else if (support::generic_text_of(read_symlink(entry, error)).find("/annex/objects/") !=
+                 std::string::npos) {
         ++dangling_links_;
       }
     }

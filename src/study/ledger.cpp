@@ -9,6 +9,7 @@
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::study {
@@ -62,7 +63,8 @@ Record parse_record(const nlohmann::json& json) {
   json.at("stamp").get_to(record.stamp);
   json.at("files").get_to(record.files);
   // These files get deleted, so a damaged record must not lead out of the scan's own.
-  std::erase_if(record.files, [](const auto& file) { return Path(file.first).has_parent_path(); });
+  std::erase_if(record.files,
+                [](const auto& file) { return support::path_of(file.first).has_parent_path(); });
   io::CohortScan& outcome = record.outcome;
   using enum io::CohortScan::Status;
   outcome.status = json.at("status") == "done" ? done : json.at("status") == "failed" ? failed : pending;
@@ -175,7 +177,8 @@ void Ledger::clear_leftovers(const std::vector<Scan>& scans) const {
   const auto yesterday = std::filesystem::file_time_type::clock::now() - std::chrono::hours(24);
   clear_leftovers_if([&](const Path& folder) {
     std::error_code gone;
-    return owners.contains(folder.stem().string()) || (last_write_time(folder, gone) < yesterday && !gone);
+    return owners.contains(support::text_of(folder.stem())) ||
+           (last_write_time(folder, gone) < yesterday && !gone);
   });
 }
 

@@ -10,6 +10,7 @@
 
 #include "mixel/cohort.hpp"
 #include "study/cohort.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 
@@ -62,7 +63,7 @@ class Ledger {
 
   const Path& output() const { return output_; }
   Path output_file(const Scan& scan, const std::string& ending) const {
-    return output_ / (scan.name + ending);
+    return output_ / support::path_of(scan.name + ending);
   }
 
   /// Empty if the scan was never tried. Throws InputError for a newer mixel's record.

@@ -9,6 +9,7 @@
 #include "study/bids.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -74,7 +75,7 @@ class Lookup {
     const io::Attributes own = std::exchange(scan.attributes, {});
     const auto own_day = scan.day;
     add_participant_row(scan, data_set.value_or(folder));
-    if (data_set) add_session_rows(scan, *data_set / scan.participant);
+    if (data_set) add_session_rows(scan, *data_set / support::path_of(scan.participant));
     for (const auto& [heading, value] : own) set_attribute(scan, heading, value);
     if (own_day) scan.day = own_day;
   }
@@ -127,9 +128,9 @@ class Lookup {
     }
     const KeyedTable& table = known->second;
     if (table.rows.empty()) return;
-    const Path name = scan.name;
+    const Path name = support::path_of(scan.name);
     for (const std::string& id :
-         {scan.participant, scan.name, name.begin()->string(), name.filename().string()}) {
+         {scan.participant, scan.name, support::text_of(*name.begin()), support::text_of(name.filename())}) {
       const Cells* row = id.empty() ? nullptr : table.find(id, scan.session);
       if (row == nullptr) continue;
       if (id != scan.participant) scan.participant = (*row)[table.key];
@@ -145,11 +146,13 @@ class Lookup {
 
   void add_session_rows(Scan& scan, const Path& subject) {
     if (scan.session.empty()) return;
-    const KeyedTable sessions = load(subject / (scan.participant + "_sessions.tsv"), {"session_id"});
+    const KeyedTable sessions =
+        load(subject / support::path_of(scan.participant + "_sessions.tsv"), {"session_id"});
     if (const Cells* row = sessions.find(scan.session)) add_attributes(scan, sessions, *row, {sessions.key});
-    const KeyedTable files =
-        load(subject / scan.session / (scan.participant + '_' + scan.session + "_scans.tsv"), {"filename"});
-    if (const Cells* row = files.find("anat/" + scan.image.path.filename().string()))
+    const KeyedTable files = load(subject / support::path_of(scan.session) /
+                                      support::path_of(scan.participant + '_' + scan.session + "_scans.tsv"),
+                                  {"filename"});
+    if (const Cells* row = files.find("anat/" + support::text_of(scan.image.path.filename())))
       take_date(scan, files, *row);
   }
 

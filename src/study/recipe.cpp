@@ -9,6 +9,7 @@
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -18,7 +19,7 @@ std::string file_state(const Path& file) {
   const auto size = file_size(file, error);
   if (error) return "";
   const auto time = last_write_time(file, error).time_since_epoch();
-  return fmt::format("{} {} {};", file.filename().string(), size,
+  return fmt::format("{} {} {};", support::text_of(file.filename()), size,
                      std::chrono::duration_cast<std::chrono::microseconds>(time).count());
 }
 
@@ -28,7 +29,8 @@ std::string folder_state(const Path& folder) {
   std::error_code error;
   fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
   for (; !error && entry != end(entry); entry.increment(error)) {
-    if (!entry->path().filename().string().starts_with('.')) states.push_back(file_state(entry->path()));
+    if (!support::text_of(entry->path().filename()).starts_with('.'))
+      states.push_back(file_state(entry->path()));
   }
   std::ranges::sort(states);
   std::string all;
@@ -40,7 +42,8 @@ std::string input_state(const Path& path) {
   if (is_folder(path)) return folder_state(path);
   std::string state = file_state(path);
   const auto stem = io::strip_volume_suffix(path);
-  if (!stem || lower_case(path.string().substr(stem->string().size())).starts_with(".nii")) return state;
+  if (!stem || lower_case(support::text_of(path).substr(support::text_of(*stem).size())).starts_with(".nii"))
+    return state;
   // The other formats may keep header and voxels apart.
   for (const char* suffix :
        {".hdr", ".img", ".HDR", ".IMG", ".hdr.gz", ".img.gz", ".raw", ".raw.gz", ".zraw"}) {
@@ -74,7 +77,7 @@ std::string later_options(const io::Settings& settings) {
 std::string image_state(const Image& image) {
   if (!image.series) return input_state(image.path);
   std::string state = fmt::format("stack {:x} ", image.series->stack);
-  for (const std::string& file : image.series->files) state += file_state(file);
+  for (const std::string& file : image.series->files) state += file_state(support::path_of(file));
   return state;
 }
 
@@ -107,7 +110,7 @@ std::vector<std::string> Recipe::endings(const Scan& scan) const {
   settings.save.prefix = "x";
   std::vector<std::string> names;
   for (const Path& file : io::result_files(settings.save, settings.pipeline, settings.counts()))
-    names.push_back(file.string().substr(1));
+    names.push_back(support::text_of(file).substr(1));
   return names;
 }
 

@@ -7,6 +7,7 @@
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -73,7 +74,7 @@ class ScanJob {
     if (scan_.problem) throw InputError(*scan_.problem);
     refuse_to_replace_foreign_files();
     io::Settings settings = recipe_.for_scan(scan_);
-    settings.save.prefix = work_.path() / Path(scan_.name).filename();
+    settings.save.prefix = work_.path() / support::path_of(scan_.name).filename();
     settings.save.output.cancel = cancel;
     io::ResultWriter writer(settings.save, settings.pipeline, settings.counts());
 
@@ -125,11 +126,11 @@ class ScanJob {
   }
 
   void deliver() {
-    const std::string stem = Path(scan_.name).filename().string();
+    const std::string stem = support::text_of(support::path_of(scan_.name).filename());
     std::vector<std::string> endings;
     for (const std::string& ending : endings_) {
       std::error_code reported_on_delivery;
-      const Path made = work_.path() / (stem + ending);
+      const Path made = work_.path() / support::path_of(stem + ending);
       if (status(made, reported_on_delivery).type() != std::filesystem::file_type::not_found) {
         endings.push_back(ending);
         record_.files[ending] = file_size(made, reported_on_delivery);
@@ -146,7 +147,7 @@ class ScanJob {
       if (!error && std::ranges::count(endings, ending) == 0) record_.files.erase(ending);
     }
     for (const std::string& ending : endings)
-      work_.deliver(stem + ending, ledger_.output_file(scan_, ending));
+      work_.deliver(support::path_of(stem + ending), ledger_.output_file(scan_, ending));
     // The record must not reach the disk before the files' names do.
     make_durable(ledger_.output_file(scan_, "").parent_path());
   }

@@ -13,19 +13,22 @@
 #include "study/participants.hpp"
 #include "study/table_file.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::study {
 namespace {
 
 Path resolved(std::string text, const Path& base) {
-  if (const char* home = std::getenv("HOME"); home != nullptr && text.starts_with("~/"))
-    text.replace(0, 1, home);
-  if (!is_listed(base / text)) std::ranges::replace(text, '\\', '/');
+  if (const Path home = support::home_folder(); !home.empty() && text.starts_with("~/"))
+    text.replace(0, 1, support::text_of(home));
+  if (!is_listed(base / support::path_of(text))) std::ranges::replace(text, '\\', '/');
   // A Mac takes accents apart in file names, and a spreadsheet does not.
   for (const auto respelt : {composed, decomposed}) {
-    if (!is_listed(base / text) && is_listed(base / respelt(text))) text = respelt(text);
+    if (!is_listed(base / support::path_of(text)) && is_listed(base / support::path_of(respelt(text))))
+      text = respelt(text);
   }
-  Path path = base / text;
+  Path path = base / support::path_of(text);
   // After a link, ".." leads elsewhere than it seems to.
   if (std::error_code error; !is_present(path) || is_same_file(path, path.lexically_normal())) {
     path = path.lexically_normal();
@@ -38,15 +41,15 @@ Path resolved(std::string text, const Path& base) {
 /// The list's folder, unless the paths only make sense in the current one, as after `find . >lists/a.txt`.
 Path base_folder(const Path& list, const Table& table) {
   const Path here = std::filesystem::current_path();
-  for (const Path& base : {resolved(list.string(), here).parent_path(), here}) {
+  for (const Path& base : {resolved(support::text_of(list), here).parent_path(), here}) {
     const auto is_found = [&](const Cells& row) {
       const std::string& text = row[table.key];
-      return !text.empty() && Path(text).is_relative() && !text.starts_with("~/") &&
+      return !text.empty() && support::path_of(text).is_relative() && !text.starts_with("~/") &&
              is_listed(resolved(text, base));
     };
     if (std::ranges::any_of(table.rows, is_found)) return base;
   }
-  return resolved(list.string(), here).parent_path();
+  return resolved(support::text_of(list), here).parent_path();
 }
 
 void name_by_place(std::vector<Scan>& scans, const Path& base) {
@@ -62,7 +65,7 @@ void name_by_place(std::vector<Scan>& scans, const Path& base) {
                         : !common.empty() && lies_below(scan.image.path, common)
                             ? common
                             : scan.image.path.root_path();
-    scan.name = scan.image.path.lexically_relative(folder).generic_string();
+    scan.name = support::generic_text_of(scan.image.path.lexically_relative(folder));
   }
 }
 
@@ -73,7 +76,7 @@ Table read_list(const Path& list) {
                      in_quotes(list) + " is one scan. Use 'mixel segment', or give a folder or a list.");
   }
   const auto is_path = [&](const std::string& line) {
-    return is_listed(list.parent_path() / lone_cell(line));
+    return is_listed(list.parent_path() / support::path_of(lone_cell(line)));
   };
   Table table = read_table(
       list, {"path", "paths", "filepath", "file_path", "file", "filename", "image", "scan", "t1w", "t1"},
@@ -81,7 +84,9 @@ Table read_list(const Path& list) {
   std::vector<Cells> rows;
   for (const std::string& line : table.above) {
     // What stands above a header is a title, unless it is a scan.
-    if (!table.headings.empty() && !is_path(line) && !io::strip_volume_suffix(lone_cell(line))) continue;
+    if (!table.headings.empty() && !is_path(line) &&
+        !io::strip_volume_suffix(support::path_of(lone_cell(line))))
+      continue;
     rows.emplace_back(std::max<std::size_t>(table.headings.size(), 1))[table.key] = lone_cell(line);
   }
   table.rows.insert(table.rows.begin(), rows.begin(), rows.end());
@@ -144,7 +149,8 @@ class Columns {
     const auto column = table_.column(headings);
     const auto has_file = [&](const Cells& row) {
       const std::string& cell = row[*column];
-      return !is_blank(cell) && (io::strip_volume_suffix(cell) || is_folder(resolved(cell, base_)));
+      return !is_blank(cell) &&
+             (io::strip_volume_suffix(support::path_of(cell)) || is_folder(resolved(cell, base_)));
     };
     if (!column || std::ranges::none_of(table_.rows, has_file)) return std::nullopt;
     used_.push_back(*column);

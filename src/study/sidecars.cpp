@@ -7,6 +7,7 @@
 #include "study/bids.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::study {
 namespace {
@@ -21,7 +22,7 @@ std::vector<Path> json_files_in(const Path& folder) {
 
 /// BIDS's inheritance: the same suffix, and no entity that the image lacks.
 bool applies_to(const Path& sidecar, const BidsName& image) {
-  const BidsName name = split_bids_stem(sidecar.stem().string());
+  const BidsName name = split_bids_stem(support::text_of(sidecar.stem()));
   return name.suffix == image.suffix && std::ranges::all_of(name.entities, [&](const std::string& entity) {
            return std::ranges::count(image.entities, entity) > 0;
          });

@@ -7,7 +7,10 @@ mixel_layer(mixel_support
   glob.hpp
   large_vector.hpp
   parse_number.hpp
+  path_text.hpp
   platform.cpp platform.hpp
+  platform_posix.cpp
+  platform_windows.cpp
   readable.hpp
   replace_file.cpp replace_file.hpp
   span.hpp

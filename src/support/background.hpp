@@ -24,7 +24,9 @@ template <class Value>
 bool ready_within(const std::future<Value>& result, std::chrono::milliseconds limit,
                   const CancelToken& cancel) {
   constexpr std::chrono::milliseconds poll{5};
-  for (; limit.count() > 0; limit -= poll) {
+  // By the clock, since a poll on Windows can take three times as long.
+  const auto start = std::chrono::steady_clock::now();
+  while (duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start) < limit) {
     if (result.wait_for(poll) == std::future_status::ready) return true;
     cancel.throw_if_cancelled();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -8,12 +9,36 @@
 #include <memory>
 #include <string>
 #include <system_error>
+#include <vector>
 
 // All that standard C++ does not offer.
 namespace mixel::support {
 
 /// The cores that this process may run on, which a cluster's scheduler may have limited.
 unsigned usable_cores();
+
+/// Empty if the variable is not set.
+std::filesystem::path environment_path(const char* name);
+/// Empty if the user has none.
+std::filesystem::path home_folder();
+
+/// The words after the program's name, as text_of() would give them. On Windows, argv has lost what the local
+/// code page lacks.
+std::vector<std::string> command_line(int argc, char** argv);
+
+/// Readies the process and its console for a command, and ends it with the status that `body` returns.
+/// Nothing is flushed or torn down.
+[[noreturn]] void run_as_program(const std::function<int()>& body);
+
+/// From now on, Ctrl-C, a request to end and the loss of the terminal call `handler` instead. It must be safe
+/// in a signal handler and on any thread.
+void on_interrupt(void (*handler)());
+
+/// For well under a millisecond, where sleep_for() on Windows can take a whole frame. It may return early.
+void sleep_briefly(std::chrono::microseconds time);
+
+/// What this process has used. On Windows, std::clock() counts waiting too.
+double cpu_seconds();
 
 /// MIXEL_CACHE_DIR, else mixel's folder in the user's cache; empty if the user has none. It may not exist.
 std::filesystem::path cache_folder();
@@ -52,6 +77,7 @@ class FileLock {
 /// Runs `work`, then puts back any signal handlers that it replaced.
 void preserving_signal_handlers(const std::function<void()>& work);
 
+/// One that obeys escape sequences.
 bool stderr_is_terminal();
 
 /// The program or shared library that this code is linked into, with links resolved.

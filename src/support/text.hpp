@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "support/path_text.hpp"
+
 namespace mixel::support {
 
 /// Of ASCII letters, whatever the locale.
@@ -12,7 +14,8 @@ inline std::string lower_case(std::string text) {
   return text;
 }
 
-inline std::string in_quotes(const std::filesystem::path& path) { return '\'' + path.string() + '\''; }
+inline std::string in_quotes(const std::string& text) { return '\'' + text + '\''; }
+inline std::string in_quotes(const std::filesystem::path& path) { return in_quotes(text_of(path)); }
 
 /// "1 scan", "2 scans"
 inline std::string count_of(std::size_t count, const std::string& noun) {

@@ -1,7 +1,5 @@
 #include "common/process.hpp"
 
-#include <csignal>
-#include <cstdlib>
 #include <iostream>
 #include <new>
 
@@ -46,23 +44,15 @@ int status_of(const std::string& command, const std::function<int()>& body) {
 }  // namespace
 
 void run_and_exit(const std::string& command, const std::function<int()>& body) {
-#ifdef SIGXFSZ
-  // A file size limit should fail the write, which cleans up, and not end the process.
-  std::signal(SIGXFSZ, SIG_IGN);
-#endif
-  support::give_pocl_a_writable_cache();
-  const int status = status_of(command, body);
-  std::cout.flush();
-  std::_Exit(status);
+  support::run_as_program([&] {
+    const int status = status_of(command, body);
+    std::cout.flush();
+    return status;
+  });
 }
 
 CancelToken cancel_on_signals() {
-  const auto cancel = [](int) { interrupted.cancel(); };
-  for (const int number : {SIGINT, SIGTERM}) std::signal(number, cancel);
-#ifdef SIGHUP
-  // Under nohup it stays ignored.
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, cancel);
-#endif
+  support::on_interrupt([] { interrupted.cancel(); });
   return interrupted;
 }
 

@@ -6,6 +6,8 @@
 #include "common/manual.hpp"
 #include "common/process.hpp"
 #include "mixel/batch_run.hpp"
+#include "support/path_text.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -75,8 +77,8 @@ int run_app(const std::vector<std::string>& words) {
   if (is_group && arguments.has("shard"))
     throw UsageError("The level 'group' joins all shards, so leave out --shard.");
   study::BatchOptions options = read_batch_options(arguments);
-  options.input = operands[0];
-  options.output = operands[1];
+  options.input = support::path_of(operands[0]);
+  options.output = support::path_of(operands[1]);
   options.search.participants = labels_of(arguments, "participant-label", "sub-");
   options.search.sessions = labels_of(arguments, "session-label", "ses-");
   options.summarises = options.search.participants.empty() && options.search.sessions.empty();
@@ -87,5 +89,6 @@ int run_app(const std::vector<std::string>& words) {
 }  // namespace mixel::cli
 
 int main(int argc, char** argv) {
-  mixel::cli::run_and_exit("mixel-bids", [=] { return mixel::cli::run_app({argv + 1, argv + argc}); });
+  mixel::cli::run_and_exit("mixel-bids",
+                           [=] { return mixel::cli::run_app(mixel::support::command_line(argc, argv)); });
 }

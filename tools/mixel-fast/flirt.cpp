@@ -8,6 +8,7 @@
 #include "image/resample.hpp"
 #include "mixel/error.hpp"
 #include "number_file.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/thread_pool.hpp"
 
@@ -33,7 +34,7 @@ io::Affine read_flirt_matrix(const std::filesystem::path& file) {
   const bool affine =
       std::hypot(numbers[12], numbers[13], numbers[14]) + std::abs(numbers[15] - 1) < rounding;
   if (!affine || std::abs(image::affine_of(matrix).linear().determinant()) < rounding) {
-    throw InputError("'" + file.string() +
+    throw InputError("'" + support::text_of(file) +
                      "' is no FLIRT matrix: it must have an inverse, and 0 0 0 1 as its last row.");
   }
   return matrix;

@@ -10,6 +10,8 @@
 #include "common/console.hpp"
 #include "flirt.hpp"
 #include "mixel/io/read.hpp"
+#include "support/path_text.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::fast {
 namespace {
@@ -30,8 +32,8 @@ fs::path find_image(const fs::path& name) {
     if (const fs::path file = stem.value_or(name) += suffix; is_file(file)) found.push_back(file);
   }
   if (found.size() > 1) {
-    throw InputError("'" + name.string() + "' could be '" + found[0].string() + "' or '" + found[1].string() +
-                     "'. Give the suffix, or remove one.");
+    throw InputError("'" + support::text_of(name) + "' could be '" + support::text_of(found[0]) + "' or '" +
+                     support::text_of(found[1]) + "'. Give the suffix, or remove one.");
   }
   return found.empty() ? name : found[0];
 }
@@ -55,16 +57,16 @@ std::vector<fs::path> find_images(const cli::Arguments& arguments) {
 }
 
 std::vector<fs::path> standard_priors() {
-  const char* fsl = std::getenv("FSLDIR");
-  if (fsl == nullptr || *fsl == 0) {
+  const fs::path fsl = support::environment_path("FSLDIR");
+  if (fsl.empty()) {
     throw InputError("-a takes its priors from FSL, but FSLDIR is not set. Set it, or name priors with -A.");
   }
-  const fs::path folder = fs::path(fsl) / "data/standard/tissuepriors";
+  const fs::path folder = fsl / "data/standard/tissuepriors";
   std::vector<fs::path> priors;
   for (const char* name : {"avg152T1_csf", "avg152T1_gray", "avg152T1_white"}) {
     priors.push_back(find_image(folder / name));
     if (!is_file(priors.back())) {
-      throw InputError("-a needs the prior '" + priors.back().string() +
+      throw InputError("-a needs the prior '" + support::text_of(priors.back()) +
                        "', which is missing. Correct FSLDIR, or name priors with -A.");
     }
   }
@@ -100,7 +102,8 @@ io::Volume above_zero(const io::Volume& image) {
 
 Inputs find_inputs(const cli::Arguments& arguments) {
   Inputs inputs{.images = find_images(arguments)};
-  if (arguments.has("matrix")) inputs.matrix = read_flirt_matrix(last_text(arguments, "matrix"));
+  if (arguments.has("matrix"))
+    inputs.matrix = read_flirt_matrix(support::path_of(last_text(arguments, "matrix")));
   if (const std::vector<std::string> names = arguments.texts("atlas"); !names.empty()) {
     if (names.size() % 3 != 0) throw cli::UsageError("-A needs three images: CSF GM WM.");
     std::transform(names.end() - 3, names.end(), std::back_inserter(inputs.priors), find_image);
@@ -131,7 +134,7 @@ io::Subject load(const Inputs& inputs, unsigned threads, const CancelToken& canc
   for (const fs::path& file : inputs.priors) {
     const io::Volume prior = io::read_volume(file, {.cancel = cancel});
     for (const std::string& warning : prior.warnings()) {
-      cli::print_warning(file.filename().string() + ": " + warning);
+      cli::print_warning(support::text_of(file.filename()) + ": " + warning);
     }
     subject.priors.push_back(apply_flirt_matrix(prior, *inputs.matrix, mask.geometry(), threads, cancel));
   }

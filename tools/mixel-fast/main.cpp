@@ -10,6 +10,7 @@
 #include "mixel/version.hpp"
 #include "model.hpp"
 #include "outputs.hpp"
+#include "support/platform.hpp"
 #include "support/span.hpp"
 
 namespace mixel::fast {
@@ -76,5 +77,6 @@ int run(const std::vector<std::string>& words) {
 }  // namespace mixel::fast
 
 int main(int argc, char** argv) {
-  mixel::cli::run_and_exit("mixel-fast", [=] { return mixel::fast::run({argv + 1, argv + argc}); });
+  mixel::cli::run_and_exit("mixel-fast",
+                           [=] { return mixel::fast::run(mixel::support::command_line(argc, argv)); });
 }

@@ -8,6 +8,7 @@
 #include "command_line.hpp"
 #include "common/console.hpp"
 #include "number_file.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::fast {
 namespace {
@@ -74,8 +75,9 @@ void read_smoothness(const cli::Arguments& arguments, Model& model) {
 /// The model mixes each class with the next, so it needs them in order whatever the file's order is.
 std::vector<double> read_start_means(const std::string& file, const Options& options, std::size_t channels) {
   const auto classes = static_cast<std::size_t>(options.classes);
-  const std::vector<double> given = read_numbers(
-      file, classes * channels, std::to_string(classes) + " starting means for each channel, one a class");
+  const std::vector<double> given =
+      read_numbers(support::path_of(file), classes * channels,
+                   std::to_string(classes) + " starting means for each channel, one a class");
   const std::vector<std::size_t> order =
       order_of({given.begin(), given.begin() + options.classes}, options.contrast != Contrast::t1);
   std::vector<double> means(given.size());

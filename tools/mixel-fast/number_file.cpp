@@ -10,13 +10,15 @@
 #include <system_error>
 
 #include "mixel/error.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::fast {
 
 std::vector<double> read_numbers(const std::filesystem::path& file, std::size_t count,
                                  const std::string& expected) {
   const auto refusal = [&](const std::string& cause) {
-    return InputError("cannot read '" + file.string() + "': " + cause + ". It should hold " + expected + '.');
+    return InputError("cannot read '" + support::text_of(file) + "': " + cause + ". It should hold " +
+                      expected + '.');
   };
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw refusal(std::generic_category().message(errno));

@@ -10,6 +10,7 @@
 #include "command_line.hpp"
 #include "maps.hpp"
 #include "mixel/io/read.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::fast {
 namespace {
@@ -45,7 +46,7 @@ Format format_from_environment() {
 Path base_name(const cli::Arguments& arguments, const Inputs& inputs) {
   const Path& image = inputs.images.front();
   // A DICOM folder may end in a slash, and the outputs do not belong inside it.
-  const Path base = arguments.has("out")   ? Path(last_text(arguments, "out"))
+  const Path base = arguments.has("out")   ? support::path_of(last_text(arguments, "out"))
                     : image.has_filename() ? image
                                            : image.parent_path();
   return io::strip_volume_suffix(base).value_or(base);
@@ -107,10 +108,12 @@ void refuse_to_replace(const Path& input, const Path& output) {
     std::error_code absent;
     return std::filesystem::equivalent(input, file, absent);
   };
-  const std::string stem = io::strip_volume_suffix(output).value_or(output).string();
-  const std::string suffix = output.string().substr(stem.size());
-  if (names_it(output) || (suffix.starts_with(".hdr") && names_it(stem + ".img" + suffix.substr(4)))) {
-    throw InputError("'" + input.string() + "' is both an input and an output. Choose another name with -o.");
+  const std::string stem = support::text_of(io::strip_volume_suffix(output).value_or(output));
+  const std::string suffix = support::text_of(output).substr(stem.size());
+  if (names_it(output) ||
+      (suffix.starts_with(".hdr") && names_it(support::path_of(stem + ".img" + suffix.substr(4))))) {
+    throw InputError("'" + support::text_of(input) +
+                     "' is both an input and an output. Choose another name with -o.");
   }
 }
 

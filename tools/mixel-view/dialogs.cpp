@@ -5,6 +5,8 @@
 #include <QMessageBox>
 #include <algorithm>
 
+#include "support/path_text.hpp"
+
 namespace mixel::view {
 namespace {
 
@@ -21,7 +23,7 @@ std::filesystem::path to_path(const QString& text) { return text.toStdU16String(
 
 QString to_text(const std::filesystem::path& path) {
   // Unlike the standard's conversions, Qt's does not throw on a name that is not UTF-8.
-  return QString::fromStdString(path.string());
+  return QString::fromStdString(support::text_of(path));
 }
 
 void ask_for_image(QWidget& parent, const QString& title, bool folder, const std::filesystem::path& current,

@@ -6,6 +6,8 @@
 #include "common/manual.hpp"
 #include "common/process.hpp"
 #include "mixel/io/series.hpp"
+#include "support/path_text.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::view {
 namespace {
@@ -40,10 +42,10 @@ cli::Usage usage() {
 
 Launch read_launch(const cli::Arguments& arguments) {
   const char* usual_device = std::getenv("MIXEL_DEVICE");
-  Launch launch{.files = {.images = {arguments.operands().begin(), arguments.operands().end()},
-                          .mask = arguments.text("mask"),
-                          .lesions = arguments.text("lesions")},
-                .result = arguments.text("result"),
+  Launch launch{.files = {.images = support::paths_of(arguments.operands()),
+                          .mask = support::path_of(arguments.text("mask")),
+                          .lesions = support::path_of(arguments.text("lesions"))},
+                .result = support::path_of(arguments.text("result")),
                 .device = arguments.text("device", usual_device != nullptr ? usual_device : ""),
                 .report_stalls = arguments.has("report-stalls")};
   for (const std::string& choice : arguments.texts("series")) {
@@ -71,5 +73,5 @@ int run(const cli::Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace mixel;
   const cli::Usage usage = view::usage();
-  cli::run_and_exit(usage.command, [&] { return view::run({usage, {argv + 1, argv + argc}}); });
+  cli::run_and_exit(usage.command, [&] { return view::run({usage, support::command_line(argc, argv)}); });
 }

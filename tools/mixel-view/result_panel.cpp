@@ -6,6 +6,7 @@
 
 #include "mixel/colours.hpp"
 #include "readout.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::view {
 namespace {
@@ -78,7 +79,7 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
                                .arg(result.profile.solve_ms / 1000, 0, 'f', 2)
                                .arg(QString::fromStdString(result.device.name)));
   } else {
-    add_note("This is the saved result " + done.loaded_from.string() + '.');
+    add_note("This is the saved result " + support::text_of(done.loaded_from) + '.');
   }
   // The gravest is at the top.
   notes_.moveCursor(QTextCursor::Start);

@@ -4,6 +4,8 @@
 #include <new>
 #include <utility>
 
+#include "support/path_text.hpp"
+
 namespace mixel::view {
 namespace {
 
@@ -34,7 +36,8 @@ std::optional<fs::path> file_in_the_way(const Segmentation& done, const io::Save
   for (const fs::path& file : io::result_files(files, done.request.options, done.counts())) {
     if (std::ranges::any_of(
             inputs, [&](const fs::path& input) { return fs::equivalent(file, input, left_to_the_writer); })) {
-      throw InputError("Saving would replace the open image, '" + file.string() + "'. Choose another name.");
+      throw InputError("Saving would replace the open image, '" + support::text_of(file) +
+                       "'. Choose another name.");
     }
     if (fs::exists(file, left_to_the_writer)) found = file;
   }

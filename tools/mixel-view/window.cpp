@@ -10,6 +10,7 @@
 
 #include "dialogs.hpp"
 #include "readout.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::view {
 namespace {
@@ -118,7 +119,7 @@ Study::Events Window::study_events() {
           [this](const auto& prefix, const auto& file) {
             ask_to_overwrite(*this, file, [this, prefix] { save(prefix, /*overwrite=*/true); });
           },
-      .saved = [this](const auto& prefix) { results_.add_note("Saved " + prefix.string() + "_*"); },
+      .saved = [this](const auto& prefix) { results_.add_note("Saved " + support::text_of(prefix) + "_*"); },
       .noticed = [this](const std::string& notice) { results_.add_note(notice); },
       .failed =
           [this](const std::string& message) {
@@ -275,7 +276,7 @@ void Window::dragEnterEvent(QDragEnterEvent* event) {
 
 void Window::dropEvent(QDropEvent* event) {
   const std::vector<std::filesystem::path> files = dropped_files(*event);
-  if (scene_.scan && files.size() == 1 && files[0].string().ends_with("_stats.json")) {
+  if (scene_.scan && files.size() == 1 && support::text_of(files[0]).ends_with("_stats.json")) {
     open_result(files[0]);
   } else if (!files.empty()) {
     open(io::SubjectFiles{.images = files});

@@ -1,5 +1,6 @@
 #include "batch_run.hpp"
 #include "commands.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -34,8 +35,8 @@ int run_batch(const Arguments& arguments) {
     throw UsageError("--merge joins all shards, so leave out --shard.");
   const std::string output = arguments.required("output");
   study::BatchOptions options = read_batch_options(arguments);
-  options.input = arguments.operands().front();
-  options.output = output;
+  options.input = support::path_of(arguments.operands().front());
+  options.output = support::path_of(output);
   return run_cohort(options, arguments, arguments.has("merge"));
 }
 

@@ -9,6 +9,7 @@
 #include "common/remedies.hpp"
 #include "common/segment_options.hpp"
 #include "support/contrast_name.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/text.hpp"
 
@@ -108,8 +109,8 @@ void print_summary(const io::CohortSummary& summary, const std::filesystem::path
   std::cout << count_of(summary.scans.size(), "scan") << ": " << count_with(summary, Status::done)
             << " done, " << count_with(summary, Status::failed) << " failed, "
             << count_with(summary, Status::pending) << " pending\n"
-            << (output / "volumes.tsv").string() << '\n'
-            << (output / "index.html").string() << std::endl;
+            << support::text_of(output / "volumes.tsv") << '\n'
+            << support::text_of(output / "index.html") << std::endl;
   if (std::ranges::none_of(summary.scans, [](const auto& scan) { return scan.verdict.has_value(); })) return;
   std::cout << "Verdicts: " << count_with(summary, Verdict::pass) << " pass, "
             << count_with(summary, Verdict::check) << " check, " << count_with(summary, Verdict::fail)
@@ -143,9 +144,9 @@ std::string inputs_of(const study::Scan& scan) {
   };
   std::string text = scan.source + (scan.image.series ? ": " + series_of(scan.image) : "");
   for (const study::Image& channel : scan.channels)
-    text += "; with " + (channel.series ? series_of(channel) : channel.path.filename().string());
-  if (!scan.mask.empty()) text += "; mask " + scan.mask.filename().string();
-  if (!scan.lesions.empty()) text += "; lesions " + scan.lesions.filename().string();
+    text += "; with " + (channel.series ? series_of(channel) : support::text_of(channel.path.filename()));
+  if (!scan.mask.empty()) text += "; mask " + support::text_of(scan.mask.filename());
+  if (!scan.lesions.empty()) text += "; lesions " + support::text_of(scan.lesions.filename());
   return text;
 }
 

@@ -12,6 +12,7 @@
 #include "compare/tables.hpp"
 #include "compare/task.hpp"
 #include "mixel/io/output.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "timed_subject.hpp"
 
@@ -63,7 +64,7 @@ std::string sample_advice() {
     const std::filesystem::path sample = folder / "volumes/ch2bet.nii.gz";
     std::error_code absent;
     if (std::filesystem::exists(sample, absent))
-      return " The sample that comes with mixel is " + sample.string();
+      return " The sample that comes with mixel is " + support::text_of(sample);
   }
   return " The sample that comes with mixel is volumes/ch2bet.nii.gz";
 }
@@ -82,7 +83,8 @@ void check_operands(const Arguments& arguments) {
   if (arguments.operands().empty()) throw UsageError("An image is needed." + sample_advice());
   for (const std::string& image : arguments.operands()) {
     std::error_code unknown;
-    if (std::filesystem::status(image, unknown).type() == std::filesystem::file_type::not_found) {
+    if (std::filesystem::status(support::path_of(image), unknown).type() ==
+        std::filesystem::file_type::not_found) {
       throw InputError("'" + image + "' does not exist." + sample_advice());
     }
   }
@@ -100,8 +102,7 @@ compare::Plan read_plan(const Arguments& arguments, const io::Settings& settings
 }
 
 compare::Comparison measure_comparison(const Arguments& arguments, const Control& control) {
-  io::Settings settings =
-      read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  io::Settings settings = read_settings(arguments, support::paths_of(arguments.operands()));
   compare::Plan plan = read_plan(arguments, settings);
   io::Subject subject = load_timed_subject(settings, control.cancel);
   settings.pipeline = plan.options = io::options_for(settings, subject);
@@ -130,7 +131,7 @@ int run_compare(const Arguments& arguments) {
   if (!quiet)
     control.on_progress = [](const Progress& progress) { show_progress(progress.stage, progress.done); };
 
-  const std::filesystem::path folder = arguments.required("output");
+  const std::filesystem::path folder = support::path_of(arguments.required("output"));
   const std::filesystem::path json_file = folder / compare::json_file_name;
   const std::filesystem::path page_file = folder / "compare.html";
   io::OutputSet outputs({page_file, json_file},
@@ -138,7 +139,7 @@ int run_compare(const Arguments& arguments) {
 
   const compare::Comparison comparison =
       arguments.has("merge")
-          ? compare::merge_comparisons({arguments.operands().begin(), arguments.operands().end()}, "--")
+          ? compare::merge_comparisons(support::paths_of(arguments.operands()), "--")
           : await(in_background([=] { return measure_comparison(arguments, control); }), control.cancel);
   clear_progress();
   outputs.write_text(json_file, compare::comparison_json(comparison));
@@ -147,7 +148,8 @@ int run_compare(const Arguments& arguments) {
 
   if (!quiet) print_comparison(comparison);
   std::ranges::for_each(compare::warnings_of(comparison), print_warning);
-  if (!quiet) print_notice("Wrote " + page_file.string() + " and " + json_file.string() + '.');
+  if (!quiet)
+    print_notice("Wrote " + support::text_of(page_file) + " and " + support::text_of(json_file) + '.');
   return exit_done;
 }
 

@@ -5,6 +5,7 @@
 #include "common/console.hpp"
 #include "common/manual.hpp"
 #include "common/process.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -58,7 +59,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   using namespace mixel::cli;
-  std::vector<std::string> words(argv + 1, argv + argc);
+  std::vector<std::string> words = mixel::support::command_line(argc, argv);
   if (!words.empty() && words[0] == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

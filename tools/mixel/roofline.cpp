@@ -13,6 +13,7 @@
 #include "roofline/json.hpp"
 #include "roofline/svg.hpp"
 #include "roofline/synthetic_brain.hpp"
+#include "support/path_text.hpp"
 #include "timed_subject.hpp"
 
 namespace mixel::cli {
@@ -122,9 +123,8 @@ int run_roofline(const Arguments& arguments) {
   if (!quiet)
     control.on_progress = [](const Progress& progress) { show_progress(progress.stage, progress.done); };
 
-  const std::filesystem::path folder = arguments.required("output");
-  const io::Settings settings =
-      read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  const std::filesystem::path folder = support::path_of(arguments.required("output"));
+  const io::Settings settings = read_settings(arguments, support::paths_of(arguments.operands()));
   const io::SubjectFiles& files = settings.files;
   for (const Option& option : option_group(SettingGroup::input).options) {
     if (files.images.empty() && arguments.has(option.name))
@@ -153,7 +153,7 @@ int run_roofline(const Arguments& arguments) {
 
   if (quiet) return exit_done;
   std::cout << measured.device.name << "\n\n" << roofline_tables(measured.roofline) << std::flush;
-  print_notice("Wrote " + svg_file.string() + " and " + json_file.string() + '.');
+  print_notice("Wrote " + support::text_of(svg_file) + " and " + support::text_of(json_file) + '.');
   return exit_done;
 }
 

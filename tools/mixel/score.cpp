@@ -8,6 +8,7 @@
 #include "compare/overlap.hpp"
 #include "mixel/io.hpp"
 #include "report/json.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -88,9 +89,10 @@ int run_score(const Arguments& arguments) {
   const io::ReadOptions reading{.cancel = cancel_on_signals()};
   const std::string& found_path = arguments.operands()[0];
   const std::string& truth_path = arguments.operands()[1];
-  const io::Volume first = io::read_volume(found_path, reading);
+  const io::Volume first = io::read_volume(support::path_of(found_path), reading);
   const auto read_alike = [&](const std::string& role, const std::string& path) {
-    return io::conform(io::read_volume(path, reading), first.geometry(), role + " '" + path + "'");
+    return io::conform(io::read_volume(support::path_of(path), reading), first.geometry(),
+                       role + " '" + path + "'");
   };
   compare::LabelImage found = compare::whole_labels(first.view(), found_path);
   compare::LabelImage truth = compare::whole_labels(read_alike("the truth", truth_path).view(), truth_path);

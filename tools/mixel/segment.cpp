@@ -11,6 +11,7 @@
 #include "mixel/engine.hpp"
 #include "mixel/io/read.hpp"
 #include "mixel/save.hpp"
+#include "support/path_text.hpp"
 #include "support/span.hpp"
 
 namespace mixel::cli {
@@ -54,10 +55,11 @@ Usage segment_usage() {
 }
 
 std::filesystem::path read_prefix(const Arguments& arguments) {
-  const std::filesystem::path given = arguments.required("output");
+  const std::filesystem::path given = support::path_of(arguments.required("output"));
   const auto prefix = io::strip_volume_suffix(given);
   if (prefix && !arguments.has("quiet")) {
-    print_notice("--output takes the start of the names, so the outputs are " + prefix->string() + "_*.");
+    print_notice("--output takes the start of the names, so the outputs are " + support::text_of(*prefix) +
+                 "_*.");
   }
   return prefix.value_or(given);
 }
@@ -66,7 +68,7 @@ std::filesystem::path read_prefix(const Arguments& arguments) {
 void warn_of_earlier_files(const io::SaveOptions& save, const std::vector<std::filesystem::path>& outputs) {
   for (const auto& file : io::result_files({.prefix = save.prefix}, PipelineOptions(), io::InputCounts())) {
     if (std::error_code absent; std::ranges::count(outputs, file) == 0 && exists(file, absent)) {
-      print_warning("'" + file.string() + "' is of an earlier run, and does not show this result.");
+      print_warning("'" + support::text_of(file) + "' is of an earlier run, and does not show this result.");
     }
   }
 }
@@ -106,11 +108,10 @@ int run_segment(const Arguments& arguments) {
          0.1 + 0.8 * progress.done);
   };
 
-  io::Settings settings =
-      read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  io::Settings settings = read_settings(arguments, support::paths_of(arguments.operands()));
   io::SaveOptions& save = settings.save;
   save.prefix = read_prefix(arguments);
-  save.trace = arguments.text("trace");
+  save.trace = support::path_of(arguments.text("trace"));
   save.output.cancel = control.cancel;
   settings.pipeline = io::keeping_results_for(save, settings.pipeline);
   const io::InputCounts counts = settings.counts();
@@ -143,7 +144,7 @@ int run_segment(const Arguments& arguments) {
     std::cout << kernel_table(result.profile) << '\n';
   if (!quiet) {
     std::cout << volume_summary(result) << std::flush;
-    print_notice("Wrote " + save.prefix.string() + "_* in " +
+    print_notice("Wrote " + support::text_of(save.prefix) + "_* in " +
                  fixed(support::span_since(started).duration_ms / 1000, 2) + " s, of which " +
                  fixed(result.profile.solve_ms, 0) + " ms solving on " + result.device.name + '.');
   }

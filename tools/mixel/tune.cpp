@@ -9,6 +9,7 @@
 #include "compute/tuning_store.hpp"
 #include "roofline/svg.hpp"
 #include "roofline/synthetic_brain.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "tuning/builder.hpp"
 
@@ -89,7 +90,7 @@ int run_tune(const Arguments& arguments) {
     std::error_code error;
     std::filesystem::remove(store.file(), error);
     if (store.load())
-      throw OutputError("Cannot remove " + store.file().string() + ": " + error.message() + '.');
+      throw OutputError("Cannot remove " + support::text_of(store.file()) + ": " + error.message() + '.');
     if (!quiet) print_notice(device.name + " now uses the default kernels.");
     return exit_done;
   }
@@ -105,7 +106,7 @@ int run_tune(const Arguments& arguments) {
         "The result cannot be saved, so later runs will not use it. Set MIXEL_CACHE_DIR to a writable "
         "folder.");
   } else if (!quiet) {
-    print_notice("Wrote " + store.file().string() + '.');
+    print_notice("Wrote " + support::text_of(store.file()) + '.');
   }
   return exit_done;
 }

@@ -16,6 +16,7 @@
 #include "mixel/colours.hpp"
 #include "mixel/io/read.hpp"
 #include "mixel/version.hpp"
+#include "support/path_text.hpp"
 
 namespace mixel::python {
 namespace {
@@ -90,7 +91,8 @@ void lend_array(io::Settings& settings, const std::string& name, const GivenArra
   io::Geometry geometry = header   ? io::nifti_geometry(bytes_of(*header), warnings)
                           : affine ? io::Geometry({array.shape(0), array.shape(1), array.shape(2)}, *affine)
                                    : first_geometry(settings.files);
-  settings.files.in_memory[name] = volume_of(array, std::move(geometry), std::move(warnings));
+  settings.files.in_memory[support::path_of(name)] =
+      volume_of(array, std::move(geometry), std::move(warnings));
 }
 
 void bind_settings(nb::module_& module) {
@@ -100,7 +102,9 @@ void bind_settings(nb::module_& module) {
       .def(nb::init<const io::Settings&>())
       .def("apply", apply_option)
       .def("add_image",
-           [](io::Settings& s, const nb::bytes& path) { s.files.images.emplace_back(bytes_of(path)); })
+           [](io::Settings& s, const nb::bytes& path) {
+             s.files.images.push_back(support::path_of(bytes_of(path)));
+           })
       .def("lend", lend_array, "name"_a, "array"_a.noconvert(), "header"_a.none(), "affine"_a.none())
       .def_ro("strict", &io::Settings::strict);
 }

@@ -24,6 +24,7 @@
 
 #include "io/itk_reader/segmentation_protocol.hpp"
 #include "mixel/version.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::io::reader {
@@ -136,7 +137,7 @@ class SegmentationEncoder {
     for (std::uint32_t i = 0; i < head.slices; ++i) {
       const auto slice = request.take<protocol::SourceSlice>();
       const std::string_view path = request.take_bytes(slice.path_bytes);
-      slices_.emplace_back(slice.frame, source_image(std::u8string(path.begin(), path.end()), slice.frame));
+      slices_.emplace_back(slice.frame, source_image(support::path_of(path), slice.frame));
     }
     describe_instance(head);
     describe_grid();
@@ -157,7 +158,7 @@ class SegmentationEncoder {
     if (const auto known = images_.find(path); known != images_.end()) return known->second;
     DcmFileFormat file;
     const OFCondition status =
-        file.loadFileUntilTag(path.string().c_str(), EXS_Unknown, EGL_noChange, DCM_MaxReadLength,
+        file.loadFileUntilTag(support::text_of(path).c_str(), EXS_Unknown, EGL_noChange, DCM_MaxReadLength,
                               ERM_autoDetect, DCM_SharedFunctionalGroupsSequence);
     if (status.bad())
       throw std::runtime_error(std::string("a file of the series cannot be read again: ") + status.text());
@@ -328,7 +329,7 @@ class SegmentationEncoder {
 /// DCMTK would look for it where the machine that built mixel had it.
 void load_dictionary() {
   const auto path = support::this_binary().replace_filename("dicom.dic");
-  const bool loaded = dcmDataDict.wrlock().loadDictionary(path.string().c_str());
+  const bool loaded = dcmDataDict.wrlock().loadDictionary(support::text_of(path).c_str());
   dcmDataDict.wrunlock();
   if (!loaded) throw std::runtime_error("this installation lacks libexec/mixel/dicom.dic");
 }

@@ -19,6 +19,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "support/path_text.hpp"
+
 namespace mixel::io::reader {
 namespace {
 
@@ -137,7 +139,7 @@ ItkImage::ItkImage(protocol::Task format, const std::filesystem::path& path)
   } else {
     state_->io = itk::NrrdImageIO::New();
   }
-  state_->io->SetFileName(path.string());
+  state_->io->SetFileName(support::text_of(path));
   with_plain_errors([&] {
     state_->io->ReadImageInformation();
     state_->io->GetComponentSize();  // Throws for an unknown type.

@@ -4,11 +4,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
-#include <ctime>
 #include <limits>
 #include <mutex>
 #include <new>
 #include <thread>
+
+#include "support/platform.hpp"
 
 namespace mixel::io::reader {
 namespace {
@@ -16,10 +17,8 @@ namespace {
 std::atomic<std::uint64_t> largest_allocation = std::numeric_limits<std::uint64_t>::max();
 std::atomic<double> cpu_deadline = 0;
 
-double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
 void watch() {
-  while (cpu_seconds() < cpu_deadline) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  while (support::cpu_seconds() < cpu_deadline) std::this_thread::sleep_for(std::chrono::milliseconds(250));
   std::_Exit(EXIT_FAILURE);
 }
 
@@ -28,7 +27,7 @@ void watch() {
 void limit_task(std::uint64_t bytes) {
   constexpr std::uint64_t megabyte = 1 << 20;
   largest_allocation = 64 * megabyte + 4 * bytes;
-  cpu_deadline = cpu_seconds() + 5 + static_cast<double>(bytes) / megabyte;
+  cpu_deadline = support::cpu_seconds() + 5 + static_cast<double>(bytes) / megabyte;
   static std::once_flag started;
   std::call_once(started, [] { std::thread(watch).detach(); });
 }

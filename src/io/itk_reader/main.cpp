@@ -18,6 +18,7 @@
 #include "io/itk_reader/itk_image.hpp"
 #include "io/itk_reader/limits.hpp"
 #include "io/itk_reader/protocol.hpp"
+#include "support/path_text.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::io::reader {
@@ -28,13 +29,13 @@ class Server {
   void run() {
     send(std::span(&protocol::greeting, 1));
     for (protocol::Request request{}; std::fread(&request, sizeof request, 1, stdin) == 1;) {
-      std::u8string path(request.path_bytes, u8'\0');
+      std::string path(request.path_bytes, '\0');
       if (std::fread(path.data(), 1, path.size(), stdin) != path.size()) return;
       std::string attachment(request.attachment_bytes, '\0');
       if (std::fread(attachment.data(), 1, attachment.size(), stdin) != attachment.size()) return;
       try {
         request.task == protocol::Task::write_segmentation ? write_segmentation(attachment)
-                                                           : serve(request.task, path);
+                                                           : serve(request.task, support::path_of(path));
       } catch (const std::bad_alloc&) {
         reply(true, std::span(std::string_view("it calls for more memory than its size explains")));
       } catch (const std::exception& error) {

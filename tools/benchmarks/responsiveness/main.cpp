@@ -9,6 +9,8 @@
 #include "common/process.hpp"
 #include "desktop.hpp"
 #include "mixel/io.hpp"
+#include "support/path_text.hpp"
+#include "support/platform.hpp"
 #include "upsample.hpp"
 
 namespace mixel::benchmark {
@@ -143,8 +145,8 @@ int run(const cli::Arguments& arguments) {
   const int cancels = arguments.number("cancels", 30);
   const int runs = arguments.number("runs", 200);
 
-  const io::Volume scan =
-      io::read_volume(arguments.operands().empty() ? "volumes/ch2bet.nii.gz" : arguments.operands()[0]);
+  const io::Volume scan = io::read_volume(
+      support::path_of(arguments.operands().empty() ? "volumes/ch2bet.nii.gz" : arguments.operands()[0]));
   const FloatVolume coarse = upsample(scan.view(), 1);
   const FloatVolume fine = upsample(scan.view(), 0.5);
   const Desktop desktop(arguments.text("device"), !arguments.has("no-profiling"));
@@ -172,5 +174,7 @@ int run(const cli::Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace mixel;
   const cli::Usage usage = benchmark::usage();
-  cli::run_and_exit(usage.command, [&] { return benchmark::run({usage, {argv + 1, argv + argc}}); });
+  cli::run_and_exit(usage.command, [&] {
+    return benchmark::run({usage, support::command_line(argc, argv)});
+  });
 }
