@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <iostream>
+#include <map>
+
+#include "common/console.hpp"
+#include "common/kernel_table.hpp"
+#include "common/process.hpp"
+#include "common/segment_options.hpp"
+#include "mixel/io/subject.hpp"
+#include "support/span.hpp"
+
+namespace mixel::benchmark {
+namespace {
+
+cli::Usage usage() {
+  return {.command = "mixel-latency",
+          .synopsis = "IMAGE [IMAGE ...] [OPTION ...]",
+          .summary = "Time an analysis from images in memory to results in memory",
+          .description =
+              "It analyses one subject again and again on one engine, as a viewer or a batch would, and "
+              "prints the time of the whole and of each stage. The first run, which allocates, stands apart.",
+          .min_operands = 1,
+          .max_operands = 4,
+          .groups = {{"Options", {{"runs", "N", "Runs after the first. Default: 21."}}},
+                     cli::option_group(cli::SettingGroup::input),
+                     cli::option_group(cli::SettingGroup::model),
+                     cli::device_option_group()},
+          .examples = {{"A whole head on a GPU", "mixel-latency t1.nii.gz --device gpu"}}};
+}
+
+/// One a run.
+using Times = std::vector<double>;
+
+std::vector<std::string> row_of(const std::string& name, Times ms) {
+  const double first = ms.front();
+  ms.erase(ms.begin());
+  std::ranges::sort(ms);
+  return {name, cli::fixed(first, 1), cli::fixed(ms[ms.size() / 2], 1), cli::fixed(ms.front(), 1),
+          cli::fixed(ms.back(), 1)};
+}
+
+int run(const cli::Arguments& arguments) {
+  if (arguments.has("help")) {
+    std::cout << cli::help_text(usage());
+    return cli::exit_done;
+  }
+  const io::Settings settings =
+      cli::read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  io::Subject subject = io::load_subject(settings.files, settings.engine.threads, {});
+  const PipelineOptions options = io::options_for(settings, subject);
+  Engine engine(settings.engine);
+  engine.prepare_analysis(options, settings.counts().channels, settings.counts().priors > 0);
+
+  const std::size_t runs = 1 + std::max(arguments.number("runs", 21), 1);
+  Times whole(runs);
+  std::map<std::string, Times> stages;
+  Profile last;
+  for (std::size_t i = 0; i < runs; ++i) {
+    const auto started = std::chrono::steady_clock::now();
+    Result result = engine.analyse(subject.input(), options);
+    whole[i] = support::span_since(started).duration_ms;
+    last = std::move(result.profile);
+    for (const Span& span : last.spans) {
+      if (span.kind == Span::Kind::host)
+        stages.try_emplace(span.name, runs).first->second[i] += span.duration_ms;
+    }
+  }
+  std::vector<std::vector<std::string>> rows{{"ms", "first run", "median", "least", "most"},
+                                             row_of("the whole", whole)};
+  for (const auto& [name, ms] : stages) rows.push_back(row_of(name, ms));
+  std::cout << engine.device().name << ", driver " << engine.device().driver << "\n\n"
+            << cli::format_table(rows, "lrrrr") << '\n'
+            << cli::kernel_table(last) << std::flush;
+  return cli::exit_done;
+}
+
+}  // namespace
+}  // namespace mixel::benchmark
+
+int main(int argc, char** argv) {
+  using namespace mixel;
+  const cli::Usage usage = benchmark::usage();
+  cli::run_and_exit(usage.command, [&] { return benchmark::run({usage, {argv + 1, argv + argc}}); });
+}
