@@ -1,50 +1,76 @@
-// The sums from which the host takes a Gauss-Newton step of an affine. A block is POINTS_PER_BLOCK points.
+// The sums from which the host takes a Gauss-Newton step of each of several affines.
 
-// `to_x`, `to_y` and `to_z` are the rows that take a point to the volume's cells. A point beyond them, or
-// beside one that is NaN, has only zeros.
-KERNEL void sample_points(uint first_block, uint end_block, __global const float4* restrict points,
-                          __global const float8* restrict features, int count,
-                          __global const float* restrict volume, int4 size, float4 to_x, float4 to_y,
-                          float4 to_z, __global float4* restrict terms) {
+// A CPU needs many sums at once to keep busy, and a GPU many work-items.
+#define TILE_ROWS (GROUP == 1 ? 8 : 1)
+
+// A point beyond the volume, or beside a cell that is NaN, has only zeros.
+INLINE void find_terms(__global const float* memory, int first, int count, int4 size,
+                       __global const float* affine, floatv* terms) {
+  floatv point[4], place[3];
+  FOR_XYZ(a) point[a] = LOAD(memory + PLACES + a * MOST_POINTS + first);
+  point[3] = 1.0f;
+  floatv seen = (float)first + LOAD(lane_numbers) < (float)count ? (floatv)1.0f : (floatv)0.0f;
+  FOR_XYZ(a) {
+    place[a] = times_row(vload4(a, affine), point);
+    seen = place[a] == bounded(place[a], 0.0f, AXIS(size, a) - 1) ? seen : (floatv)0.0f;
+  }
+  Corner corner;
+  find_corner_in(place, size, &corner);
+  floatv v[8];
+  read_around(memory + VOLUME, size, corner.index, v);
+  const floatv* rest = corner.rest;
+  const floatv rises[3] = {
+      between_four(v[1] - v[0], v[3] - v[2], v[5] - v[4], v[7] - v[6], rest[1], rest[2]),
+      between_four(v[2] - v[0], v[3] - v[1], v[6] - v[4], v[7] - v[5], rest[0], rest[2]),
+      between_four(v[4] - v[0], v[5] - v[1], v[6] - v[2], v[7] - v[3], rest[0], rest[1])};
+  FOR_XYZ(a) {
+    const floatv slope = affine[a] * rises[0] + affine[4 + a] * rises[1] + affine[8 + a] * rises[2];
+    UNROLLED for (int k = 0; k < 4; ++k) terms[4 * a + k] = slope * point[k];
+  }
+  UNROLLED for (int k = 0; k < FEATURES; ++k) terms[MOTION_TERMS + k] =
+      LOAD(memory + POINT_FEATURES + k * MOST_POINTS + first);
+  terms[ONE_TERM] = 1.0f;
+  terms[SAMPLE_TERM] = between_eight(v, rest);
+  seen = terms[SAMPLE_TERM] == terms[SAMPLE_TERM] ? seen : (floatv)0.0f;
+  UNROLLED for (int k = 0; k <= SAMPLE_TERM; ++k) terms[k] = seen > 0.0f ? terms[k] : (floatv)0.0f;
+}
+
+// PRODUCTS[affine][block of points][term][term], leaving out the tiles below the diagonal.
+KERNEL void sum_products(uint first_block, uint end_block, int4 size, int count, __global float* memory) {
+  __local float terms[ITEMS_PER_BLOCK][TERMS];
   OPEN_BLOCK(block);
-  FOR_EACH_IN_GROUP(i, POINTS_PER_BLOCK) {
-    const int index = block * POINTS_PER_BLOCK + i;
-    const int stored = index < count ? index : 0;
-    const float4 point = points[stored];
-    const float4 place = (float4)(dot(to_x, point), dot(to_y, point), dot(to_z, point), 0.0f);
-    const Corner corner = corner_at(place, size);
-    const float4 left = face_of(volume, corner, 0), right = face_of(volume, corner, 1);
-    const float4 face = BETWEEN(left, right, corner.rest.x);
-    const float sample = across_face(face, corner);
-    const float4 slope = to_x * across_face(right - left, corner) +
-                         to_y * BETWEEN(face.y - face.x, face.w - face.z, corner.rest.z) +
-                         to_z * BETWEEN(face.z - face.x, face.w - face.y, corner.rest.y);
-    const int4 beyond = place != within(place, convert_float4(size - 1));
-    const bool seen = index < count && sample == sample && (beyond.x | beyond.y | beyond.z) == 0;
-
-    __global float4* out = terms + index * (TERMS / 4);
-    const float4 none = 0.0f;
-    out[0] = seen ? slope.x * point : none;
-    out[1] = seen ? slope.y * point : none;
-    out[2] = seen ? slope.z * point : none;
-    out[3] = seen ? features[stored].lo : none;
-    out[4] = seen ? features[stored].hi : none;
-    out[5] = seen ? (float4)(1.0f, sample, 0.0f, 0.0f) : none;
+  const int blocks = (count + ITEMS_PER_BLOCK - 1) / ITEMS_PER_BLOCK;
+  FOR_EACH_VECTOR(i, 0, ITEMS_PER_BLOCK) {
+    floatv found[SAMPLE_TERM + 1];
+    find_terms(memory, block % blocks * ITEMS_PER_BLOCK + i, count, size,
+               memory + AFFINES + block / blocks * MOTION_TERMS, found);
+    Floats lanes[TERMS];
+    UNROLLED for (int k = 0; k < TERMS; ++k) lanes[k].all = k <= SAMPLE_TERM ? found[k] : (floatv)0.0f;
+    FOR_EACH_LANE(lane) UNROLLED for (int k = 0; k < TERMS; ++k) terms[i + lane][k] = lanes[k].of[lane];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH_IN_GROUP(tile, TERMS / TILE_ROWS * (TERMS / 8)) {
+    const int row = tile / (TERMS / 8) * TILE_ROWS, eight = tile % (TERMS / 8);
+    if (eight < row / 8) continue;
+    float8 sums[TILE_ROWS];
+    UNROLLED for (int k = 0; k < TILE_ROWS; ++k) sums[k] = 0.0f;
+    for (int i = 0; i < ITEMS_PER_BLOCK; ++i) {
+      UNROLLED for (int k = 0; k < TILE_ROWS; ++k) sums[k] += terms[i][row + k] * vload8(eight, terms[i]);
+    }
+    UNROLLED for (int k = 0; k < TILE_ROWS; ++k)
+        vstore8(sums[k], eight, memory + PRODUCTS + (block * TERMS + row + k) * TERMS);
   }
 }
 
-// products[block][term][term]
-KERNEL void sum_products(uint first_block, uint end_block, __global const float* restrict terms,
-                         __global float8* restrict products) {
+// TOTALS[affine][term][term]. A block is a row of these.
+KERNEL void total_products(uint first_block, uint end_block, int blocks, __global float* memory) {
   OPEN_BLOCK(block);
-  FOR_EACH_IN_GROUP(row, TERMS) {
-    float8 sums[TERMS / 8];
-    UNROLLED for (int k = 0; k < TERMS / 8; ++k) sums[k] = 0.0f;
-    for (int i = 0; i < POINTS_PER_BLOCK; ++i) {
-      __global const float* of_point = terms + (block * POINTS_PER_BLOCK + i) * TERMS;
-      UNROLLED for (int k = 0; k < TERMS / 8; ++k) sums[k] +=
-          of_point[row] * ((__global const float8*)of_point)[k];
-    }
-    UNROLLED for (int k = 0; k < TERMS / 8; ++k) products[(block * TERMS + row) * (TERMS / 8) + k] = sums[k];
+  const int row = block % TERMS;
+  FOR_EACH_IN_GROUP(column, TERMS) {
+    __global const float* products =
+        memory + PRODUCTS + (block / TERMS * blocks * TERMS + min(row, column)) * TERMS + max(row, column);
+    float total = 0.0f;
+    for (int i = 0; i < blocks; ++i) total += products[i * TERMS * TERMS];
+    memory[TOTALS + block * TERMS + column] = total;
   }
 }

@@ -1,49 +1,82 @@
-// Reading a volume between its cells.
-//
-// GROUP   work-items that share a block
-
-#define INLINE __attribute__((always_inline))
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-#define UNROLLED _Pragma("unroll")
+// Finding the cells around a place. LANES is 1 or 8.
 
 // A group has one block. This names it, or returns if it is past the chunk.
 #define OPEN_BLOCK(block)                           \
   const uint block = first_block + get_group_id(0); \
   if (block >= end_block) return
 #define FOR_EACH_IN_GROUP(i, count) for (int i = get_local_id(0); i < (count); i += GROUP)
+#define FOR_EACH_VECTOR(i, first, end) \
+  for (int i = (first) + (int)get_local_id(0) * LANES; i < (end); i += GROUP * LANES)
+#define FOR_EACH_OF_BLOCK(i, block, count) \
+  FOR_EACH_VECTOR(i, (int)block* ITEMS_PER_BLOCK, min((int)(block + 1) * ITEMS_PER_BLOCK, count))
+#define FOR_EACH_LANE(lane) for (int lane = 0; lane < LANES; ++lane)
+#define FOR_XYZ(a) UNROLLED for (int a = 0; a < 3; ++a)
 
-// Plain selects: on a CPU the built-in functions pay for their handling of NaN.
-INLINE float4 within(float4 value, float4 high) {
-  value = value > 0.0f ? value : (float4)0.0f;
-  return value < high ? value : high;
-}
-
-// The lowest of the eight cells around a place, and the way from it. Each axis has at least two cells.
-typedef struct {
-  int index, row, plane;
-  float4 rest;
-} Corner;
-
-INLINE Corner corner_at(float4 place, int4 size) {
-  const float4 last = convert_float4(size - 1);
-  const int4 cell = convert_int4(within(place, last - 1.0f));
-  Corner corner;
-  corner.row = size.x;
-  corner.plane = size.x * size.y;
-  corner.index = cell.z * corner.plane + cell.y * corner.row + cell.x;
-  corner.rest = within(place, last) - convert_float4(cell);
-  return corner;
-}
-
+#define AXIS(vector, a) ((a) == 0 ? (vector).x : (a) == 1 ? (vector).y : (vector).z)
 #define BETWEEN(a, b, share) ((a) + ((b) - (a)) * (share))
 
-// The four cells in the corner's plane of x, or in the next.
-INLINE float4 face_of(__global const float* volume, Corner corner, int dx) {
-  __global const float* first = volume + corner.index + dx;
-  return (float4)(first[0], first[corner.row], first[corner.plane], first[corner.plane + corner.row]);
+// For going through a vector's lanes one by one.
+typedef union {
+  floatv all;
+  float of[LANES];
+} Floats;
+typedef union {
+  intv all;
+  int of[LANES];
+} Ints;
+
+// Of what is not negative.
+INLINE floatv whole_part(floatv value) { return VECTOR(convert_float)(VECTOR(convert_int)(value)); }
+
+// The lowest of the eight cells around a place, and the way from it. Beyond the grid its faces go on.
+typedef struct {
+  intv index;
+  floatv rest[3];
+} Corner;
+
+// Each axis has at least two cells, and a float can count them all.
+INLINE void find_corner(const floatv* place, const floatv* size, Corner* corner) {
+  floatv cell[3];
+  FOR_XYZ(a) {
+    const floatv within = smaller(larger(place[a], (floatv)0.0f), size[a] - 1.0f);
+    cell[a] = whole_part(smaller(within, size[a] - 2.0f));
+    corner->rest[a] = within - cell[a];
+  }
+  corner->index = VECTOR(convert_int)((cell[2] * size[1] + cell[1]) * size[0] + cell[0]);
 }
 
-INLINE float across_face(float4 face, Corner corner) {
-  const float2 along_y = BETWEEN(face.even, face.odd, corner.rest.y);
-  return BETWEEN(along_y.x, along_y.y, corner.rest.z);
+INLINE void find_corner_in(const floatv* place, int4 size, Corner* corner) {
+  const floatv sizes[3] = {(floatv)(float)size.x, (floatv)(float)size.y, (floatv)(float)size.z};
+  find_corner(place, sizes, corner);
+}
+
+// values[4 dz + 2 dy + dx]
+INLINE void read_around(__global const float* volume, int4 size, intv index, floatv* values) {
+  UNROLLED for (int row = 0; row < 4; ++row) {
+    __global const float* first = volume + (row / 2 * size.y + row % 2) * size.x;
+#if LANES == 1
+    values[2 * row] = first[index];
+    values[2 * row + 1] = first[index + 1];
+#else
+#define PAIR(lane) vload2(0, first + index.s##lane)
+    const float16 pairs = (float16)(PAIR(0), PAIR(1), PAIR(2), PAIR(3), PAIR(4), PAIR(5), PAIR(6), PAIR(7));
+    values[2 * row] = pairs.even;
+    values[2 * row + 1] = pairs.odd;
+#endif
+  }
+}
+
+INLINE floatv between_four(floatv a, floatv b, floatv c, floatv d, floatv first_rest, floatv second_rest) {
+  const floatv low = BETWEEN(a, b, first_rest), high = BETWEEN(c, d, first_rest);
+  return BETWEEN(low, high, second_rest);
+}
+
+INLINE floatv between_eight(const floatv* values, const floatv* rest) {
+  const floatv low = between_four(values[0], values[1], values[2], values[3], rest[0], rest[1]);
+  return BETWEEN(low, between_four(values[4], values[5], values[6], values[7], rest[0], rest[1]), rest[2]);
+}
+
+// `row` is a row of an affine.
+INLINE floatv times_row(float4 row, const floatv* place) {
+  return row.x * place[0] + row.y * place[1] + row.z * place[2] + row.w;
 }

@@ -23,8 +23,6 @@ KERNEL void bias_rows(uint first_block, uint end_block, __constant Round* model,
   }
 }
 
-__constant float lane_numbers[STRIP] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
 INLINE floatv x_coordinate(Block block, __constant Units* units) {
   return ((float)block.x + LOAD(lane_numbers)) * units->x_slope + units->x_intercept;
 }

@@ -67,9 +67,7 @@ INLINE Site site_at(__global const uint* strips, uint4 slab, Block block, uint s
 
 // A CPU takes the next block after this one, and its own prefetcher cannot follow a block's short rows.
 INLINE void fetch_next_column(__global const float* strip) {
-#if ROWS == 1 && (defined(__x86_64__) || defined(__aarch64__))
-  __builtin_prefetch(strip + STRIP);
-#endif
+  if (ROWS == 1) PREFETCH(strip + STRIP);
 }
 
 // A group has one block. This names it, or returns if it is past the chunk.

@@ -104,5 +104,6 @@ INLINE floatv unlikeness(__constant ClassDensity* density, const MeanField* neig
 INLINE floatv next_state(const floatv* fractions, States states, int axis, __constant Round* model) {
   floatv state = (float)(axis == 0);
   UNROLLED for (int k = 0; k < TISSUES; ++k) state += model->classes[k].place[axis] * fractions[k];
-  return state + model->damping * (stored_state(states, axis, 0, 0, 0) - state);
+  const floatv damping = where_inside(stored_state(states, 0, 0, 0, 0), (floatv)model->damping);
+  return state + damping * (stored_state(states, axis, 0, 0, 0) - state);
 }

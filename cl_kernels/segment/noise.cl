@@ -1,11 +1,11 @@
 // Measures the noise, and filters it out.
 
 INLINE floatv curvature_at(__global const float* image, uint4 slab, __constant NoiseProbe* probe) {
-  const floatv here = LOAD(image);
+  const floatv here = FLOATS_AT(image);
   floatv sum = 0.0f;
   FOR_EACH_OFFSET(dx, dy, dz) {
     if (AXES_CROSSED(dx, dy, dz) != 1) continue;
-    const floatv there = LOAD(image + offset_of(slab, dx, dy, dz));
+    const floatv there = FLOATS_AT(image + offset_of(slab, dx, dy, dz));
     sum += probe->face_weights[NEIGHBOUR_KIND(dx, dy, dz)] * where_inside(there, there - here);
   }
   return where_inside(here, sum);
@@ -19,10 +19,10 @@ INLINE float noise_tap(int offset, int reach) {
 INLINE void sample_noise(__global const float* image, uint4 slab, __constant NoiseProbe* probe, int channel,
                          floatv* sums) {
   const int rx = probe->reach[0], ry = probe->reach[1], rz = probe->reach[2];
-  const floatv here = LOAD(image);
+  const floatv here = FLOATS_AT(image);
   floatv response = 0.0f, lowest = here, highest = here;
   FOR_EACH_OFFSET(dx, dy, dz) {
-    const floatv value = LOAD(image + offset_of(slab, dx * rx, dy * ry, dz * rz));
+    const floatv value = FLOATS_AT(image + offset_of(slab, dx * rx, dy * ry, dz * rz));
     // The taps sum to 0, so taking `here` off changes nothing but the rounding.
     response += noise_tap(dx, rx) * noise_tap(dy, ry) * noise_tap(dz, rz) * (value - here);
     lowest = smaller(lowest, value);
@@ -31,7 +31,7 @@ INLINE void sample_noise(__global const float* image, uint4 slab, __constant Noi
   floatv gradient_squared = 0.0f;
   UNROLLED for (int axis = 0; axis < 3; ++axis) {
     const int step = offset_of(slab, (axis == 0) * rx, (axis == 1) * ry, (axis == 2) * rz);
-    gradient_squared += squared(LOAD(image + step) - LOAD(image - step));
+    gradient_squared += squared(FLOATS_AT(image + step) - FLOATS_AT(image - step));
   }
   const floatv flatness = 1.0f / squared(1.0f + gradient_squared * probe->edge_sensitivity[channel]);
   const floatv weight =
@@ -74,8 +74,8 @@ KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
     floatv total = 1.0f;
     UNROLLED for (int c = 0; c < CHANNELS; ++c) {
       const uint at = site.dense + c * map_stride(slab);
-      sum[c] = LOAD(image + at);
-      smoothed_here[c] = sum[c] + 0.5f * LOAD(curvature + at);
+      sum[c] = FLOATS_AT(image + at);
+      smoothed_here[c] = sum[c] + 0.5f * FLOATS_AT(curvature + at);
     }
     const floatv marker = sum[0];
 
@@ -85,12 +85,12 @@ KERNEL void filter_noise(BLOCK_ARGUMENTS, __constant NoiseFilter* filter,
       floatv sharpened[CHANNELS];
       floatv difference = 0.0f;
       UNROLLED for (int c = 0; c < CHANNELS; ++c) {
-        const floatv value = LOAD(image + (there + c * map_stride(slab)));
-        const floatv bend = LOAD(curvature + (there + c * map_stride(slab)));
+        const floatv value = FLOATS_AT(image + (there + c * map_stride(slab)));
+        const floatv bend = FLOATS_AT(curvature + (there + c * map_stride(slab)));
         difference += squared(value + 0.5f * bend - smoothed_here[c]) * filter->sensitivity[c];
         sharpened[c] = value - bend;
       }
-      const floatv likeness = where_inside(LOAD(image + there), squared(biweight(difference)));
+      const floatv likeness = where_inside(FLOATS_AT(image + there), squared(biweight(difference)));
       const floatv weight = filter->weights[NEIGHBOUR_KIND(dx, dy, dz)] * likeness;
       total += weight;
       UNROLLED for (int c = 0; c < CHANNELS; ++c) sum[c] += weight * sharpened[c];

@@ -72,7 +72,7 @@ typedef struct {
   ClassDensity classes[MOST_CLASSES];
   float low[MOST_CHANNELS], high[MOST_CHANNELS];
   float neighbour_weights[8];
-  float smoothing, damping, interior, prior_weight, prior_floor, inverse_outlier_distance;
+  float smoothing, damping, interior, prior_weight, prior_floor, inverse_outlier_distance, thinning;
   // Last, so that only those of the present channels need be sent.
   BiasField fields[MOST_CHANNELS];
 } Round;

@@ -24,8 +24,13 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   floatv sums[QUANTITIES];
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
 
+  const bool visited = block.index % (uint)model->thinning == 0;
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
+    if (!visited) {
+      FOR_EACH_AXIS(a) ALIGNED(float, new_state + site.dense + a * map_stride(slab)) = 0.0f;
+      continue;
+    }
     fetch_next_column(state + site.dense + plane_stride(slab));
     fetch_next_column(state + site.dense + STRIP);
     fetch_next_column(new_state + site.dense);

@@ -56,6 +56,8 @@ void add_priors(const AtlasParts& parts, Atlas& atlas) {
   for (std::size_t i = 0; i < maps[0].size(); ++i) {
     Atlas::Priors here{};
     for (int k = 0; k < Atlas::prior_count; ++k) here[k] = maps[k][i];
+    // Whatever the atlas says, some class must be possible.
+    here[Atlas::csf] = std::max<std::uint8_t>(here[Atlas::csf], 1);
     for (int k = 0; k < 3; ++k)
       here[Atlas::prior_count + k] =
           255 * std::max(1 - std::abs(std::min(atlas.tissues.values[i], 2.0F) - float(k)), 0.0F);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include "mixel/error.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::compute {
 namespace {
@@ -31,27 +33,52 @@ bool Workspace::fits(std::span<const std::size_t> bytes) const {
          std::ranges::max(bytes) <= std::min(memory.buffer_limit, addressable);
 }
 
-void Workspace::reserve(std::span<const std::size_t> bytes, const support::Workers& workers) {
+void Workspace::reserve(std::span<const std::size_t> bytes, const support::Workers& workers,
+                        std::span<const std::shared_ptr<void>> host_pages) {
   if (!fits(bytes)) {
     throw DeviceError("memory_cap", "this volume needs " + whole_mb(total_bytes(bytes) + held_by_others()) +
                                         " MB of device memory even in the thinnest slabs, but may use " +
                                         whole_mb(session_.memory().limit) + " MB");
   }
   buffers_.resize(bytes.size());
+  for (const std::size_t i : std::exchange(borrowing_, {})) buffers_.at(i) = {};
+  for (std::size_t i = 0; i < host_pages.size() && session_.info().type == DeviceInfo::Type::cpu; ++i) {
+    if (!host_pages[i]) continue;
+    borrowing_.push_back(i);
+    buffers_.at(i) = {};
+  }
   std::vector<std::size_t> kept(bytes.size());
   for (std::size_t i = 0; i < kept.size(); ++i) kept.at(i) = std::max(bytes[i], buffers_.at(i).bytes());
   const bool worth_keeping = fits(kept) && total_bytes(kept) <= 2 * total_bytes(bytes);
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (!worth_keeping || buffers_.at(i).bytes() < bytes[i]) buffers_.at(i) = {};
   }
-  std::vector<std::span<std::byte>> host_pages;
+  for (const std::size_t i : borrowing_) buffers_.at(i) = session_.allocate(bytes[i], host_pages[i]);
+  std::vector<std::span<std::byte>> untouched;
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (buffers_.at(i).bytes() >= bytes[i]) continue;
     buffers_.at(i) = session_.allocate(bytes[i]);
-    host_pages.push_back(buffers_.at(i).host_pages());
+    untouched.push_back(buffers_.at(i).host_pages());
   }
   // Page faults inside a kernel would overrun its time budget.
-  workers.touch(host_pages);
+  workers.touch(untouched);
+}
+
+void Workspace::release() {
+  buffers_.clear();
+  borrowing_.clear();
+}
+
+std::shared_ptr<void> Workspace::staging(std::size_t use, std::size_t bytes) {
+  // Pinned memory cannot be swapped out, and counts as a buffer.
+  const std::size_t most_pinned = std::min(std::size_t{64} << 20, session_.memory().buffer_limit);
+  // The next brain may be a little larger.
+  const std::size_t ample = bytes + bytes / 4;
+  if (session_.info().type == DeviceInfo::Type::cpu || ample > most_pinned)
+    return support::allocate_pages(bytes);
+  auto& kept = pinned_[use];
+  if (kept.second < bytes) kept = {session_.allocate_pinned(ample), ample};
+  return kept.first;
 }
 
 }  // namespace mixel::compute

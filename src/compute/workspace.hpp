@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -27,8 +29,14 @@ class Workspace {
   /// Beside what the session's other workspaces hold.
   bool fits(std::span<const std::size_t> bytes) const;
   /// Makes each buffer at least that large, with undefined content. Throws DeviceError if they do not fit.
-  void reserve(std::span<const std::size_t> bytes, const support::Workers& workers);
-  void release() { buffers_.clear(); }
+  /// On a CPU device, one that has `host_pages` works in them until the next call.
+  void reserve(std::span<const std::size_t> bytes, const support::Workers& workers,
+               std::span<const std::shared_ptr<void>> host_pages = {});
+  void release();
+
+  /// Host memory for one run's transfers, with undefined content. A GPU's is pinned, and serves the next run
+  /// that asks for that `use`.
+  std::shared_ptr<void> staging(std::size_t use, std::size_t bytes);
 
   template <class Slot>
   const device::Buffer& operator[](Slot slot) const {
@@ -40,6 +48,9 @@ class Workspace {
 
   device::Session& session_;
   std::vector<device::Buffer> buffers_;
+  std::vector<std::size_t> borrowing_;
+  /// Each with its size.
+  std::map<std::size_t, std::pair<std::shared_ptr<void>, std::size_t>> pinned_;
 };
 
 }  // namespace mixel::compute

@@ -6,7 +6,6 @@
 
 #include "device/memory_account.hpp"
 #include "device/opencl.hpp"
-#include "support/platform.hpp"
 
 namespace mixel::device {
 namespace {
@@ -18,9 +17,10 @@ void CL_CALLBACK free_pages(cl_mem /*buffer*/, void* pages) { delete static_cast
 }  // namespace
 
 Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes,
-               bool in_host_pages)
+               std::shared_ptr<void> host_pages)
     : account_(std::move(account)), bytes_(bytes) {
-  auto pages = std::make_unique<Pages>(in_host_pages ? support::allocate_pages(bytes) : nullptr);
+  const bool in_host_pages = host_pages != nullptr;
+  auto pages = std::make_unique<Pages>(std::move(host_pages));
   if (in_host_pages) host_pages_ = {static_cast<std::byte*>(pages->get()), bytes};
   account_->take(bytes);
   cl_int status = CL_SUCCESS;

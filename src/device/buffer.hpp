@@ -33,9 +33,10 @@ class MemoryAccount;
 class Buffer {
  public:
   Buffer() = default;
-  /// `in_host_pages` is for a CPU device, whose own allocations come in small pages that are slow to touch.
+  /// `host_pages`, unless null, are host memory that a CPU device works in. Its own allocations come in small
+  /// pages that are slow to touch.
   Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std::size_t bytes,
-         bool in_host_pages = false);
+         std::shared_ptr<void> host_pages = {});
   /// An image for kernels to read; empty if the driver refuses it.
   Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, const ImageSize& size);
   Buffer(Buffer&& other) noexcept;

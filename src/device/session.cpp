@@ -6,6 +6,7 @@
 #include "device/discovery.hpp"
 #include "device/state.hpp"
 #include "mixel/error.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::device {
 namespace {
@@ -133,9 +134,27 @@ HostQueue Session::queue() const { return {state_->context(), state_->device(), 
 
 std::size_t Session::vector_width() const { return state_->facts.vector_width; }
 
-Buffer Session::allocate(std::size_t bytes) {
-  return bytes == 0 ? Buffer()
-                    : Buffer(state_->memory, state_->context(), bytes, info().type == DeviceInfo::Type::cpu);
+Buffer Session::allocate(std::size_t bytes, std::shared_ptr<void> host_pages) {
+  if (bytes == 0) return {};
+  if (info().type != DeviceInfo::Type::cpu) return {state_->memory, state_->context(), bytes};
+  return {state_->memory, state_->context(), bytes,
+          host_pages ? std::move(host_pages) : support::allocate_pages(bytes)};
+}
+
+std::shared_ptr<void> Session::allocate_pinned(std::size_t bytes) {
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer buffer(state_->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
+                          &status);
+  check(status, "allocate " + std::to_string(bytes) + " bytes of pinned memory");
+  const cl::CommandQueue queue = state_->queue;
+  void* const mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
+                                              nullptr, &status);
+  check(status, "map pinned memory");
+  return {mapped, [buffer, queue](void* memory) {
+            cl::Event unmapped;
+            if (queue.enqueueUnmapMemObject(buffer, memory, nullptr, &unmapped) == CL_SUCCESS)
+              unmapped.wait();
+          }};
 }
 
 Buffer Session::try_allocate_image(const ImageSize& size) {

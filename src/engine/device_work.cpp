@@ -1,6 +1,7 @@
 #include "engine/device_work.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "engine/parameters.hpp"
@@ -13,6 +14,8 @@ constexpr std::size_t border_rows = BORDER_ROWS;
 constexpr std::size_t border_planes = BORDER_PLANES;
 constexpr std::size_t floats_cleared_per_block = FLOATS_CLEARED_PER_BLOCK;
 constexpr std::size_t bias_row_bytes = BIAS_ROW * sizeof(float);
+
+enum Staged { staged_priors, staged_places };
 
 std::vector<Slab> layers_of(const model::Layout& layout) {
   const std::vector<int> edges = layout.axes[2].cell_edges();
@@ -54,11 +57,18 @@ DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, 
             {layout_.strips.size(), kernels.shape.model.parts()}},
       scheduler_(session, workers.cancel) {
   const auto packed = []<class T>(const model::Packed<T>& maps) {
-    return Field{false, maps.maps() * model::strip_voxels * sizeof(T), maps.data()};
+    return Field{false, maps.maps() * model::strip_voxels * sizeof(T),
+                 maps.size() > 0 ? maps.memory() : nullptr};
   };
   fields_[Slot::raw] = packed(brain.intensities);
-  fields_[Slot::priors] = {false, prior_bytes(kernels.shape.model) * model::strip_voxels,
-                           brain.priors.data()};
+  fields_[Slot::priors] = packed(brain.priors);
+  const bool has_atlas = kernels.shape.model.priors == model::Description::Priors::atlas;
+  if (has_atlas) {
+    const int maps = kernels.shape.model.prior_maps();
+    atlas_priors_ = {layout_.strips.size(), maps,
+                     workspace.staging(staged_priors, layout_.strips.size() * maps * model::strip_voxels)};
+    fields_[Slot::priors] = packed(atlas_priors_);
+  }
   fields_[Slot::filtered] = {false, fields_[Slot::raw].unit_bytes};
   fields_[Slot::labels] = packed(maps_.labels);
   fields_[Slot::fractions] = packed(maps_.fractions);
@@ -70,7 +80,7 @@ DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, 
 
   plan_ = plan_slabs(layers_of(layout_),
                      [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
-  workspace.reserve(buffer_sizes(plan_), workers);
+  reserve_buffers(workers);
   touch_maps(session.info(), workers);
   if (kernels.no_texture.bytes() > 0) texture_ = session.try_allocate_image(texture_size(plan_.planes));
   scheduler_.write(workspace[Slot::blocks], 0, layout_.blocks.data(),
@@ -83,12 +93,25 @@ DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, 
       Field& field = fields_[slot];
       const std::size_t units =
           field.dense ? layout_.axes[2].size + 2 * border_planes : layout_.strips.size();
-      field.host = streamed_.emplace_back(units * field.unit_bytes).data();
+      field.host = support::allocate_pages(units * field.unit_bytes);
+      std::memset(field.host.get(), 0, units * field.unit_bytes);
     }
   } else {
     for (const Slot slot : {Slot::dense_a, Slot::dense_b}) clear(slot, plan_.slabs[0]);
-    for (const Slot slot : {Slot::raw, Slot::priors}) upload(slot, plan_.slabs[0]);
+    upload(Slot::raw, plan_.slabs[0]);
+    if (!has_atlas) upload(Slot::priors, plan_.slabs[0]);
   }
+}
+
+void DeviceWork::reserve_buffers(const support::Workers& workers) {
+  PerSlot<std::shared_ptr<void>> whole_copies;
+  if (!streaming()) std::ranges::transform(fields_, whole_copies.begin(), &Field::host);
+  workspace_.reserve(buffer_sizes(plan_), workers, whole_copies);
+}
+
+model::Packed<std::int32_t> DeviceWork::blank_places() {
+  const std::size_t strips = layout_.strips.size();
+  return {strips, 1, workspace_.staging(staged_places, strips * model::strip_voxels * sizeof(std::int32_t))};
 }
 
 void DeviceWork::touch_maps(const DeviceInfo& device, const support::Workers& workers) {
@@ -118,21 +141,22 @@ PerSlot<std::size_t> DeviceWork::buffer_sizes(const SlabPlan& plan) const {
 }
 
 void DeviceWork::upload(Slot slot, const Slab& slab) {
-  const auto [dense, unit, host] = fields_[slot];
+  const auto& [dense, unit, host] = fields_[slot];
   if (unit == 0 || host == nullptr) return;
   const std::size_t first = dense ? slab.first_plane : slab.first_strip;
   const std::size_t end = dense ? slab.end_plane + 2 * border_planes : slab.end_strip;
-  scheduler_.write(workspace_[slot], 0, static_cast<std::byte*>(host) + first * unit, (end - first) * unit);
+  scheduler_.write(workspace_[slot], 0, static_cast<std::byte*>(host.get()) + first * unit,
+                   (end - first) * unit);
 }
 
 void DeviceWork::download(Slot slot, const Slab& slab) {
-  const auto [dense, unit, host] = fields_[slot];
+  const auto& [dense, unit, host] = fields_[slot];
   if (unit == 0) return;
   const std::size_t border = dense ? border_planes : 0;
   const std::size_t first = dense ? slab.first_plane : slab.first_strip;
   const std::size_t end = dense ? slab.end_plane : slab.end_strip;
-  scheduler_.read(workspace_[slot], border * unit, static_cast<std::byte*>(host) + (first + border) * unit,
-                  (end - first) * unit);
+  scheduler_.read(workspace_[slot], border * unit,
+                  static_cast<std::byte*>(host.get()) + (first + border) * unit, (end - first) * unit);
 }
 
 void DeviceWork::clear(Slot slot, const Slab& slab) {
@@ -200,8 +224,7 @@ void DeviceWork::filter_noise(const model::NoiseFilter& filter) {
 }
 
 void DeviceWork::set_priors(const model::Packed<std::uint8_t>& priors) {
-  atlas_priors_ = priors;
-  fields_[Slot::priors].host = priors.data();
+  if (priors.data() != atlas_priors_.data()) std::ranges::copy(priors.bytes(), atlas_priors_.bytes().begin());
   if (!streaming()) upload(Slot::priors, plan_.slabs[0]);
 }
 
@@ -219,9 +242,10 @@ void DeviceWork::begin_round(const model::Round& round) {
 model::Sums DeviceWork::sweep(const model::Round& round) {
   const compute::Workspace& on = workspace_;
   begin_round(round);
-  pass(kernels_.sweep, sweep_cost(kernels_.shape), {Slot::filtered, Slot::priors, state_}, {next_state_},
-       on[Slot::bias_rows], on[Slot::filtered], on[Slot::priors], on[state_], texture(), on[Slot::block_sums],
-       on[next_state_]);
+  const VoxelCost cost = sweep_cost(kernels_.shape);
+  pass(kernels_.sweep, {cost.bytes / round.thinning, cost.flops / round.thinning},
+       {Slot::filtered, Slot::priors, state_}, {next_state_}, on[Slot::bias_rows], on[Slot::filtered],
+       on[Slot::priors], on[state_], texture(), on[Slot::block_sums], on[next_state_]);
   std::swap(state_, next_state_);
   model::Sums sums = summation_.total(scheduler_, on, kernels_);
   parameters_in_flight_.clear();

@@ -30,6 +30,8 @@ class DeviceWork final : public model::VoxelWork {
 
   model::Sums probe_noise(const model::NoiseProbe& probe) override;
   void filter_noise(const model::NoiseFilter& filter) override;
+  model::Packed<std::uint8_t> blank_priors() override { return atlas_priors_; }
+  model::Packed<std::int32_t> blank_places() override;
   void set_priors(const model::Packed<std::uint8_t>& priors) override;
   model::Sums sweep(const model::Round& round) override;
   model::Sums classify(const model::Round& round) override;
@@ -43,12 +45,13 @@ class DeviceWork final : public model::VoxelWork {
     bool dense = false;
     std::size_t unit_bytes = 0;
     /// All of it, where the host needs a copy.
-    void* host = nullptr;
+    std::shared_ptr<void> host;
   };
 
   bool streaming() const { return plan_.slabs.size() > 1; }
   /// Page faults inside a download would overrun its time budget.
   void touch_maps(const DeviceInfo& device, const support::Workers& workers);
+  void reserve_buffers(const support::Workers& workers);
   PerSlot<std::size_t> buffer_sizes(const SlabPlan& plan) const;
   void upload(Slot slot, const Slab& slab);
   void download(Slot slot, const Slab& slab);
@@ -82,7 +85,6 @@ class DeviceWork final : public model::VoxelWork {
   Slot next_state_ = Slot::dense_b;
   /// A copy of the state, if the kernels read one and it fits.
   device::Buffer texture_;
-  std::vector<std::vector<std::byte>> streamed_;
   std::vector<std::vector<std::byte>> parameters_in_flight_;
   /// Last, since its destructor waits for the transfers from and to the members above.
   device::Scheduler scheduler_;

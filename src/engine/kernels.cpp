@@ -68,7 +68,7 @@ std::size_t prior_bytes(const model::Description& model) {
 
 device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant) {
   static_assert(KernelVariant::most_lanes == STRIP);
-  device::ProgramSource source{.files = {"segment/parameters.h"}};
+  device::ProgramSource source{.files = {"vectors.cl", "segment/parameters.h"}};
   for (const char* name : {"description", "lanes", "blocks", "spread", "noise", "bias", "mrf", "priors",
                            "e_step", "m_step", "sweep"}) {
     source.files.push_back(std::string("segment/") + name + ".cl");

@@ -88,6 +88,7 @@ std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model:
   sent.damping = round.damping;
   sent.interior = round.interior;
   sent.prior_weight = round.prior_weight;
+  sent.thinning = static_cast<float>(round.thinning);
   sent.prior_floor = model::prior_floor;
   sent.inverse_outlier_distance = 1 / model::outlier_distance_squared(brain.channels());
   std::ranges::transform(round.fields, sent.fields, field_of);

@@ -11,7 +11,6 @@
 #include "model/warnings.hpp"
 #include "support/class_name.hpp"
 #include "support/large_vector.hpp"
-#include "support/thread_pool.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -62,8 +61,7 @@ Run::Run(Solver& solver, const Input& input, model::Description model, const Opt
   work_ = solver.work_on(brain_, shape_, options.keep_posteriors, workers);
   timeline.end_stage("set up");
   // Its page faults take as long as several rounds on a GPU.
-  labels_ = std::async(workers.pool.size() == 1 ? std::launch::deferred : std::launch::async,
-                       [this] { return blank_labels(); });
+  labels_ = workers.ahead([this] { return blank_labels(); });
   timeline.report("filtering noise", 0.1);
   em_.emplace(brain_, shape_.model, options, timeline.control().warm_start.get(), *work_,
               [this](const auto& changes, const model::Round& next) { after_round(changes, next); });

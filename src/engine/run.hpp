@@ -31,6 +31,10 @@ class Run {
   const model::Description& model() const { return shape_.model; }
   model::Em& em() { return *em_; }
 
+  /// For an atlas's priors, and for a number at each voxel. Their content is undefined.
+  model::Packed<std::uint8_t> blank_priors() { return work_->blank_priors(); }
+  model::Packed<std::int32_t> blank_places() { return work_->blank_places(); }
+
   /// Em::converge, with progress and previews.
   void converge(int rounds, double tolerance, Stretch stretch);
   /// Of the fit so far. The next call overwrites them.

@@ -41,17 +41,22 @@ class Trilinear {
     visit_pair(first + plane_ + row_, both);
   }
 
-  /// Of floats or Points.
-  template <class Value>
-  EIGEN_ALWAYS_INLINE Value read(const Value* voxels, const Point& voxel) const {
-    const auto [first, high] = corner_of(voxel);
+  /// Of the floats or Points that `value(index)` gives.
+  template <class Read>
+  EIGEN_ALWAYS_INLINE auto blend(Read value, const Point& voxel) const {
+    using Value = decltype(value(0));
+    const auto [near, high] = corner_of(voxel);
     const auto between = [](const Value& a, const Value& b, float share) -> Value {
       return a + (b - a) * share;
     };
-    const auto along_x = [x = high[0], between](const Value* pair) { return between(pair[0], pair[1], x); };
-    const Value* const near = voxels + first;
+    const auto along_x = [&, x = high[0]](int pair) { return between(value(pair), value(pair + 1), x); };
     return between(between(along_x(near), along_x(near + row_), high[1]),
                    between(along_x(near + plane_), along_x(near + plane_ + row_), high[1]), high[2]);
+  }
+
+  template <class Value>
+  EIGEN_ALWAYS_INLINE Value read(const Value* voxels, const Point& voxel) const {
+    return blend([voxels](int index) { return voxels[index]; }, voxel);
   }
 
  private:

@@ -62,14 +62,19 @@ Round Em::round_with(double smoothing) const {
           .smoothing = smoothing,
           .damping = smoothing > 2 ? 0.5 - 1 / smoothing : 0,
           .interior = smoothing > 0 ? interior_sharpness : 0,
-          .prior_weight = has_atlas ? static_cast<double>(atlas_placed_) : options_.prior_weight};
+          .prior_weight = has_atlas ? static_cast<double>(atlas_placed_) : options_.prior_weight,
+          .thinning = thinning_};
 }
 
 void Em::converge(int rounds, double tolerance) {
   std::vector<double>& changes = outcome_.changes;
   for (; rounds > 0 && std::ssize(changes) < options_.iterations; --rounds) {
-    changes.push_back(estimator_->update(work_.sweep(round_)));
-    outcome_.converged = changes.back() < tolerance && round_.smoothing == outcome_.smoothing;
+    Sums sums = work_.sweep(round_);
+    for (double& sum : sums.values()) sum *= thinning_;
+    changes.push_back(estimator_->update(sums));
+    const bool felt_neighbours =
+        !std::exchange(lacks_states_, false) && round_.smoothing == outcome_.smoothing;
+    outcome_.converged = changes.back() < tolerance && felt_neighbours;
     round_ = round_with(outcome_.smoothing);
     on_round_(changes, round_);
     if (outcome_.converged) return;
@@ -80,6 +85,11 @@ void Em::use_atlas(const Packed<std::uint8_t>& priors) {
   work_.set_priors(priors);
   atlas_placed_ = true;
   round_ = round_with(round_.smoothing);
+}
+
+void Em::thin_out(int thinning) {
+  lacks_states_ = thinning < thinning_;
+  round_.thinning = thinning_ = thinning;
 }
 
 void Em::widen(double factor) {

@@ -38,6 +38,8 @@ class Em {
 
   /// From now on the atlas counts, and the further components are possible.
   void use_atlas(const Packed<std::uint8_t>& priors);
+  /// From now on a round visits one block in so many.
+  void thin_out(int thinning);
   /// Multiplies the standard deviations for one round, so that the priors rather than the fit so far say what
   /// is which tissue.
   void widen(double factor);
@@ -58,6 +60,8 @@ class Em {
   RoundObserver on_round_;
   std::optional<Estimator> estimator_;
   bool atlas_placed_ = false;
+  int thinning_ = 1;
+  bool lacks_states_ = false;
   Round round_;
   EmOutcome outcome_;
 };

@@ -21,6 +21,11 @@ class Packed {
   Packed(std::size_t strips, int maps)
       : strips_(strips), maps_(maps), values_(support::allocate_pages(size() * sizeof(T))) {}
 
+  /// In memory that is large enough.
+  Packed(std::size_t strips, int maps, std::shared_ptr<void> memory)
+      : strips_(strips), maps_(maps), values_(std::move(memory)) {}
+
+  const std::shared_ptr<void>& memory() const { return values_; }
   int maps() const { return maps_; }
   std::size_t strips() const { return strips_; }
   std::size_t size() const { return strips_ * maps_ * strip_voxels; }

@@ -17,6 +17,7 @@ using reference::Windows;
 struct Site {
   /// Counting as Layout does.
   int x, y, z;
+  std::size_t block;
   std::size_t strip;
   int lane;
   /// In the padded box.
@@ -94,20 +95,24 @@ class ReferenceWork final : public VoxelWork {
     });
   }
 
+  Packed<std::uint8_t> blank_priors() override { return {layout_.strips.size(), model_.prior_maps()}; }
+  Packed<std::int32_t> blank_places() override { return {layout_.strips.size(), 1}; }
   void set_priors(const Packed<std::uint8_t>& priors) override { atlas_priors_ = priors; }
 
   Sums sweep(const Round& round) override {
-    std::vector<Box> next = state_;
-    Sums sums = expect(round, filtered_, [&](const Site& site, const reference::Expectation& expected) {
-      for (std::size_t a = 0; a < next.size(); ++a)
-        next[a][site.index] = std::lerp(expected.state[a], state_[a][site.index], round.damping);
-    });
+    std::vector<Box> next(state_.size(), Box(state_[0].size()));
+    Sums sums = expect(round, round.thinning, filtered_,
+                       [&](const Site& site, const reference::Expectation& expected) {
+                         const double damping = state_[0][site.index] > 0 ? round.damping : 0;
+                         for (std::size_t a = 0; a < next.size(); ++a)
+                           next[a][site.index] = std::lerp(expected.state[a], state_[a][site.index], damping);
+                       });
     state_ = std::move(next);
     return sums;
   }
 
   Sums classify(const Round& round) override {
-    return expect(round, image_, [&](const Site& site, const reference::Expectation& expected) {
+    return expect(round, 1, image_, [&](const Site& site, const reference::Expectation& expected) {
       store_shares(expected.fractions, site, maps_.fractions);
       store_shares(expected.posteriors, site, maps_.posteriors);
       for (int k = 0; k < model_.parts(); ++k)
@@ -143,7 +148,7 @@ class ReferenceWork final : public VoxelWork {
         for (int lane = 0; lane < strip_voxels; ++lane) {
           if ((layout_.inside[s] >> lane & 1) == 0) continue;
           const int x = static_cast<int>(block.x) + lane;
-          visit(Site{x, y, z, s, lane, std::size_t((z + 1) * plane_ + (y + 1) * row_ + x + 1)});
+          visit(Site{x, y, z, b, s, lane, std::size_t((z + 1) * plane_ + (y + 1) * row_ + x + 1)});
         }
       }
     }
@@ -184,12 +189,13 @@ class ReferenceWork final : public VoxelWork {
 
   /// The E-step at every voxel, with the M-step's sums of the intensities in `measured`.
   template <class Store>
-  Sums expect(const Round& round, const std::vector<Box>& measured, Store&& store) const {
+  Sums expect(const Round& round, int thinning, const std::vector<Box>& measured, Store&& store) const {
     const Sums index(model_, channels_);
     std::array<BiasField::Row, max_channels> rows{};
     reference::States states;
     std::size_t strip_of_rows = layout_.strips.size();
     return sum_over_sites([&](const Site& site, Quantities& quantities) {
+      if (site.block % thinning != 0) return quantities.fill(0);
       PerChannel field{};
       PerChannel corrected{};
       for (int c = 0; c < channels_; ++c) {

@@ -26,6 +26,8 @@ struct Round {
   double interior = 0;
   /// The exponent of given priors. An atlas counts in full if it is above 0, and else not at all.
   double prior_weight = 0;
+  /// A sweep visits one block in so many. The others add nothing, and are left without a state.
+  int thinning = 1;
 };
 
 /// Added to each given prior, as a share of their sum, so that it forbids nothing outright.
@@ -53,6 +55,9 @@ class VoxelWork {
 
   virtual Sums probe_noise(const NoiseProbe& probe) = 0;
   virtual void filter_noise(const NoiseFilter& filter) = 0;
+  /// Memory that a device reads and writes quickly: for an atlas's priors, and for one map of the caller's.
+  virtual Packed<std::uint8_t> blank_priors() = 0;
+  virtual Packed<std::int32_t> blank_places() = 0;
   /// An atlas's maps. They must stay unchanged until the next call, and each voxel must have one above 0.
   virtual void set_priors(const Packed<std::uint8_t>& priors) = 0;
   /// The E-step, the MRF update and the sums for the M-step. There is no state before the first sweep, which

@@ -4,6 +4,7 @@ mixel_layer(mixel_pipeline
   anatomical_model.cpp anatomical_model.hpp
   appearance.cpp appearance.hpp
   atlas_priors.cpp atlas_priors.hpp
+  atlas_views.cpp atlas_views.hpp
   brain_walk.hpp
   clusters.cpp clusters.hpp
   context.hpp

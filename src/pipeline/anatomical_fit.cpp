@@ -15,19 +15,23 @@
 #include "pipeline/standard_space.hpp"
 #include "pipeline/structures.hpp"
 #include "registration/affine_fit.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
 namespace {
+
+using registration::Extent;
 
 /// Of the tissues' variance inside the brain. Nested shells reach 0.33, and real brains 0.65 or more.
 constexpr double least_likeness = 0.42;
 /// Without a T1 the atlas has guided the tissues, which raises those two to over 0.6 and over 0.8.
 constexpr double least_guided_likeness = 0.74;
 
-/// Rounds of the EM before the atlas is placed and while it anchors the field, and of the registration on
-/// each lattice. Twice as many gain 0.001 in Dice.
+/// Rounds of the EM before the atlas is placed, while it anchors the field and before all blocks take
+/// part, and of the registration on each lattice. Twice as many gain 0.001 in Dice.
 constexpr int first_rounds = 4;
 constexpr int anchored_rounds = 3;
+constexpr int settling_rounds = 3;
 constexpr int rounds_at_6_mm = 20;
 constexpr int rounds_at_3_mm = 15;
 constexpr int deep_rounds = 16;
@@ -53,11 +57,15 @@ class AnatomicalFit {
         options_(options),
         context_(context),
         workers_(context.workers),
+        views_(*context.views),
         model_(model_options(options, bearings)),
         run_(context.solver, input, anatomical_model(bearings.contrasts), model_, workers_, context.timeline),
         layout_(*run_.brain().layout),
         deformation_(std::make_shared<registration::Deformation>(bearings.deformation)),
-        priors_(layout_.strips.size(), Atlas::prior_count) {
+        priors_(run_.blank_priors()),
+        blank_box_(workers_.ahead([this] { return empty_box(layout_); })),
+        blank_structures_(workers_.ahead([this] { return blank_map(); })),
+        blank_lesions_(workers_.ahead([this] { return blank_map(); })) {
     if (input.lesions) lesions_ = given_lesions(*input.lesions, layout_, workers_);
     if (!input.lesions && !options.find_lesions) lesions_.emplace();
   }
@@ -68,15 +76,19 @@ class AnatomicalFit {
       sample();
       use_priors();
     }
+    run_.em().thin_out(early_thinning());
     run_.converge(rounds_at_most(first_rounds), 0.01, {0.2, 0.3});
     context_.timeline.report("registering", 0.3);
+    appearance_ = blank_box_.get();
     look();
+    const image::Volume coarse = shrunk_for(views_.tissues_at_3_mm.grid, appearance_, workers_);
     if (!bearings_.displaced) {
-      *deformation_ = registration::Deformation(brain_affine());
-      refine(brain_lattice(6), rounds_at_6_mm);
+      const image::Volume coarser = shrunk_for(views_.tissues_at_6_mm.grid, coarse, workers_);
+      *deformation_ = registration::Deformation(brain_affine(coarser));
+      refine(coarser, views_.tissues_at_6_mm, Extent::whole, rounds_at_6_mm);
     }
-    refine(brain_lattice(3), rounds_at_3_mm);
-    const double likeness = likeness_to_atlas(appearance_, atlas_, *deformation_, workers_);
+    refine(coarse, views_.tissues_at_3_mm, Extent::whole, rounds_at_3_mm);
+    const double likeness = likeness_to_atlas(coarse, atlas_, *deformation_, workers_);
     context_.timeline.end_stage("register");
     const bool guided = bearings_.displaced && std::ranges::count(bearings_.contrasts, Contrast::t1) == 0;
     return likeness > (guided ? least_guided_likeness : least_likeness);
@@ -99,26 +111,31 @@ class AnatomicalFit {
         hidden_.emplace_back(index, std::exchange(appearance_.values[index], Atlas::wm));
       context_.timeline.end_stage("lesions");
       if (layout_.grid.voxel_ml() * static_cast<double>(found.size()) > heavy_lesion_load_ml)
-        refine(brain_lattice(3), rounds_at_3_mm);
+        refine(appearance_, views_.tissues_at_3_mm, Extent::whole, rounds_at_3_mm);
     }
-    refine(deep_lattice(), deep_rounds);
+    refine(appearance_, views_.deep_tissues, Extent::part, deep_rounds);
     context_.timeline.end_stage("register");
   }
 
   Result finish() {
-    sample();
+    const model::Packed<std::int32_t> places = run_.blank_places();
+    sample(places);
     if (searches_lesions()) {
       for (const auto& [index, shade] : hidden_) appearance_.values[index] = shade;
       lesions_ = search_lesions(run_, bearings_.contrasts, appearance_, priors_, guidance(), workers_);
       context_.timeline.end_stage("lesions");
     }
     use_priors();
-    run_.converge(model_.iterations, model_.tolerance, {0.7, 0.9});
+    if (early_thinning() > 1) run_.converge(settling_rounds, model_.tolerance, {0.7, 0.75});
+    run_.em().thin_out(1);
+    run_.converge(model_.iterations, model_.tolerance, {0.75, 0.9});
     const model::Maps& maps = run_.make_maps();
     Result result = run_.result();
     context_.timeline.report("naming structures", 0.9);
-    result.anatomy = name_structures(atlas_, *deformation_, layout_, maps, options_.keep_parcels, workers_);
-    if (input_.lesions || options_.find_lesions) result.lesions = describe_lesions(run_.brain(), maps);
+    result.anatomy = name_structures(atlas_, places, layout_, maps, blank_structures_.get(),
+                                     options_.keep_parcels, workers_);
+    if (input_.lesions || options_.find_lesions)
+      result.lesions = describe_lesions(run_.brain(), maps, blank_lesions_.get(), workers_);
     context_.timeline.end_stage("structures");
     if (options_.keep_standard_space) {
       result.anatomy->standard_space = standard_space(atlas_, deformation_, result, workers_);
@@ -133,6 +150,18 @@ class AnatomicalFit {
   /// The last stage gets at least a third of the rounds that the user allows.
   int rounds_at_most(int rounds) const { return std::clamp(model_.iterations / 3, 1, rounds); }
 
+  /// A part of a large brain tells the early rounds enough. Without a T1 their maps are registered, and with
+  /// few rounds they may be the last.
+  int early_thinning() const {
+    constexpr std::size_t plenty_of_blocks = 2000;
+    const bool may_thin = has_t1() && model_.iterations >= 2 * (first_rounds + anchored_rounds + settling_rounds);
+    return may_thin && layout_.blocks.size() >= plenty_of_blocks ? 4 : 1;
+  }
+
+  std::vector<std::uint8_t> blank_map() const {
+    return support::large_vector<std::uint8_t>(layout_.grid.voxels());
+  }
+
   void look() {
     update_appearance(run_, bearings_.contrasts, workers_, appearance_);
     if (!input_.lesions) return;
@@ -141,33 +170,27 @@ class AnatomicalFit {
   }
 
   /// The placement followed the scalp too; this follows the brain alone.
-  image::Affine brain_affine() const {
+  image::Affine brain_affine(const image::Volume& brain) const {
     const image::Affine& start = deformation_->affine_to_subject();
-    const image::Volume cells = atlas_on(brain_lattice(6), atlas_.tissues, workers_);
-    registration::Points points;
-    image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& place) {
-      points.places.emplace_back(place.x(), place.y(), place.z(), 1);
-      points.features.push_back({cells.values[i]});
-    });
-    const image::Volume volume = subject_on(cells.grid, appearance_, layout_.grid, start, workers_);
-    const registration::AffineFitter fitter(*context_.registration, points, volume);
+    const image::Volume volume =
+        subject_on(views_.tissues_at_6_mm.grid, brain, layout_.grid, start, workers_);
+    const registration::AffineFitter fitter(*context_.registration, views_.tissue_points, volume);
     return start * fitter.fit(image::Affine::Identity(), registration::Freedom::affine, 6).to_volume;
   }
 
-  void refine(const Grid& lattice, int rounds) {
+  void refine(const image::Volume& brain, const image::Volume& tissues, Extent extent, int rounds) {
     deformation_->refine(
         *context_.registration,
-        {subject_on(lattice, appearance_, layout_.grid, deformation_->affine_to_subject(), workers_),
-         atlas_on(lattice, atlas_.tissues, workers_)},
-        rounds, workers_);
+        {subject_on(tissues.grid, brain, layout_.grid, deformation_->affine_to_subject(), workers_), tissues},
+        extent, rounds);
   }
 
   bool has_t1() const { return std::ranges::count(bearings_.contrasts, Contrast::t1) > 0; }
   double guidance() const { return has_t1() ? 0 : guidance_without_t1; }
   bool searches_lesions() const { return options_.find_lesions && !input_.lesions; }
 
-  void sample() {
-    sample_priors(atlas_, *deformation_, layout_, guidance(), workers_, priors_);
+  void sample(const model::Packed<std::int32_t>& places = {}) {
+    sample_priors(*deformation_, layout_, guidance(), context_, priors_, places);
     context_.timeline.end_stage("priors");
   }
 
@@ -182,11 +205,16 @@ class AnatomicalFit {
   const PipelineOptions& options_;
   const Context& context_;
   const support::Workers& workers_;
+  const AtlasViews& views_;
   const Options model_;
   engine::Run run_;
   const model::Layout& layout_;
   std::shared_ptr<registration::Deformation> deformation_;
   model::Packed<std::uint8_t> priors_;
+  /// Their page faults take as long as several rounds on a GPU.
+  std::future<image::Volume> blank_box_;
+  std::future<std::vector<std::uint8_t>> blank_structures_;
+  std::future<std::vector<std::uint8_t>> blank_lesions_;
   /// Unset while they may still be anywhere.
   std::optional<LesionMarks> lesions_;
   image::Volume appearance_;

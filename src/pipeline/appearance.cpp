@@ -1,6 +1,9 @@
 #include "pipeline/appearance.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numbers>
+#include <numeric>
 
 #include "pipeline/brain_walk.hpp"
 #include "support/large_vector.hpp"
@@ -10,9 +13,16 @@ namespace {
 
 using Lanes = Eigen::Array<float, model::strip_voxels, 1>;
 
-image::Volume empty_box(const model::Layout& layout) {
-  const Grid box = box_of(layout);
-  return {box, support::large_vector<float>(box.voxels())};
+/// For exponents from -87 to 87, to 4e-6. Unlike a library's, it vectorises on any processor.
+float quick_exp(float exponent) {
+  // Adding this leaves the nearest whole number in the low bits.
+  constexpr float rounder = 12582912;
+  const float shifted = exponent * std::numbers::log2e_v<float> + rounder;
+  const float rest = exponent * std::numbers::log2e_v<float> - (shifted - rounder);
+  const float series =
+      (((9.6760365e-3F * rest + 5.5922036e-2F) * rest + 2.4022107e-1F) * rest + 6.9312102e-1F) * rest + 1;
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(series) +
+                              (std::bit_cast<std::uint32_t>(shifted) << 23));
 }
 
 /// Sets the voxels of the mask to `shade_of` their corrected intensities.
@@ -23,26 +33,31 @@ void paint(engine::Run& run, int channel, const support::Workers& workers, image
   const model::Layout& layout = *brain.layout;
   const Fit& fit = run.em().fit();
   const model::IntensityScale& scale = brain.scales[channel];
+  const auto origin = static_cast<float>(scale.origin);
+  const auto per_unit = static_cast<float>(1 / scale.unit);
+  std::vector<float> xs(layout.columns * model::strip_voxels);
+  for (int x = 0; x < std::ssize(xs); ++x) xs[x] = static_cast<float>(layout.x_coordinate(x));
   workers.for_each(layout.strip_at.size(), [&](std::size_t z) {
     for (int y = 0; y < layout.axes[1].size; ++y) {
+      const std::int32_t* const strips = &layout.strip_at[z][y * layout.columns];
+      if (*std::max_element(strips, strips + layout.columns) == model::Layout::no_strip) continue;
       const model::BiasField::Row row =
           fit.fields[channel].row(layout.axes[1].coordinate(y), layout.axes[2].coordinate(double(z)));
       for (int column = 0; column < layout.columns; ++column) {
-        const std::int32_t strip = layout.strip_at[z][y * layout.columns + column];
-        if (strip == model::Layout::no_strip) continue;
-        const int left = column * model::strip_voxels;
-        const Lanes x =
-            Lanes::LinSpaced(layout.x_coordinate(left), layout.x_coordinate(left + model::strip_voxels - 1));
-        Lanes log_field = Lanes::Zero();
-        for (int power = model::bias_degree; power >= 0; --power)
-          log_field = log_field * x + float(row[power]);
-        const Eigen::Map<const Lanes> raw(brain.intensities.strip(strip, channel));
-        const Lanes shade =
-            shade_of(Lanes((raw - float(scale.origin)) * float(1 / scale.unit) * (-log_field).exp()));
-        float* out =
-            &painted.values[((z * layout.axes[1].size + y) * layout.columns + column) * model::strip_voxels];
-        for (int i = 0; i < model::strip_voxels; ++i)
-          out[i] = (layout.inside[strip] >> i & 1) != 0 ? shade[i] : 0;
+        if (strips[column] == model::Layout::no_strip) continue;
+        const Eigen::Map<const Lanes> x(&xs[column * model::strip_voxels]);
+        Lanes gain = Lanes::Constant(float(-row[model::bias_degree]));
+        for (int power = model::bias_degree - 1; power >= 0; --power) gain = gain * x - float(row[power]);
+        gain = gain.max(-LARGEST_LOG_FIELD).min(LARGEST_LOG_FIELD);
+        for (int i = 0; i < model::strip_voxels; ++i) gain[i] = quick_exp(gain[i]);
+        const Eigen::Map<const Lanes> raw(brain.intensities.strip(strips[column], channel));
+        const Lanes shade = shade_of(Lanes((raw - origin) * per_unit * gain));
+        float* const out =
+            &painted.values[(z * layout.axes[1].size + y) * xs.size() + column * model::strip_voxels];
+        const unsigned inside = layout.inside[strips[column]];
+        Lanes::Map(out) = shade;
+        for (unsigned outside = ~inside & 0xFFFF; outside != 0; outside &= outside - 1)
+          out[std::countr_zero(outside)] = 0;
       }
     }
   });
@@ -71,6 +86,11 @@ void paint_from_fractions(engine::Run& run, const support::Workers& workers, ima
 
 }  // namespace
 
+image::Volume empty_box(const model::Layout& layout) {
+  const Grid box = box_of(layout);
+  return {box, support::large_vector<float>(box.voxels())};
+}
+
 image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers) {
   image::Volume painted = empty_box(*run.brain().layout);
   paint(run, channel, workers, painted, [](const Lanes& corrected) { return corrected; });
@@ -85,7 +105,6 @@ image::Volume shades_in_box(engine::Run& run, int channel, const support::Worker
 
 void update_appearance(engine::Run& run, const std::vector<Contrast>& contrasts,
                        const support::Workers& workers, image::Volume& appearance) {
-  if (appearance.values.empty()) appearance = empty_box(*run.brain().layout);
   // A T1 shows the pallidum and the thalamus's edge as shades of what the fractions call pure WM.
   if (const auto t1 = std::ranges::find(contrasts, Contrast::t1); t1 != contrasts.end()) {
     paint_shades(run, static_cast<int>(t1 - contrasts.begin()), workers, appearance);
@@ -102,13 +121,19 @@ double likeness_to_atlas(const image::Volume& appearance, const Atlas& atlas,
   const image::Volume cells = image::shrink(appearance.view(), 4, workers);
   const image::Trilinear voxels(atlas.tissues.grid);
   const image::PointMap to_voxel(image::voxel_to_world(atlas.tissues.grid).inverse());
-  Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
-  image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& world) {
-    const image::Point place = deformation.to_atlas(image::point_of(world));
-    if (((place - centre) / radii).square().sum() > 1 || std::isnan(cells.values[i])) return;
-    const image::Vector terms(cells.values[i], voxels.read(atlas.tissues.values.data(), to_voxel(place)), 1);
-    sums += terms * terms.transpose();
+  std::vector<Eigen::Matrix3d> of_planes(cells.grid.size[2], Eigen::Matrix3d::Zero());
+  workers.for_each(of_planes.size(), [&](std::size_t z) {
+    Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
+    image::for_each_in_plane(cells.grid, z, [&](std::size_t i, const image::Vector& world) {
+      const image::Point place = deformation.to_atlas(image::point_of(world));
+      if (((place - centre) / radii).square().sum() > 1 || std::isnan(cells.values[i])) return;
+      const image::Vector terms(cells.values[i], voxels.read(atlas.tissues.values.data(), to_voxel(place)),
+                                1);
+      sums += terms * terms.transpose();
+    });
+    of_planes[z] = sums;
   });
+  const auto sums = std::accumulate(of_planes.begin(), of_planes.end(), Eigen::Matrix3d::Zero().eval());
   const Eigen::Matrix3d scatter = sums - sums.col(2) * sums.row(2) / (sums(2, 2) + 1e-9);
   return model::square(std::max(scatter(0, 1), 0.0)) / (scatter(0, 0) * scatter(1, 1) + 1e-9);
 }

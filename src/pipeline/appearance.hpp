@@ -11,6 +11,8 @@ namespace mixel::pipeline {
 
 // These are over the mask's box, as the fit so far has them, and 0 outside the mask.
 
+image::Volume empty_box(const model::Layout& layout);
+
 /// A channel without its bias field, in the model's units.
 image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers);
 
@@ -18,7 +20,7 @@ image::Volume corrected_in_box(engine::Run& run, int channel, const support::Wor
 image::Volume shades_in_box(engine::Run& run, int channel, const support::Workers& workers);
 
 /// The brain on that scale, from whatever the channels are. It has no bias field and no contrast of its own,
-/// which makes it the image to register.
+/// which makes it the image to register. `appearance` begins as an empty box.
 void update_appearance(engine::Run& run, const std::vector<Contrast>& contrasts,
                        const support::Workers& workers, image::Volume& appearance);
 

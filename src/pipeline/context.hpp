@@ -2,6 +2,7 @@
 
 #include "engine/solver.hpp"
 #include "engine/timeline.hpp"
+#include "pipeline/atlas_views.hpp"
 #include "registration/work.hpp"
 #include "support/workers.hpp"
 
@@ -14,6 +15,8 @@ struct Context {
   registration::Work* registration;
   const support::Workers& workers;
   engine::Timeline& timeline;
+  /// Null without an atlas.
+  const AtlasViews* views = nullptr;
 };
 
 }  // namespace mixel::pipeline

@@ -33,6 +33,11 @@ unsigned host_threads(unsigned cap) {
   return std::min(cap > 0 ? cap : support::usable_cores(), most_useful);
 }
 
+/// A CPU device needs the cores itself between the host's passes.
+std::chrono::microseconds vigil_beside(const DeviceInfo& device) {
+  return std::chrono::microseconds(device.type == DeviceInfo::Type::gpu ? 1000 : 0);
+}
+
 bool registers(const PipelineOptions& options, std::size_t channels, bool with_priors) {
   return options.wants_atlas(with_priors) || (channels > 1 && options.align);
 }
@@ -65,7 +70,7 @@ Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions
                    std::optional<compute::KernelVariant> variant)
     : session_(std::move(session)),
       device_(session_ ? session_->info() : reference_device()),
-      pool_(host_threads(options.threads)),
+      pool_(host_threads(options.threads), vigil_beside(device_)),
       solver_(session_.get(), variant) {}
 
 Engine::Impl::~Impl() = default;
@@ -103,13 +108,23 @@ compute::KernelVariant Engine::Impl::prepare_analysis(const PipelineOptions& opt
                                                       bool with_priors) {
   const Turn turn(*this, {});
   engine::ModelShape shape = engine::plain_shape(options.model, channels, with_priors);
-  std::future<std::shared_ptr<const Atlas>> unpacking;
-  if (options.wants_atlas(with_priors)) {
-    shape.model = pipeline::anatomical_model({});
-    if (!options.atlas) unpacking = std::async(std::launch::async, atlas::built_in);
-  }
+  const bool wants_atlas = options.wants_atlas(with_priors);
+  if (wants_atlas) shape.model = pipeline::anatomical_model({});
+  std::future<void> viewing = std::async(wants_atlas ? std::launch::async : std::launch::deferred, [&] {
+    support::ThreadPool alone(1);
+    if (wants_atlas) view_atlas(options, {alone});
+  });
   if (session_ && registers(options, channels, with_priors)) registration_kernels();
-  return solver_.prepare(shape);
+  const compute::KernelVariant variant = solver_.prepare(shape);
+  viewing.get();
+  return variant;
+}
+
+const pipeline::AtlasViews& Engine::Impl::view_atlas(const PipelineOptions& options,
+                                                     const support::Workers& workers) {
+  const std::shared_ptr<const Atlas> atlas = options.atlas ? options.atlas : atlas::built_in();
+  if (!views_ || views_->atlas != atlas) views_.emplace(atlas, workers);
+  return *views_;
 }
 
 Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options, const Control& control) {
@@ -119,12 +134,12 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   const support::Workers workers{pool_, control.cancel};
   engine::Timeline timeline(control);
   timeline.report("preparing", 0);
-  std::shared_ptr<const Atlas> atlas;
-  if (options.wants_atlas(!input.priors.empty())) atlas = options.atlas ? options.atlas : atlas::built_in();
+  const pipeline::AtlasViews* const views =
+      options.wants_atlas(!input.priors.empty()) ? &view_atlas(options, workers) : nullptr;
   std::unique_ptr<registration::Work> work;
   if (registers(options, input.channels.size(), !input.priors.empty())) work = registration_work(workers);
   timeline.skip_stage();
-  Result result = pipeline::analyse(input, options, atlas.get(), {solver_, work.get(), workers, timeline});
+  Result result = pipeline::analyse(input, options, {solver_, work.get(), workers, timeline, views});
   if (work) work->describe(result.profile);
   result.device = device_;
   timeline.finish(result);

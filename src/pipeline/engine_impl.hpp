@@ -9,13 +9,13 @@
 #include "device/session.hpp"
 #include "engine/solver.hpp"
 #include "mixel/engine.hpp"
+#include "pipeline/atlas_views.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel {
 
 namespace registration {
 struct Kernels;
-class Work;
 }  // namespace registration
 
 class Engine::Impl {
@@ -43,6 +43,7 @@ class Engine::Impl {
  private:
   class Turn;
   registration::Kernels& registration_kernels();
+  const pipeline::AtlasViews& view_atlas(const PipelineOptions& options, const support::Workers& workers);
   std::unique_ptr<registration::Work> registration_work(const support::Workers& workers);
 
   std::unique_ptr<device::Session> session_;
@@ -50,6 +51,7 @@ class Engine::Impl {
   support::ThreadPool pool_;
   engine::Solver solver_;
   std::unique_ptr<registration::Kernels> registration_;
+  std::optional<pipeline::AtlasViews> views_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -3,19 +3,20 @@
 #include <algorithm>
 
 #include "image/resample.hpp"
-#include "registration/deformation.hpp"
+#include "registration/displacement.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
+bool is_much_finer(const image::Volume& map, const Grid& lattice) {
+  return lattice.spacing_mm[0] > 1.6 * std::ranges::min(map.grid.spacing_mm);
+}
+
 image::Volume averaged_into(const Grid& lattice, const image::Volume& map, const image::Affine& to_map,
                             const support::Workers& workers) {
-  // Shrinking first is far quicker than averaging at each cell.
-  const double cell_mm = lattice.spacing_mm[0];
-  const bool much_finer = cell_mm > 1.6 * std::ranges::min(map.grid.spacing_mm);
-  const image::Volume shrunk =
-      much_finer ? image::shrink(map.view(), 0.8 * cell_mm, workers) : image::Volume{};
-  return {lattice, image::resample((much_finer ? shrunk : map).view(), lattice, to_map,
+  const bool shrinks = is_much_finer(map, lattice);
+  const image::Volume shrunk = shrinks ? shrunk_for(lattice, map, workers) : image::Volume{};
+  return {lattice, image::resample((shrinks ? shrunk : map).view(), lattice, to_map,
                                    image::Interpolation::linear, 0, workers)};
 }
 
@@ -24,6 +25,10 @@ image::Volume averaged_into(const Grid& lattice, const image::Volume& map, const
 Grid brain_lattice(double cell_mm) { return registration::lattice({-78, -114, -72}, {78, 84, 90}, cell_mm); }
 
 Grid deep_lattice() { return registration::lattice({-43.5, -57, -61.5}, {43.5, 33, 33}, 1.5); }
+
+image::Volume shrunk_for(const Grid& lattice, const image::Volume& map, const support::Workers& workers) {
+  return is_much_finer(map, lattice) ? image::shrink(map.view(), 0.8 * lattice.spacing_mm[0], workers) : map;
+}
 
 image::Volume atlas_on(const Grid& lattice, const image::Volume& map, const support::Workers& workers) {
   return averaged_into(lattice, map, image::Affine::Identity(), workers);

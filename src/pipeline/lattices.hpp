@@ -11,6 +11,9 @@ Grid brain_lattice(double cell_mm);
 /// Around the deep nuclei, the hippocampi and the brain stem, with cells of 1.5 mm.
 Grid deep_lattice();
 
+/// The map in cells a little finer than the lattice's. That is far quicker than averaging at each cell.
+image::Volume shrunk_for(const Grid& lattice, const image::Volume& map, const support::Workers& workers);
+
 /// One of the atlas's maps, averaged into a lattice's cells.
 image::Volume atlas_on(const Grid& lattice, const image::Volume& map, const support::Workers& workers);
 

@@ -13,34 +13,38 @@ namespace {
 
 constexpr int lesion_part = Atlas::lesion - Atlas::thalamus;
 
-std::vector<std::size_t> mostly_lesion(const model::Layout& layout, const model::Maps& maps) {
-  std::vector<std::size_t> voxels;
-  for (const model::Block& block : layout.blocks) {
-    for (std::size_t s = block.first_strip; s < block.end_strip; ++s) {
-      const std::uint8_t* shares = maps.parts.strip(s, lesion_part);
-      std::uint8_t largest = 0;
-      for (int i = 0; i < model::strip_voxels; ++i) largest = std::max(largest, shares[i]);
-      for (int i = 0; i < model::strip_voxels && largest > 0; ++i) {
-        if (shares[i] > model::whole_part / 2)
-          voxels.push_back(layout.grid_index(block, layout.strips[s]) + i);
+std::vector<std::size_t> mostly_lesion(const model::Layout& layout, const model::Maps& maps,
+                                       const support::Workers& workers) {
+  constexpr std::size_t blocks_per_task = 128;
+  std::vector<std::vector<std::size_t>> of_tasks(layout.blocks.size() / blocks_per_task + 1);
+  workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
+    for (const model::Block& block : std::span(layout.blocks).subspan(first, end - first)) {
+      for (std::size_t s = block.first_strip; s < block.end_strip; ++s) {
+        const std::uint8_t* shares = maps.parts.strip(s, lesion_part);
+        std::uint8_t any = 0;
+        for (int i = 0; i < model::strip_voxels; ++i) any |= shares[i];
+        for (int i = 0; i < model::strip_voxels && any != 0; ++i) {
+          if (shares[i] > model::whole_part / 2)
+            of_tasks[first / blocks_per_task].push_back(layout.grid_index(block, layout.strips[s]) + i);
+        }
       }
     }
-  }
-  return voxels;
+  });
+  return support::joined(of_tasks);
 }
 
-Lesions lesions_at(const std::vector<std::size_t>& voxels, const Grid& grid, VoxelMap probability) {
-  Lesions lesions{support::large_vector<std::uint8_t>(grid.voxels()), std::move(probability),
-                  grid.voxel_ml() * static_cast<double>(voxels.size()),
-                  clusters_of(voxels, grid, Touching::by_corners).size()};
-  for (const std::size_t index : voxels) lesions.mask[index] = 1;
-  return lesions;
+Lesions lesions_at(const std::vector<std::size_t>& voxels, const Grid& grid, std::vector<std::uint8_t> mask,
+                   VoxelMap probability) {
+  for (const std::size_t index : voxels) mask[index] = 1;
+  return {std::move(mask), std::move(probability), grid.voxel_ml() * static_cast<double>(voxels.size()),
+          clusters_of(voxels, grid, Touching::by_corners).size()};
 }
 
 }  // namespace
 
-Lesions describe_lesions(const model::Brain& brain, const model::Maps& maps) {
-  return lesions_at(mostly_lesion(*brain.layout, maps), brain.layout->grid,
+Lesions describe_lesions(const model::Brain& brain, const model::Maps& maps, std::vector<std::uint8_t> mask,
+                         const support::Workers& workers) {
+  return lesions_at(mostly_lesion(*brain.layout, maps, workers), brain.layout->grid, std::move(mask),
                     model::part_map(brain, maps.parts, lesion_part));
 }
 
@@ -60,7 +64,7 @@ void add_given_lesions(std::vector<std::uint8_t> lesions, Result& result) {
     if ((*inside)[i] != 0) voxels.push_back(i);
   }
   for (const std::size_t index : voxels) result.labels[index] = result.classes.size();
-  result.lesions = lesions_at(voxels, result.grid, with_lesions({}));
+  result.lesions = lesions_at(voxels, result.grid, *inside, with_lesions({}));
   result.classes.back().volume_ml += result.lesions->volume_ml;
 }
 

@@ -26,10 +26,10 @@ bool has_cut_tissue(const BrainMask& mask) {
 /// The steps from one subject's images to its Result.
 class Analysis {
  public:
-  Analysis(const Input& given, const PipelineOptions& options, const Atlas* atlas, const Context& context)
+  Analysis(const Input& given, const PipelineOptions& options, const Context& context)
       : given_(given),
         options_(options),
-        atlas_(atlas),
+        atlas_(context.views != nullptr ? context.views->atlas.get() : nullptr),
         context_(context),
         workers_(context.workers),
         subject_(given, workers_),
@@ -76,7 +76,7 @@ class Analysis {
     whole_head_ = is_whole_head(first_);
     rippled_ = whole_head_ && is_stripped_under_ripples(first_, workers_);
     if (rippled_) whole_head_ = false;
-    placement_ = place_head(first_, whole_head_, *atlas_, context_);
+    placement_ = place_head(first_, whole_head_, context_);
     if (const auto objection = objection_to(placement_)) return give_up_atlas(*objection);
     bearings_.deformation = registration::Deformation(placement_.fit.to_volume);
   }
@@ -246,9 +246,8 @@ Result fit_tissues(const Input& input, const Options& options, const Context& co
   return run.result();
 }
 
-Result analyse(const Input& input, const PipelineOptions& options, const Atlas* atlas,
-               const Context& context) {
-  return Analysis(input, options, atlas, context).run();
+Result analyse(const Input& input, const PipelineOptions& options, const Context& context) {
+  return Analysis(input, options, context).run();
 }
 
 }  // namespace mixel::pipeline

@@ -9,7 +9,6 @@ namespace mixel::pipeline {
 Result fit_tissues(const Input& input, const Options& options, const Context& context);
 
 /// Engine::analyse, likewise. `atlas` is null if none is wanted.
-Result analyse(const Input& input, const PipelineOptions& options, const Atlas* atlas,
-               const Context& context);
+Result analyse(const Input& input, const PipelineOptions& options, const Context& context);
 
 }  // namespace mixel::pipeline

@@ -18,21 +18,6 @@ using registration::Freedom;
 constexpr double usual_scale = 0.91;
 const Vector atlas_crown_centre(0, -19, 18);
 
-/// The head's parts at the cells of a lattice around the skull. Face and neck vary too much to be of help.
-registration::Points head_points(const Atlas& atlas, bool whole_head, double cell_mm,
-                                 const support::Workers& workers) {
-  std::vector<image::Volume> parts;
-  for (const image::Volume& part : atlas.head) parts.push_back(image::shrink(part.view(), cell_mm, workers));
-  registration::Points points;
-  image::for_each_voxel(parts[0].grid, [&](std::size_t i, const Vector& place) {
-    if ((place - Vector(0, -18, 5)).cwiseQuotient(Vector(105, 125, 115)).norm() > 1) return;
-    points.places.emplace_back(place.x(), place.y(), place.z(), 1);
-    registration::Features& features = points.features.emplace_back();
-    for (int k = 0; k < (whole_head ? Atlas::head_parts : 3); ++k) features[k] = parts[k].values[i];
-  });
-  return points;
-}
-
 /// Each reaches about 25 degrees further. Heads nod more than they roll or turn.
 std::vector<Eigen::AngleAxisd> start_turns() {
   constexpr double degree = std::numbers::pi / 180;
@@ -129,31 +114,29 @@ Vector crown_centre(const image::Volume& cells) {
   return centre;
 }
 
-Placement place_head(const ImageView& image, bool whole_head, const Atlas& atlas, const Context& context) {
+Placement place_head(const ImageView& image, bool whole_head, const Context& context) {
   Placement placement{overview(image, 3, context.workers)};
   AffineFit& best = placement.fit;
   if (whole_head) forget_blank_slices(placement.cells);
   const image::Volume dimmed = without_glare(placement.cells);
+  const AtlasViews::HeadPoints& points = whole_head ? context.views->whole_head : context.views->stripped;
   {
-    const registration::Points points = head_points(atlas, whole_head, 10, context.workers);
     const image::Volume volume = image::shrink(dimmed.view(), 9, context.workers);
-    const registration::AffineFitter fitter(*context.registration, points, volume);
+    const registration::AffineFitter fitter(*context.registration, points.at_10_mm, volume);
     const Vector centre = crown_centre(volume);
-    std::vector<AffineFit> tries;
+    std::vector<Affine> starts;
     for (const Eigen::AngleAxisd& turn : start_turns()) {
-      const Affine start = Eigen::Translation3d(centre) * turn * Eigen::Scaling(usual_scale) *
-                           Eigen::Translation3d(-atlas_crown_centre);
-      // Free to grow from a poor start, the atlas would take the scalp for the cortex.
-      tries.push_back(fitter.fit(start, whole_head ? Freedom::rigid : Freedom::similar, 4));
+      starts.push_back(Eigen::Translation3d(centre) * turn * Eigen::Scaling(usual_scale) *
+                       Eigen::Translation3d(-atlas_crown_centre));
     }
+    // Free to grow from a poor start, the atlas would take the scalp for the cortex.
+    std::vector<AffineFit> tries = fitter.fit_each(starts, whole_head ? Freedom::rigid : Freedom::similar, 4);
     std::ranges::stable_sort(tries, std::greater(), &AffineFit::merit);
-    best = std::max({fitter.fit(tries[0].to_volume, Freedom::similar, 10),
-                     fitter.fit(tries[1].to_volume, Freedom::similar, 10)},
-                    [](const AffineFit& a, const AffineFit& b) { return a.merit() < b.merit(); });
+    best = std::ranges::max(fitter.fit_each({tries[0].to_volume, tries[1].to_volume}, Freedom::similar, 10),
+                            {}, &AffineFit::merit);
   }
-  const registration::Points points = head_points(atlas, whole_head, 6, context.workers);
   const image::Volume volume = image::shrink(dimmed.view(), 5, context.workers);
-  best = registration::AffineFitter(*context.registration, points, volume)
+  best = registration::AffineFitter(*context.registration, points.at_6_mm, volume)
              .fit(best.to_volume, Freedom::affine, 6);
   return placement;
 }
@@ -192,7 +175,7 @@ registration::Deformation follow_head(const Placement& placement, const Atlas& a
     for (image::Volume* volume : {&fixed, &moving}) {
       for (float& value : volume->values) value *= gain;
     }
-    deformation.refine(*context.registration, {fixed, moving}, rounds, context.workers);
+    deformation.refine(*context.registration, {fixed, moving}, registration::Extent::whole, rounds);
   }
   return deformation;
 }

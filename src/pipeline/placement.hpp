@@ -29,7 +29,7 @@ struct Placement {
 };
 
 /// For an image with an orientation.
-Placement place_head(const ImageView& image, bool whole_head, const Atlas& atlas, const Context& context);
+Placement place_head(const ImageView& image, bool whole_head, const Context& context);
 
 /// Why no human brain lies where the atlas was put; nothing if one may.
 std::optional<std::string> objection_to(const Placement& placement);

@@ -1,10 +1,9 @@
 #include "pipeline/structures.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
-
-#include "pipeline/brain_walk.hpp"
-#include "support/large_vector.hpp"
+#include <utility>
 
 namespace mixel::pipeline {
 namespace {
@@ -12,32 +11,52 @@ namespace {
 /// [region][side], in units of model::whole_share. Integers add up the same in any order.
 using RegionTotals = std::array<std::array<std::int64_t, 2>, 256>;
 
-/// Adds the voxel's shares to the totals, and returns its region.
-int deal_voxel(const Atlas& atlas, const model::Maps& maps, std::size_t strip, int lane, std::size_t in_atlas,
-               int side, RegionTotals& totals) {
-  const int main_tissue = maps.labels.strip(strip)[lane] - 1;
-  std::array<int, 3> rest{};
-  for (int k = 0; k < 3; ++k) rest[k] = maps.fractions.strip(strip, k)[lane];
-  int largest = -1;
-  int label = 0;
-  const auto give = [&](int region, int tissue, int share) {
-    totals[region][side] += share;
-    rest[tissue] -= share;
-    if (tissue != main_tissue || share <= largest) return;
-    largest = share;
-    label = region;
-  };
-  for (int part = 0; part < atlas::component_regions; ++part) {
-    const int stored = maps.parts.strip(strip, part)[lane];
-    const int tissue = Atlas::thalamus + part == Atlas::lesion ? Atlas::wm : Atlas::gm;
-    if (stored > 0)
-      give(1 + part, tissue, std::min(rest[tissue], stored * model::whole_share / model::whole_part));
+/// Adds voxels' shares to the totals, and tells their regions.
+class Dealer {
+ public:
+  Dealer(const Atlas& atlas, const model::Maps& maps)
+      : territories_{atlas.territories[0].data(), atlas.territories[1].data(), atlas.territories[2].data()},
+        maps_(maps) {}
+
+  void open(std::size_t strip) {
+    labels_ = maps_.labels.strip(strip);
+    fractions_ = maps_.fractions.strip(strip);
+    parts_ = maps_.parts.strip(strip);
+    std::uint8_t any = 0;
+    for (int i = 0; i < atlas::component_regions * model::strip_voxels; ++i) any |= parts_[i];
+    has_parts_ = any != 0;
   }
-  for (int k = 0; k < 3; ++k) {
-    if (rest[k] > 0) give(atlas.territories[k][in_atlas], k, rest[k]);
+
+  int deal(int lane, std::size_t in_atlas, int side) {
+    const int main_tissue = labels_[lane] - 1;
+    std::array<int, 3> rest{};
+    for (int k = 0; k < 3; ++k) rest[k] = fractions_[k * model::strip_voxels + lane];
+    int largest = 0;
+    int label = 0;
+    for (int part = 0; has_parts_ && part < atlas::component_regions; ++part) {
+      const int tissue = Atlas::thalamus + part == Atlas::lesion ? Atlas::wm : Atlas::gm;
+      const int stored = parts_[part * model::strip_voxels + lane];
+      const int share = std::min(rest[tissue], stored * model::whole_share / model::whole_part);
+      totals[1 + part][side] += share;
+      rest[tissue] -= share;
+      if (tissue != main_tissue || share <= largest) continue;
+      largest = share;
+      label = 1 + part;
+    }
+    for (int k = 0; k < 3; ++k) totals[territories_[k][in_atlas]][side] += rest[k];
+    return rest[main_tissue] > largest ? territories_[main_tissue][in_atlas] : label;
   }
-  return label;
-}
+
+  RegionTotals totals{};
+
+ private:
+  std::array<const std::uint8_t*, 3> territories_;
+  const model::Maps& maps_;
+  const std::uint8_t* labels_ = nullptr;
+  const std::uint16_t* fractions_ = nullptr;
+  const std::uint8_t* parts_ = nullptr;
+  bool has_parts_ = false;
+};
 
 template <class Code>
 std::vector<Structure> with_volumes(std::vector<Structure> structures, const atlas::Regions& regions,
@@ -56,33 +75,35 @@ std::vector<Structure> with_volumes(std::vector<Structure> structures, const atl
 
 }  // namespace
 
-Anatomy name_structures(const Atlas& atlas, const registration::Deformation& deformation,
-                        const model::Layout& layout, const model::Maps& maps, bool keep_parcels,
+Anatomy name_structures(const Atlas& atlas, const model::Packed<std::int32_t>& places,
+                        const model::Layout& layout, const model::Maps& maps,
+                        std::vector<std::uint8_t> labels, bool keep_parcels,
                         const support::Workers& workers) {
-  Anatomy anatomy{atlas.name, atlas.version, support::large_vector<std::uint8_t>(layout.grid.voxels())};
+  constexpr std::size_t blocks_per_task = 48;
+  Anatomy anatomy{atlas.name, atlas.version, std::move(labels)};
   if (keep_parcels) anatomy.parcel_labels.resize(layout.grid.voxels());
-  const auto& size = atlas.region_grid.size;
-  const image::PointMap to_voxel(image::voxel_to_world(atlas.region_grid).inverse());
-  const image::Point last = image::point_of(size) - image::Point(1, 1, 1, 0);
   RegionTotals totals{};
   std::mutex merging;
-  in_tasks(layout, deformation, workers, [&](auto walk) {
-    RegionTotals own{};
-    walk([&](const BrainStrip& strip) {
-      for (int lane = 0; lane < model::strip_voxels; ++lane) {
-        if (!strip.has(lane)) continue;
-        const image::Point voxel = to_voxel(strip.places[lane]).max(0).min(last) + 0.5F;
-        const std::size_t nearest = (int(voxel[2]) * size[1] + int(voxel[1])) * size[0] + int(voxel[0]);
-        const int side = strip.places[lane][0] > 0 ? 1 : 0;
-        const auto& codes =
-            atlas.regions.codes[deal_voxel(atlas, maps, strip.number, lane, nearest, side, own)][side];
-        anatomy.labels[strip.index + lane] = codes.structure;
-        if (keep_parcels) anatomy.parcel_labels[strip.index + lane] = codes.parcel;
+  workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
+    Dealer dealer(atlas, maps);
+    for (const model::Block& block : std::span(layout.blocks).subspan(first, end - first)) {
+      for (std::size_t strip = block.first_strip; strip < block.end_strip; ++strip) {
+        dealer.open(strip);
+        const std::int32_t* const in_atlas = places.strip(strip);
+        const std::size_t index = layout.grid_index(block, layout.strips[strip]);
+        std::uint8_t* const structures = &anatomy.labels[index];
+        for (unsigned left = layout.inside[strip]; left != 0; left &= left - 1) {
+          const int lane = std::countr_zero(left);
+          const int side = in_atlas[lane] & 1;
+          const auto codes = atlas.regions.codes[dealer.deal(lane, in_atlas[lane] >> 1, side)][side];
+          structures[lane] = codes.structure;
+          if (keep_parcels) anatomy.parcel_labels[index + lane] = codes.parcel;
+        }
       }
-    });
+    }
     const std::scoped_lock lock(merging);
     for (std::size_t region = 0; region < totals.size(); ++region) {
-      for (int side = 0; side < 2; ++side) totals[region][side] += own[region][side];
+      for (int side = 0; side < 2; ++side) totals[region][side] += dealer.totals[region][side];
     }
   });
   using Codes = atlas::Regions::Codes;

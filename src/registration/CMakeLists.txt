@@ -2,6 +2,8 @@ mixel_layer(mixel_registration
   affine_fit.cpp affine_fit.hpp
   deformation.cpp deformation.hpp
   device_work.cpp device_work.hpp
+  displacement.cpp displacement.hpp
+  kernels.cpp kernels.hpp
   reference.cpp reference.hpp
   work.hpp
 )

@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 namespace mixel::registration {
 namespace {
@@ -52,6 +54,39 @@ MatrixXd solve_damped(MatrixXd matrix, const MatrixXd& right, double damping) {
   return matrix.llt().solve(right);
 }
 
+/// Takes the sums at `place` into `found`, and returns the step from there, unless it has settled.
+std::optional<VectorXd> assess(const Affine& place, const Products& sums, std::size_t points,
+                               const MatrixXd& basis, AffineFit& found) {
+  constexpr double fewest_points = 100;
+  const MatrixXd raw = Eigen::Map<const MatrixXd>(sums.data(), TERMS, TERMS);
+  const double count = raw(ONE_TERM, ONE_TERM);
+  if (count < fewest_points) return std::nullopt;
+  const VectorXd means = raw.col(ONE_TERM) / count;
+  const MatrixXd covariance = raw / count - means * means.transpose();
+
+  // Each term as the features predict it.
+  const MatrixXd with_features = covariance.middleRows(MOTION_TERMS, FEATURES);
+  const MatrixXd weights =
+      solve_damped(with_features.middleCols(MOTION_TERMS, FEATURES), with_features, 1e-5);
+  const MatrixXd predicted = with_features.transpose() * weights;
+  const double explained =
+      predicted(SAMPLE_TERM, SAMPLE_TERM) / (covariance(SAMPLE_TERM, SAMPLE_TERM) + 1e-12);
+  found = {place, explained, count / static_cast<double>(points)};
+  std::copy_n(weights.col(SAMPLE_TERM).data(), FEATURES, found.weights.begin());
+  found.offset = means[SAMPLE_TERM] - means.segment(MOTION_TERMS, FEATURES).dot(weights.col(SAMPLE_TERM));
+  if (!(explained > 1e-3)) return std::nullopt;
+
+  // The step raises the share that is explained (Evangelidis and Psarakis 2008). One that lowered the
+  // residual would shrink the points into some flat part of the volume.
+  const VectorXd pull =
+      (predicted.col(SAMPLE_TERM) / explained - covariance.col(SAMPLE_TERM)).head(MOTION_TERMS);
+  const MatrixXd stiffness = (covariance - predicted).topLeftCorner(MOTION_TERMS, MOTION_TERMS);
+  const VectorXd step =
+      step_lengthening * solve_damped(basis.transpose() * stiffness * basis, basis.transpose() * pull, 1e-2);
+  if (!(step.norm() > settled_mm)) return std::nullopt;
+  return step * std::min(1.0, longest_step_mm / step.norm());
+}
+
 }  // namespace
 
 AffineFitter::AffineFitter(Work& work, const Points& points, const image::Volume& volume)
@@ -62,40 +97,30 @@ AffineFitter::AffineFitter(Work& work, const Points& points, const image::Volume
 }
 
 AffineFit AffineFitter::fit(const Affine& start, Freedom freedom, int steps) const {
-  constexpr double fewest_points = 100;
+  return fit_each({start}, freedom, steps).front();
+}
+
+std::vector<AffineFit> AffineFitter::fit_each(std::vector<Affine> starts, Freedom freedom, int steps) const {
   const MatrixXd basis = motions(freedom);
-  AffineFit found{start};
-  for (Affine next = start;; --steps) {
-    const Products sums = work_.products(world_to_cell_ * next);
-    const MatrixXd raw = Eigen::Map<const MatrixXd>(sums.data(), TERMS, TERMS);
-    const double count = raw(ONE_TERM, ONE_TERM);
-    if (count < fewest_points) return found;
-    const VectorXd means = raw.col(ONE_TERM) / count;
-    const MatrixXd covariance = raw / count - means * means.transpose();
-
-    // Each term as the features predict it.
-    const MatrixXd with_features = covariance.middleRows(MOTION_TERMS, FEATURES);
-    const MatrixXd weights =
-        solve_damped(with_features.middleCols(MOTION_TERMS, FEATURES), with_features, 1e-5);
-    const MatrixXd predicted = with_features.transpose() * weights;
-    const double explained =
-        predicted(SAMPLE_TERM, SAMPLE_TERM) / (covariance(SAMPLE_TERM, SAMPLE_TERM) + 1e-12);
-    found = {next, explained, count / static_cast<double>(points_)};
-    std::copy_n(weights.col(SAMPLE_TERM).data(), FEATURES, found.weights.begin());
-    found.offset = means[SAMPLE_TERM] - means.segment(MOTION_TERMS, FEATURES).dot(weights.col(SAMPLE_TERM));
-    if (steps <= 0 || !(explained > 1e-3)) return found;
-
-    // The step raises the share that is explained (Evangelidis and Psarakis 2008). One that lowered the
-    // residual would shrink the points into some flat part of the volume.
-    const VectorXd pull =
-        (predicted.col(SAMPLE_TERM) / explained - covariance.col(SAMPLE_TERM)).head(MOTION_TERMS);
-    const MatrixXd stiffness = (covariance - predicted).topLeftCorner(MOTION_TERMS, MOTION_TERMS);
-    VectorXd step = step_lengthening *
-                    solve_damped(basis.transpose() * stiffness * basis, basis.transpose() * pull, 1e-2);
-    if (!(step.norm() > settled_mm)) return found;
-    step *= std::min(1.0, longest_step_mm / step.norm());
-    next = next * motion_of(basis, step);
+  std::vector<AffineFit> fits;
+  std::vector<std::size_t> moving;
+  for (const Affine& start : starts) {
+    moving.push_back(fits.size());
+    fits.push_back({start});
   }
+  for (; steps >= 0 && !moving.empty(); --steps) {
+    std::vector<Affine> to_cells(moving.size());
+    std::ranges::transform(moving, to_cells.begin(),
+                           [&](std::size_t i) { return world_to_cell_ * starts[i]; });
+    const std::vector<Products> sums = work_.products(to_cells);
+    for (std::size_t k = 0; const std::size_t i : std::exchange(moving, {})) {
+      const std::optional<VectorXd> step = assess(starts[i], sums[k++], points_, basis, fits[i]);
+      if (!step) continue;
+      starts[i] = starts[i] * motion_of(basis, *step);
+      moving.push_back(i);
+    }
+  }
+  return fits;
 }
 
 }  // namespace mixel::registration

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "image/affine.hpp"
 #include "registration/work.hpp"
@@ -33,6 +34,8 @@ class AffineFitter {
 
   /// At most that many Gauss-Newton steps; with 0, it only measures `start`.
   AffineFit fit(const image::Affine& start, Freedom freedom, int steps) const;
+  /// The same from up to MOST_AFFINES starts, which wait for the device together.
+  std::vector<AffineFit> fit_each(std::vector<image::Affine> starts, Freedom freedom, int steps) const;
 
  private:
   Work& work_;

@@ -2,47 +2,59 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
+#include <utility>
 
-#include "compute/reduction.hpp"
 #include "device/scheduler.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::registration {
 namespace {
 
-/// The affine and the deformation never run at once, so they share buffers.
-enum class Slot {
-  field,
-  composed,
-  forces,
-  blurred,
-  offsets,
-  compared,
-  fixed,
-  moving,
-  count,
-  volume = field,
-  features = composed,
-  terms = forces,
-  products = blurred,
-  places = offsets
-};
+enum class Slot { memory, shifts, maps, runs, warped, count };
 
-using Int4 = std::array<std::int32_t, 4>;
-using Float4 = std::array<float, 4>;
+/// A GPU with memory to spare keeps the maps, and warps in few pieces. Elsewhere the maps take turns with the
+/// other passes in one buffer.
+bool is_roomy(const device::Session& session) {
+  constexpr std::size_t plenty = std::size_t{512} << 20;
+  return session.info().type != DeviceInfo::Type::cpu && session.memory().limit >= plenty;
+}
 
-compute::PerSlot<Slot, std::size_t> buffer_sizes() {
+std::size_t runs_at_once(const device::Session& session) { return is_roomy(session) ? 65536 : 6144; }
+
+compute::PerSlot<Slot, std::size_t> buffer_sizes(const device::Session& session) {
+  constexpr std::size_t map_bytes = most_map_cells * sizeof(ByteMaps::Cell);
+  static_assert(std::max(AFFINE_FLOATS, LATTICE_FLOATS) * sizeof(float) <= map_bytes);
   compute::PerSlot<Slot, std::size_t> bytes{};
-  bytes.fill(most_lattice_cells * sizeof(Float4));
-  bytes[Slot::compared] /= 2;
-  bytes[Slot::fixed] = bytes[Slot::moving] = most_lattice_cells * sizeof(float);
-  bytes[Slot::terms] = most_points * TERMS * sizeof(float);
-  static_assert(most_volume_cells <= 4 * most_lattice_cells &&
-                most_points * FEATURES <= 4 * most_lattice_cells);
+  bytes[Slot::memory] = map_bytes;
+  bytes[Slot::shifts] = 2 * MOST_LATTICE_CELLS * sizeof(Level::Shift);
+  bytes[Slot::maps] = is_roomy(session) ? map_bytes : 0;
+  bytes[Slot::runs] = runs_at_once(session) * sizeof(Run);
+  bytes[Slot::warped] = runs_at_once(session) * RUN * (sizeof(std::int32_t) + BYTE_MAPS);
   return bytes;
 }
 
-Int4 size_of(const Grid& grid) { return {int(grid.size[0]), int(grid.size[1]), int(grid.size[2]), 2}; }
+Int4 size_of(const Grid& grid, std::size_t last) {
+  return {int(grid.size[0]), int(grid.size[1]), int(grid.size[2]), int(last)};
+}
+
+Float4 origin_of(const Grid& grid, double last) {
+  const image::Vector origin = image::voxel_to_world(grid).translation();
+  return {float(origin.x()), float(origin.y()), float(origin.z()), float(last)};
+}
+
+Float4 row_of(const image::Affine& affine, int row) {
+  return {float(affine(row, 0)), float(affine(row, 1)), float(affine(row, 2)), float(affine(row, 3))};
+}
+
+std::uint32_t blocks_of(std::size_t items) { return (items + ITEMS_PER_BLOCK - 1) / ITEMS_PER_BLOCK; }
+
+std::int32_t first_shift_of(Extent extent) { return extent == Extent::whole ? 0 : MOST_LATTICE_CELLS; }
+
+/// A level as the kernels take it.
+struct LevelArguments {
+  Float4 origin;
+  Int4 size;
+};
 
 /// The least that a kernel moves and computes for a point or a cell; a multiply-add counts as two.
 struct ItemCost {
@@ -54,130 +66,168 @@ class DeviceRegistration final : public Work {
  public:
   DeviceRegistration(Kernels& kernels, const support::Workers& workers)
       : kernels_(kernels), on_(kernels.workspace), scheduler_(kernels.session, workers.cancel) {
-    kernels.workspace.reserve(buffer_sizes(), workers);
+    kernels.workspace.reserve(buffer_sizes(kernels.session), workers);
   }
 
   void set_points(const Points& points, const image::Volume& volume) override {
-    upload(Slot::places, points.places);
-    upload(Slot::features, points.features);
-    upload(Slot::volume, volume.values);
+    points_ = points.places.size();
+    size_ = size_of(volume.grid, 0);
+    const std::size_t padded = std::size_t{blocks_of(points_)} * ITEMS_PER_BLOCK;
+    columns_.assign((3 + FEATURES) * padded, 0);
+    for (int k = 0; k < 3 + FEATURES; ++k) {
+      const std::span column = std::span(columns_).subspan(k * padded, padded);
+      for (std::size_t i = 0; i < points_; ++i)
+        column[i] = k < 3 ? points.places[i][k] : points.features[i][k - 3];
+      upload(k < 3 ? PLACES + k * MOST_POINTS : POINT_FEATURES + (k - 3) * MOST_POINTS, column);
+    }
+    upload(VOLUME, volume.values);
     scheduler_.finish();
-    points_ = static_cast<std::int32_t>(points.places.size());
-    size_ = size_of(volume.grid);
   }
 
-  Products products(const image::Affine& point_to_cell) override {
-    std::array<Float4, 3> rows{};
-    for (int k = 0; k < MOTION_TERMS; ++k)
-      rows[k / 4][k % 4] = static_cast<float>(point_to_cell(k / 4, k % 4));
-    const std::uint32_t blocks = (points_ + POINTS_PER_BLOCK - 1) / POINTS_PER_BLOCK;
-    run(kernels_.sample_points.bind(on_[Slot::places], on_[Slot::features], points_, on_[Slot::volume], size_,
-                                    rows[0], rows[1], rows[2], on_[Slot::terms]),
-        blocks, POINTS_PER_BLOCK, {52 + 4 * TERMS, 110});
-    run(kernels_.sum_products.bind(on_[Slot::terms], on_[Slot::products]), blocks, POINTS_PER_BLOCK,
-        {4 * TERMS, 2 * TERMS * TERMS});
-    return compute::ordered_totals(scheduler_, on_[Slot::products], blocks, TERMS * TERMS);
+  std::vector<Products> products(std::span<const image::Affine> affines) override {
+    std::vector<float> rows;
+    for (const image::Affine& affine : affines) {
+      for (int k = 0; k < MOTION_TERMS; ++k) rows.push_back(static_cast<float>(affine(k / 4, k % 4)));
+    }
+    std::vector<float> totals(affines.size() * TERMS * TERMS);
+    upload(AFFINES, rows);
+    const std::uint32_t blocks = blocks_of(points_);
+    run(kernels_.sum_products.bind(size_, std::int32_t(points_), on_[Slot::memory]), 0,
+        affines.size() * blocks, ITEMS_PER_BLOCK, {57, 130 + 2 * 384});
+    run(kernels_.total_products.bind(std::int32_t(blocks), on_[Slot::memory]), 0, affines.size() * TERMS,
+        std::size_t{blocks} * TERMS, {4, 1});
+    scheduler_.read(on_[Slot::memory], TOTALS * sizeof(float), totals.data(), totals.size() * sizeof(float));
+    scheduler_.finish();
+    std::vector<Products> all;
+    for (auto first = totals.begin(); first != totals.end(); first += TERMS * TERMS)
+      all.emplace_back(first, first + TERMS * TERMS);
+    return all;
   }
 
-  void deform(const ImagePair& images, int rounds, std::vector<image::Point>& field) override {
-    size_ = size_of(images.fixed.grid);
-    upload(Slot::fixed, images.fixed.values);
-    upload(Slot::moving, images.moving.values);
-    upload(Slot::composed, field);
+  std::shared_ptr<const Level> deform(const ImagePair& images, const Displacement& start, Extent extent,
+                                      int rounds) override {
+    const Grid& grid = images.fixed.grid;
+    size_ = size_of(grid, grid.voxels());
+    const auto [whole, part] = send(start);
+    upload(FIXED, images.fixed.values);
+    upload(MOVING, images.moving.values);
+    on_cells(kernels_.start_field, {52, 110}, origin_of(grid, grid.spacing_mm[0]), on_[Slot::shifts],
+             whole.origin, whole.size, part.origin, part.size);
+    std::int32_t field = FIELD_A;
     for (int round = 0;; ++round) {
-      on_rows(kernels_.compare_warped, {48, 70}, on_[Slot::composed], on_[Slot::fixed], on_[Slot::moving],
-              on_[Slot::field], on_[Slot::compared]);
+      on_cells(kernels_.advance_field, {56, 190}, field, step_window);
+      field = FIELD_A + FIELD_B - field;
       if (round == rounds) break;
       if (round % rounds_per_offset == 0) {
-        on_rows(kernels_.weigh_differences, {24, 2}, on_[Slot::compared], on_[Slot::forces]);
-        blur_forces(offset_window, Slot::offsets);
+        on_free_planes(kernels_.pool_differences, {12, 42}, offset_window);
+        on_free_planes(kernels_.find_offsets, {12, 21}, offset_window);
       }
-      on_rows(kernels_.find_forces, {40, 20}, on_[Slot::compared], on_[Slot::offsets], on_[Slot::forces]);
-      blur_forces(step_window, Slot::blurred);
-      on_rows(kernels_.compose_steps, {48, 90}, on_[Slot::blurred], on_[Slot::field], on_[Slot::composed]);
+      on_free_planes(kernels_.pool_forces, {28, 102}, step_window);
     }
-    scheduler_.read(on_[Slot::field], 0, field.data(), field.size() * sizeof(image::Point));
+    auto& resident = levels_.at(static_cast<std::size_t>(extent)) = nullptr;
+    on_cells(kernels_.store_field, {20, 15}, field, float(grid.spacing_mm[0]), first_shift_of(extent),
+             on_[Slot::shifts]);
+    auto shifts = support::large_vector<Level::Shift>(grid.voxels());
+    scheduler_.read(on_[Slot::shifts], first_shift_of(extent) * sizeof(Level::Shift), shifts.data(),
+                    std::span(shifts).size_bytes());
+    scheduler_.finish();
+    return resident = std::make_shared<const Level>(grid, std::move(shifts));
+  }
+
+  void warp(const Warp& warp) override {
+    const auto [whole, part] = send(warp.displacement);
+    const device::Buffer& cells = send(warp.maps);
+    const Grid& grid = warp.maps->grid;
+    const std::size_t maps = warp.map_count();
+    const std::size_t most = runs_at_once(kernels_.session);
+    constexpr std::size_t nearest_bytes = RUN * sizeof(std::int32_t);
+    for (std::size_t first = 0; first < warp.runs.size(); first += most) {
+      const std::size_t count = std::min(most, warp.runs.size() - first);
+      scheduler_.write(on_[Slot::runs], 0, &warp.runs[first], count * sizeof(Run));
+      kernels_.warp_maps.bind(
+          on_[Slot::shifts], whole.origin, whole.size, part.origin, part.size, on_[Slot::runs],
+          std::int32_t(count), std::int32_t(most), row_of(warp.from_voxel, 0), row_of(warp.from_voxel, 1),
+          row_of(warp.from_voxel, 2), cells, origin_of(grid, 1 / grid.spacing_mm[0]), size_of(grid, maps),
+          origin_of(warp.fine_grid, 1 / warp.fine_grid.spacing_mm[0]), size_of(warp.fine_grid, 0),
+          on_[Slot::warped]);
+      run(kernels_.warp_maps, 0, blocks_of(count * RUN), ITEMS_PER_BLOCK, {10.0 + double(maps), 450});
+      scheduler_.read(on_[Slot::warped], most * nearest_bytes, &warp.values[first * maps * RUN],
+                      count * maps * RUN);
+      if (!warp.nearest.empty())
+        scheduler_.read(on_[Slot::warped], 0, &warp.nearest[first * RUN], count * nearest_bytes);
+    }
     scheduler_.finish();
   }
 
   void describe(Profile& profile) override {
-    const std::vector<Span> spans = scheduler_.take_spans();
-    profile.spans.insert(profile.spans.end(), spans.begin(), spans.end());
-    for (const auto* kernel :
-         {&kernels_.sample_points, &kernels_.sum_products, &kernels_.compare_warped,
-          &kernels_.weigh_differences, &kernels_.find_forces, &kernels_.blur_axis, &kernels_.compose_steps}) {
-      profile.kernels.push_back(kernel->resources(kernels_.group_size));
-    }
+    std::ranges::move(scheduler_.take_spans(), std::back_inserter(profile.spans));
+    std::ranges::move(kernels_.resources(), std::back_inserter(profile.kernels));
   }
 
  private:
-  template <class T>
-  void upload(Slot slot, const std::vector<T>& values) {
-    scheduler_.write(on_[slot], 0, values.data(), values.size() * sizeof(T));
+  void upload(std::size_t first, std::span<const float> values) {
+    scheduler_.write(on_[Slot::memory], first * sizeof(float), values.data(), values.size_bytes());
   }
 
-  void run(device::Kernel& kernel, std::uint32_t blocks, int items_per_block, const ItemCost& cost) {
-    scheduler_.run(kernel, {.end_block = blocks,
+  LevelArguments send(const std::shared_ptr<const Level>& level, Extent extent) {
+    if (auto& resident = levels_.at(static_cast<std::size_t>(extent)); resident != level) {
+      scheduler_.write(on_[Slot::shifts], first_shift_of(extent) * sizeof(Level::Shift),
+                       level->shifts().data(), std::span(level->shifts()).size_bytes());
+      resident = level;
+    }
+    const Grid& grid = level->lattice();
+    return {origin_of(grid, 1 / grid.spacing_mm[0]), size_of(grid, first_shift_of(extent))};
+  }
+
+  std::pair<LevelArguments, LevelArguments> send(const Displacement& displacement) {
+    const LevelArguments whole = send(displacement.whole, Extent::whole);
+    return {whole, displacement.part ? send(displacement.part, Extent::part) : whole};
+  }
+
+  const device::Buffer& send(const std::shared_ptr<const ByteMaps>& maps) {
+    const bool kept = is_roomy(kernels_.session);
+    const device::Buffer& buffer = on_[kept ? Slot::maps : Slot::memory];
+    if (kernels_.resident_maps.lock() == maps) return buffer;
+    kernels_.resident_maps.reset();
+    scheduler_.write(buffer, 0, maps->cells.data(), std::span(maps->cells).size_bytes());
+    if (kept) kernels_.resident_maps = maps;
+    return buffer;
+  }
+
+  void run(device::Kernel& kernel, std::uint32_t first_block, std::uint32_t end_block,
+           std::size_t items_per_block, const ItemCost& cost) {
+    scheduler_.run(kernel, {.first_block = first_block,
+                            .end_block = end_block,
                             .group_size = kernels_.group_size,
-                            .bytes_per_block = cost.bytes * items_per_block,
-                            .flops_per_block = cost.flops * items_per_block});
+                            .bytes_per_block = cost.bytes * double(items_per_block),
+                            .flops_per_block = cost.flops * double(items_per_block)});
   }
 
   template <class... Arguments>
-  void on_rows(device::Kernel& kernel, const ItemCost& cost, const Arguments&... arguments) {
-    run(kernel.bind(size_, arguments...), size_[1] * size_[2], size_[0], cost);
+  void on_cells(device::Kernel& kernel, const ItemCost& cost, const Arguments&... arguments) {
+    run(kernel.bind(size_, on_[Slot::memory], arguments...), 0, blocks_of(size_[3]), ITEMS_PER_BLOCK, cost);
   }
 
-  void blur_forces(const BlurWeights& weights, Slot result) {
-    constexpr ItemCost cost{32, 40};
-    on_rows(kernels_.blur_axis, cost, std::int32_t{1}, weights, on_[Slot::forces], on_[Slot::blurred]);
-    on_rows(kernels_.blur_axis, cost, size_[0], weights, on_[Slot::blurred], on_[Slot::forces]);
-    on_rows(kernels_.blur_axis, cost, size_[0] * size_[1], weights, on_[Slot::forces], on_[result]);
+  void on_free_planes(device::Kernel& kernel, const ItemCost& cost, const BlurWeights& window) {
+    run(kernel.bind(size_, on_[Slot::memory], window), REACH, size_[2] - REACH,
+        size_[0] * (size_[1] - 2 * REACH), cost);
   }
 
   Kernels& kernels_;
   const compute::Workspace& on_;
-  std::int32_t points_ = 0;
+  std::size_t points_ = 0;
+  /// Their places and features, as the device has them.
+  std::vector<float> columns_;
   /// Of the volume or the lattice.
   Int4 size_{};
+  /// What the device holds, for each Extent.
+  std::array<std::shared_ptr<const Level>, 2> levels_;
   device::Scheduler scheduler_;
 };
 
 }  // namespace
 
-device::ProgramSource program_source(std::size_t group_size) {
-  return {.files = {"register/parameters.h", "register/cells.cl", "register/affine.cl", "register/deform.cl"},
-          .defines = {{"GROUP", std::to_string(group_size)}}};
-}
-
-Kernels::Kernels(device::Session& device_session, std::size_t work_items)
-    : session(device_session), group_size(work_items), workspace(device_session) {
-  // A CPU gives a whole row to one work-item. A lattice's row is about as long as a GPU's group.
-  const DeviceInfo& info = session.info();
-  if (group_size == 0)
-    group_size = info.type == DeviceInfo::Type::cpu ? 1 : std::min<std::size_t>(64, info.max_group_size);
-  const device::Program program = session.build(program_source(group_size));
-  const device::Buffer any = session.allocate(sizeof(Features));
-  const Int4 four{};
-  const std::int32_t one = 0;
-  device::Scheduler scheduler(session);
-  // Some drivers compile a kernel at its first launch, which must not fall in a timed chunk.
-  const auto warm = [&](const char* name, const auto&... arguments) {
-    device::Kernel kernel = program.kernel(name);
-    scheduler.warm_up(kernel.bind(arguments...), group_size);
-    return kernel;
-  };
-  sample_points = warm("sample_points", any, any, one, any, four, four, four, four, any);
-  sum_products = warm("sum_products", any, any);
-  compare_warped = warm("compare_warped", four, any, any, any, any, any);
-  weigh_differences = warm("weigh_differences", four, any, any);
-  find_forces = warm("find_forces", four, any, any, any);
-  blur_axis = warm("blur_axis", four, one, four, any, any);
-  compose_steps = warm("compose_steps", four, any, any, any);
-  scheduler.finish();
-}
-
-bool has_room(const Kernels& kernels) { return kernels.workspace.fits(buffer_sizes()); }
+bool has_room(const Kernels& kernels) { return kernels.workspace.fits(buffer_sizes(kernels.session)); }
 
 std::unique_ptr<Work> device_work(Kernels& kernels, const support::Workers& workers) {
   return std::make_unique<DeviceRegistration>(kernels, workers);

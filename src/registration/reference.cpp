@@ -66,22 +66,17 @@ std::vector<Quad> blurred(std::vector<Quad> values, const Cells& cells, const Bl
 /// The rounds of Work::deform, step by step.
 class Deforming {
  public:
-  Deforming(const ImagePair& images, const std::vector<image::Point>& start)
-      : images_(images), cells_(images.fixed.grid), means_(start.size()), differences_(start.size()) {
-    for (const image::Point& shift : start) field_.emplace_back(shift.head<3>().cast<double>());
-  }
-
-  void relax_and_compare() {
-    const std::vector<Vector> before = field_;
-    for (int i = 0; i < cells_.count(); ++i) {
-      for (int a = 0; a < 3 && cells_.is_free(i); ++a)
-        field_[i] += double{RELAXATION} *
-                     (before[i - cells_.stride(a)] + before[i + cells_.stride(a)] - 2 * before[i]);
-      const double warped = cells_.at(cells_.cell(i).cast<double>() + field_[i], 0.0,
-                                      [&](int k) { return images_.moving.values[k]; });
-      differences_[i] = images_.fixed.values[i] - warped;
-      means_[i] = std::isnan(differences_[i]) ? warped : warped + differences_[i] / 2;
-    }
+  Deforming(const ImagePair& images, const Displacement& start)
+      : images_(images),
+        cells_(images.fixed.grid),
+        cell_mm_(images.fixed.grid.spacing_mm[0]),
+        means_(cells_.count()),
+        differences_(cells_.count()) {
+    image::for_each_voxel(images.fixed.grid, [&](std::size_t /*index*/, const Vector& world) {
+      const image::Point place = image::point_of(world);
+      field_.emplace_back((start.displaced(place) - place).head<3>().cast<double>() / cell_mm_);
+    });
+    advance(std::vector<Quad>(field_.size(), Quad::Zero()));
   }
 
   void find_offsets() {
@@ -89,8 +84,7 @@ class Deforming {
         blurred(where_known([&](int i) { return Quad(differences_[i], 1, 0, 0); }), cells_, offset_window);
   }
 
-  /// Each cell's step is the damped least-squares shift of the window around it (Lucas and Kanade 1981), and
-  /// is composed with the field (Vercauteren et al. 2009).
+  /// Each cell's step is the damped least-squares shift of the window around it (Lucas and Kanade 1981).
   void step() {
     const auto force = [&](int i) {
       const double residual = differences_[i] - offsets_[i][0] / offsets_[i][1];
@@ -100,18 +94,38 @@ class Deforming {
       return (Quad() << slope * residual, slope.squaredNorm() + RESIDUAL_DAMPING * residual * residual)
           .finished();
     };
-    const std::vector<Quad> forces = blurred(where_known(force), cells_, step_window);
+    advance(blurred(where_known(force), cells_, step_window));
+  }
+
+  std::shared_ptr<const Level> level() const {
+    std::vector<Level::Shift> shifts(field_.size());
+    for (std::size_t i = 0; i < shifts.size(); ++i) {
+      for (int a = 0; a < 3; ++a)
+        shifts[i][a] = std::lround(std::clamp(field_[i][a] * cell_mm_ * STEPS_PER_MM, -32767.0, 32767.0));
+    }
+    return std::make_shared<const Level>(images_.fixed.grid, std::move(shifts));
+  }
+
+ private:
+  /// Composes the steps with the field (Vercauteren et al. 2009), to first order, and relaxes it.
+  void advance(const std::vector<Quad>& forces) {
     const std::vector<Vector> before = field_;
     for (int i = 0; i < cells_.count(); ++i) {
-      if (!cells_.is_free(i)) continue;
       const Vector step = forces[i].head<3>() * (STEP_GAIN / (forces[i][3] + LEAST_STRUCTURE));
-      field_[i] = cells_.at(cells_.cell(i).cast<double>() + step, step, [&](int k) { return before[k]; });
+      for (int a = 0; a < 3 && cells_.is_free(i); ++a) {
+        const Vector& low = before[i - cells_.stride(a)];
+        const Vector& high = before[i + cells_.stride(a)];
+        const double relaxation = std::min<double>(RELAXATION + std::abs(step[a]) / 2, MOST_RELAXATION);
+        field_[i] +=
+            step[a] * (Vector::Unit(a) + (high - low) / 2) + relaxation * (low + high - 2 * before[i]);
+      }
+      const double warped = cells_.at(cells_.cell(i).cast<double>() + field_[i], 0.0,
+                                      [&](int k) { return images_.moving.values[k]; });
+      differences_[i] = images_.fixed.values[i] - warped;
+      means_[i] = std::isnan(differences_[i]) ? warped : warped + differences_[i] / 2;
     }
   }
 
-  const std::vector<Vector>& field() const { return field_; }
-
- private:
   template <class Value>
   std::vector<Quad> where_known(Value value) const {
     std::vector<Quad> values(field_.size(), Quad::Zero());
@@ -123,6 +137,7 @@ class Deforming {
 
   const ImagePair& images_;
   Cells cells_;
+  double cell_mm_;
   std::vector<Vector> field_;
   std::vector<double> means_;
   std::vector<double> differences_;
@@ -138,7 +153,50 @@ class ReferenceRegistration final : public Work {
     volume_ = &volume;
   }
 
-  Products products(const image::Affine& point_to_cell) override {
+  std::vector<Products> products(std::span<const image::Affine> affines) override {
+    std::vector<Products> all;
+    for (const image::Affine& affine : affines) all.push_back(products_of(affine));
+    return all;
+  }
+
+  std::shared_ptr<const Level> deform(const ImagePair& images, const Displacement& start, Extent /*extent*/,
+                                      int rounds) override {
+    Deforming deforming(images, start);
+    for (int round = 0; round < rounds; ++round) {
+      cancel_.throw_if_cancelled();
+      if (round % rounds_per_offset == 0) deforming.find_offsets();
+      deforming.step();
+    }
+    return deforming.level();
+  }
+
+  void warp(const Warp& warp) override {
+    const image::Trilinear cells(warp.maps->grid);
+    const image::PointMap from_voxel(warp.from_voxel);
+    const image::PointMap to_cell(image::voxel_to_world(warp.maps->grid).inverse());
+    const image::PointMap to_fine(image::voxel_to_world(warp.fine_grid).inverse());
+    const Cells fine(warp.fine_grid);
+    const int maps = warp.map_count();
+    for (std::size_t i = 0; i < warp.runs.size() * RUN; ++i) {
+      if (i % RUN == 0) cancel_.throw_if_cancelled();
+      const image::Point voxel = image::point_of(warp.runs[i / RUN]) + image::Point(float(i % RUN), 0, 0, 0);
+      const image::Point place = warp.displacement.displaced(from_voxel(voxel));
+      std::array<long, BYTE_MAPS> sums{};
+      cells.around(to_cell(place), [&](int index, float weight) {
+        const long rounded = std::lround(weight * WHOLE_WEIGHT);
+        for (int map = 0; map < maps; ++map) sums[map] += rounded * warp.maps->cells[index][map];
+      });
+      for (int map = 0; map < maps; ++map)
+        warp.values[(i / RUN * maps + map) * RUN + i % RUN] = (sums[map] + 128) / 256;
+      if (warp.nearest.empty()) continue;
+      const Cell cell =
+          fine.nearest_within(to_fine(place).head<3>().cast<double>()).array().round().cast<int>();
+      warp.nearest[i] = 2 * cell.dot(Cell(1, fine.stride(1), fine.stride(2))) + (place[0] > 0 ? 1 : 0);
+    }
+  }
+
+ private:
+  Products products_of(const image::Affine& point_to_cell) const {
     cancel_.throw_if_cancelled();
     const Cells cells(volume_->grid);
     const auto value = [&](int i) { return volume_->values[i]; };
@@ -162,19 +220,6 @@ class ReferenceRegistration final : public Work {
     return sums;
   }
 
-  void deform(const ImagePair& images, int rounds, std::vector<image::Point>& field) override {
-    Deforming deforming(images, field);
-    for (int round = 0; round < rounds; ++round) {
-      cancel_.throw_if_cancelled();
-      deforming.relax_and_compare();
-      if (round % rounds_per_offset == 0) deforming.find_offsets();
-      deforming.step();
-    }
-    deforming.relax_and_compare();
-    std::ranges::transform(deforming.field(), field.begin(), image::point_of<Vector>);
-  }
-
- private:
   CancelToken cancel_;
   const Points* points_ = nullptr;
   const image::Volume* volume_ = nullptr;

@@ -1,10 +1,17 @@
 #include "support/thread_pool.hpp"
 
-#include <utility>
+#include <exception>
 
 namespace mixel::support {
 
-ThreadPool::ThreadPool(unsigned threads) {
+struct ThreadPool::Job {
+  const std::function<void(std::size_t)>& work;
+  std::size_t count;
+  std::atomic<std::size_t> next = 0;
+  std::exception_ptr failure;
+};
+
+ThreadPool::ThreadPool(unsigned threads, std::chrono::microseconds vigil) : vigil_(vigil) {
   try {
     for (unsigned i = 1; i < threads; ++i) helpers_.emplace_back(&ThreadPool::help, this);
   } catch (...) {
@@ -15,49 +22,61 @@ ThreadPool::ThreadPool(unsigned threads) {
 
 ThreadPool::~ThreadPool() { stop(); }
 
+template <class Ready>
+void ThreadPool::wait_until(std::condition_variable& signal, Ready ready) {
+  const auto bedtime = std::chrono::steady_clock::now() + vigil_;
+  while (!ready() && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
+  if (ready()) return;
+  std::unique_lock lock(mutex_);
+  ++sleepers_;
+  signal.wait(lock, ready);
+  --sleepers_;
+}
+
+void ThreadPool::wake(std::condition_variable& signal) {
+  if (sleepers_ == 0) return;
+  // One that has just found nothing ready holds the lock until it sleeps.
+  { const std::scoped_lock lock(mutex_); }
+  signal.notify_all();
+}
+
 void ThreadPool::stop() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  posted_.notify_all();
+  stopping_ = true;
+  wake(posted_);
   for (std::thread& helper : helpers_) helper.join();
 }
 
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
-  {
-    const std::scoped_lock lock(mutex_);
-    work_ = &work;
-    count_ = count;
-    next_ = 0;
+  Job job{work, count};
+  job_ = &job;
+  if (count > 1) {
+    ++posts_;
+    wake(posted_);
   }
-  if (count > 1) posted_.notify_all();
-  drain();
-  std::unique_lock lock(mutex_);
-  drained_.wait(lock, [this] { return busy_ == 0; });
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  drain(job);
+  job_ = nullptr;
+  wait_until(drained_, [this] { return busy_ == 0; });
+  if (job.failure) std::rethrow_exception(job.failure);
 }
 
 void ThreadPool::help() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    posted_.wait(lock, [this] { return stopping_ || next_ < count_; });
+  for (std::size_t seen = 0;;) {
+    wait_until(posted_, [&] { return stopping_ || posts_ != seen; });
     if (stopping_) return;
+    seen = posts_;
     ++busy_;
-    lock.unlock();
-    drain();
-    lock.lock();
-    if (--busy_ == 0) drained_.notify_one();
+    if (Job* const job = job_) drain(*job);
+    if (--busy_ == 0) wake(drained_);
   }
 }
 
-void ThreadPool::drain() {
+void ThreadPool::drain(Job& job) {
   try {
-    for (std::size_t i = next_++; i < count_; i = next_++) (*work_)(i);
+    for (std::size_t i = job.next++; i < job.count; i = job.next++) job.work(i);
   } catch (...) {
     const std::scoped_lock lock(mutex_);
-    next_ = count_;
-    if (!failure_) failure_ = std::current_exception();
+    job.next = job.count;
+    if (!job.failure) job.failure = std::current_exception();
   }
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
-#include <exception>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -14,8 +14,9 @@ namespace mixel::support {
 /// Threads that wait between jobs, for passes so short that starting threads would take as long.
 class ThreadPool {
  public:
-  /// Counts the caller's own.
-  explicit ThreadPool(unsigned threads);
+  /// `threads` counts the caller's own. After a job they stay awake for `vigil`, since waking them takes as
+  /// long as a short pass.
+  explicit ThreadPool(unsigned threads, std::chrono::microseconds vigil = {});
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
@@ -27,19 +28,25 @@ class ThreadPool {
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
  private:
-  void help();
-  void drain();
-  void stop();
+  struct Job;
 
+  void help();
+  void drain(Job& job);
+  void stop();
+  template <class Ready>
+  void wait_until(std::condition_variable& signal, Ready ready);
+  void wake(std::condition_variable& signal);
+
+  std::chrono::microseconds vigil_;
   std::mutex mutex_;
   std::condition_variable posted_;
   std::condition_variable drained_;
-  const std::function<void(std::size_t)>* work_ = nullptr;
-  std::size_t count_ = 0;
-  std::atomic<std::size_t> next_ = 0;
-  unsigned busy_ = 0;
-  bool stopping_ = false;
-  std::exception_ptr failure_;
+  std::atomic<Job*> job_ = nullptr;
+  std::atomic<std::size_t> posts_ = 0;
+  /// The helpers that may have seen the job.
+  std::atomic<unsigned> busy_ = 0;
+  std::atomic<unsigned> sleepers_ = 0;
+  std::atomic<bool> stopping_ = false;
   std::vector<std::thread> helpers_;
 };
 

@@ -7,6 +7,8 @@
 
 namespace mixel::support {
 
+std::size_t Workers::threads() const { return pool.size(); }
+
 void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
   pool.for_each(count, [&](std::size_t i) {
     cancel.throw_if_cancelled();

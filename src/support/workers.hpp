@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <span>
 #include <vector>
 
@@ -16,12 +17,21 @@ struct Workers {
   ThreadPool& pool;
   CancelToken cancel;
 
+  std::size_t threads() const;
+
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
   /// Calls `work(first, end)` for each run of `length` items. Runs that are begun together lie far apart, so
   /// the threads do not wait on the same page fault.
   void for_ranges(std::size_t count, std::size_t length,
                   const std::function<void(std::size_t first, std::size_t end)>& work) const;
+
+  /// Starts work whose result is needed later, on a thread of its own if the job may use several. The future
+  /// waits for it when it is destroyed.
+  template <class Work>
+  auto ahead(Work work) const {
+    return std::async(threads() > 1 ? std::launch::async : std::launch::deferred, std::move(work));
+  }
 
   /// support::touch, shared among the threads.
   void touch(const std::vector<std::span<std::byte>>& regions) const;

@@ -137,7 +137,11 @@ void expect_same_passes(model::VoxelWork& device, model::VoxelWork& reference, c
   round.interior = between(random, 0.5, 3);
   expect_same_sums(device.sweep(round), reference.sweep(round));
   round.damping = between(random, 0.1, 0.5);
-  expect_same_sums(device.sweep(round), reference.sweep(round));
+  // The blocks that are left out lose their states, and the next sweep must do without.
+  for (const int thinning : {1, 2, 1}) {
+    round.thinning = thinning;
+    expect_same_sums(device.sweep(round), reference.sweep(round));
+  }
   expect_same_sums(device.classify(round), reference.classify(round));
 }
 

@@ -7,7 +7,7 @@
 #include "engine/kernels.hpp"
 #include "engine/wider_model.hpp"
 #include "pipeline/anatomical_model.hpp"
-#include "registration/device_work.hpp"
+#include "registration/kernels.hpp"
 
 namespace {
 
@@ -40,7 +40,7 @@ int main() {
   for (const int channels : {1, 2}) print_program({anatomical, channels}, usual);
   // Each has its own way to tell that the atlas rules a class out.
   for (const int lanes : {4, 16}) print_program({anatomical}, {.lanes = lanes, .rows = 1});
-  for (const std::size_t group_size : {1, 64}) print_source(registration::program_source(group_size));
+  for (const std::size_t group_size : {1, 64, 256}) print_source(registration::program_source(group_size));
 
   // Each vector width and way of reading, in the CPU's shape (one row) and in the GPU's.
   for (const compute::KernelVariant& variant : compute::possible_variants(card)) {

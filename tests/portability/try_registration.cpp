@@ -21,20 +21,32 @@ image::Volume waves(double phase) {
   return volume;
 }
 
-/// The products, and then the displacements.
+/// The products, the displacements, and the maps under them.
 std::vector<double> results_of(registration::Work& work) {
   const image::Volume fixed = waves(0);
   registration::Points points;
   // More than a block, and some of them beyond the volume.
-  for (int i = 0; i < POINTS_PER_BLOCK + 9; ++i) {
+  for (int i = 0; i < ITEMS_PER_BLOCK + 9; ++i) {
     points.places.emplace_back(i % 11 - 0.7, i % 7 + 0.3, i % 9 + 0.4, 1);
     points.features.push_back({1, static_cast<float>(i % 3)});
   }
   work.set_points(points, fixed);
-  std::vector<double> results = work.products(image::Affine::Identity());
-  std::vector<image::Point> field(fixed.values.size(), image::Point::Zero());
-  work.deform({fixed, waves(0.5)}, 1, field);
-  for (const image::Point& shift : field) results.insert(results.end(), shift.data(), shift.data() + 3);
+  std::vector<double> results = work.products(std::array{image::Affine::Identity()}).front();
+  const registration::Displacement found{work.deform({fixed, waves(0.5)}, {}, registration::Extent::whole, 1)};
+  for (const auto& shift : found.whole->shifts()) {
+    for (const std::int16_t steps : shift) results.push_back(steps / STEPS_PER_MM);
+  }
+
+  std::vector<registration::ByteMaps::Cell> cells(fixed.values.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i].fill(i % 7);
+  const std::array<registration::Run, 2> runs{{{0, 3, 3}, {2, 4, 3}}};
+  std::vector<std::uint8_t> values(3 * runs.size() * RUN);
+  std::vector<std::int32_t> nearest(runs.size() * RUN);
+  work.warp({runs, image::voxel_to_world(fixed.grid), found,
+             std::make_shared<registration::ByteMaps>(registration::ByteMaps{fixed.grid, cells}), values,
+             fixed.grid, nearest});
+  results.insert(results.end(), values.begin(), values.end());
+  results.insert(results.end(), nearest.begin(), nearest.end());
   return results;
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "device/each_device.hpp"
@@ -59,20 +60,31 @@ Volume random_volume(std::mt19937& random) {
   });
 }
 
-std::vector<Point> deformed(Work& work, const Volume& fixed, int rounds) {
-  std::vector<Point> field(fixed.grid.voxels(), Point(0.2, -0.1, 0.3, 0));
-  work.deform({fixed, painted(fixed.grid, folds)}, rounds, field);
-  return field;
+/// A whole level, and a part that covers some of the volumes here.
+Displacement random_displacement(std::mt19937& random) {
+  const auto level = [&](double reach_mm, double cell_mm) {
+    const Grid grid = lattice(Vector::Constant(-reach_mm), Vector::Constant(reach_mm), cell_mm);
+    const Vector phase = 3 * random_vector(random);
+    std::vector<Level::Shift> shifts(grid.voxels());
+    image::for_each_voxel(grid, [&](std::size_t i, const Vector& place) {
+      for (int a = 0; a < 3; ++a) shifts[i][a] = std::lround(STEPS_PER_MM * std::sin(place[2 - a] / 25 + phase[a]));
+    });
+    return std::make_shared<const Level>(grid, std::move(shifts));
+  };
+  const auto whole = level(20, 7);
+  return {whole, level(7.3, 2.3)};
 }
 
-float farthest_apart(const std::vector<Point>& a, const std::vector<Point>& b) {
-  float farthest = 0;
+std::vector<Level::Shift> deformed(Work& work, const Volume& fixed, const Displacement& start, int rounds) {
+  return work.deform({fixed, painted(fixed.grid, folds)}, start, Extent(rounds / 2 % 2), rounds)->shifts();
+}
+
+int most_steps_apart(const std::vector<Level::Shift>& a, const std::vector<Level::Shift>& b) {
+  int most = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    const float distance = (a[i] - b[i]).matrix().norm();
-    if (std::isnan(distance)) return distance;
-    farthest = std::max(farthest, distance);
+    for (int axis = 0; axis < 3; ++axis) most = std::max(most, std::abs(a[i][axis] - b[i][axis]));
   }
-  return farthest;
+  return most;
 }
 
 void expect_same_products(const Products& found, const Products& expected) {
@@ -104,30 +116,73 @@ TEST_P(RegistrationKernels, AgreeWithTheReferenceAndGiveTheSameBitsInAnyChunks) 
       const Affine to_cell = image::voxel_to_world(volume.grid).inverse() *
                              Eigen::AngleAxisd(trial, random_vector(random).normalized()) *
                              Eigen::Scaling(0.8);
+      const std::array affines{to_cell, to_cell * Eigen::Translation3d(3, -2, 1)};
+      const Displacement start = random_displacement(random);
       const int rounds = 1 + 2 * trial;
       const auto passes = [&](Work& work) {
         work.set_points(points, volume);
-        const Products products = work.products(to_cell);
-        return std::pair(products, deformed(work, volume, rounds));
+        const std::vector<Products> products = work.products(affines);
+        return std::pair(products, deformed(work, volume, start, rounds));
       };
       session.set_chunk_ms(0);
       const auto [products, field] = passes(*device);
       const auto [true_products, true_field] = passes(*reference);
-      expect_same_products(products, true_products);
-      EXPECT_LT(farthest_apart(field, true_field), 1e-3);
-      EXPECT_GT(farthest_apart(field, deformed(*reference, volume, 0)), 0.2);
+      for (std::size_t k = 0; k < affines.size(); ++k) expect_same_products(products.at(k), true_products[k]);
+      // A step is 0.0013 cells, and rounding may fall either way.
+      EXPECT_LE(most_steps_apart(field, true_field), 1);
+      EXPECT_GT(most_steps_apart(field, deformed(*reference, volume, start, 0)), 0.6 * STEPS_PER_MM);
 
       const std::size_t whole_launches = launches();
       session.set_chunk_ms(0.01);
       const auto [chunked_products, chunked_field] = passes(*device);
       EXPECT_GT(launches(), whole_launches);
       EXPECT_TRUE(chunked_products == products);
-      EXPECT_EQ(farthest_apart(chunked_field, field), 0);
+      EXPECT_TRUE(chunked_field == field);
     }
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(GroupSizes, RegistrationKernels, ::testing::Values(1, 64),
+TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
+  support::ThreadPool pool(1);
+  testing::on_each_device([&](device::Session& session) {
+    Kernels kernels(session, GetParam());
+    const auto device = device_work(kernels, {pool});
+    std::mt19937 random(3);
+    const Grid fine = lattice(Vector::Constant(-21), Vector::Constant(24), 1);
+    // The last is more than a CPU takes at once.
+    for (const auto& [map_count, run_count] : {std::pair(1, 1), {BYTE_MAPS, 77}, {10, 7001}}) {
+      const Grid grid = lattice(Vector::Constant(-20), Vector(22, 14, 18), 2);
+      std::vector<ByteMaps::Cell> cells(grid.voxels());
+      for (ByteMaps::Cell& cell : cells) std::ranges::generate(cell, std::ref(random));
+      std::vector<registration::Run> runs(run_count);
+      for (auto& run : runs) std::ranges::generate(run, [&] { return random() % 60; });
+      const Affine from_voxel =
+          Eigen::AngleAxisd(run_count, random_vector(random).normalized()) * Eigen::Translation3d(-33, -30, -29);
+      const Displacement displacement = random_displacement(random);
+      const auto maps = std::make_shared<const ByteMaps>(ByteMaps{grid, cells});
+      const auto warped = [&, voxels = runs.size() * RUN, each = map_count](Work& work) {
+        std::pair found{std::vector<std::uint8_t>(voxels * each), std::vector<std::int32_t>(voxels)};
+        work.warp({runs, from_voxel, displacement, maps, found.first, fine, found.second});
+        return found;
+      };
+      session.set_chunk_ms(0);
+      const auto found = warped(*device);
+      const auto expected = warped(*reference_work({}));
+      // A weight or a place may be rounded the other way.
+      const auto share_unequal = [](const auto& a, const auto& b) {
+        return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(), std::not_equal_to()) /
+               double(a.size());
+      };
+      EXPECT_LT(share_unequal(found.first, expected.first), 0.01);
+      EXPECT_LT(share_unequal(found.second, expected.second), 0.001);
+      EXPECT_TRUE(std::ranges::equal(found.first, expected.first, [](int a, int b) { return std::abs(a - b) <= 4; }));
+      session.set_chunk_ms(0.01);
+      EXPECT_TRUE(warped(*device) == found);
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(GroupSizes, RegistrationKernels, ::testing::Values(1, 64, 256),
                          ::testing::PrintToStringParamName());
 
 TEST(AffineFitter, FindsAMotionWhateverTheContrast) {
@@ -154,8 +209,21 @@ TEST(AffineFitter, FindsAMotionWhateverTheContrast) {
   }
 }
 
+TEST(AffineFitter, FitsEachOfSeveralStartsAsIfAlone) {
+  std::mt19937 random(4);
+  const Points points = random_points(1000, random);
+  const Volume volume = painted(lattice(Vector::Constant(-60), Vector::Constant(60), 4), folds);
+  const auto work = reference_work({});
+  const AffineFitter fitter(*work, points, volume);
+  // They stop at different steps, and the second at once.
+  std::vector<Affine> starts;
+  for (const double mm : {0.1, 900.0, 5.0}) starts.emplace_back(Eigen::Translation3d(mm, 0, 0));
+  const std::vector<AffineFit> fits = fitter.fit_each(starts, Freedom::rigid, 8);
+  for (std::size_t k = 0; k < starts.size(); ++k)
+    EXPECT_EQ(fits.at(k).to_volume.matrix(), fitter.fit(starts[k], Freedom::rigid, 8).to_volume.matrix());
+}
+
 TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
-  support::ThreadPool pool(1);
   const auto around_hole = [](double radius_mm) {
     return [=](const Vector& place) {
       return static_cast<float>(1 + std::tanh((place.norm() - radius_mm) / 2));
@@ -165,7 +233,7 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
   Deformation deformation;
   for (const double cell_mm : {6, 3}) {
     const Grid grid = lattice(Vector::Constant(-36), Vector::Constant(36), cell_mm);
-    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, 25, {pool});
+    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, Extent::whole, 25);
   }
   EXPECT_NEAR(deformation.to_atlas({0, 16, 0, 0})[1], 8, 1);
   image::for_each_voxel(
@@ -178,11 +246,10 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
 }
 
 TEST(Deformation, DoesNotFoldBetweenImagesThatHaveNothingInCommon) {
-  support::ThreadPool pool(1);
   const Grid grid = lattice(Vector::Constant(-30), Vector::Constant(30), 3);
   Deformation deformation;
   const Volume other = painted(grid, [](const Vector& place) { return folds(-1.7 * place.reverse()); });
-  deformation.refine(*reference_work({}), {other, painted(grid, folds)}, 20, {pool});
+  deformation.refine(*reference_work({}), {other, painted(grid, folds)}, Extent::whole, 20);
   image::for_each_voxel(lattice(Vector::Constant(-30), Vector::Constant(30), 1.9),
                         [&](std::size_t, const Vector& at) {
                           ASSERT_GT(deformation.expansion(image::point_of(at)), 0) << at.transpose();

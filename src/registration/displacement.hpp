@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "../../cl_kernels/register/parameters.h"
+#include "image/affine.hpp"
+#include "image/trilinear.hpp"
+
+namespace mixel::registration {
+
+/// Cubic cells along the world's axes, from `low` up to `high`, and REACH more at each face.
+Grid lattice(const image::Vector& low, const image::Vector& high, double cell_mm);
+
+/// How far each cell of a lattice moves. Beyond the lattice its faces go on.
+class Level {
+ public:
+  /// x, y, z and a spare, in STEPS_PER_MM.
+  using Shift = std::array<std::int16_t, 4>;
+
+  Level(const Grid& lattice, std::vector<Shift> shifts);
+
+  const Grid& lattice() const { return lattice_; }
+  const std::vector<Shift>& shifts() const { return shifts_; }
+
+  /// These are in mm.
+  bool contains(const image::Point& place) const { return cells_.contains(cell_of(place)); }
+  image::Point shift_at(const image::Point& place) const {
+    const auto steps = [first = shifts_.data()](int i) {
+      return image::Point(first[i][0], first[i][1], first[i][2], first[i][3]);
+    };
+    return cells_.blend(steps, cell_of(place)) * (1 / STEPS_PER_MM);
+  }
+
+ private:
+  image::Point cell_of(const image::Point& place) const { return (place - origin_) * cells_per_mm_; }
+
+  Grid lattice_;
+  std::vector<Shift> shifts_;
+  image::Trilinear cells_;
+  image::Point origin_;
+  float cells_per_mm_;
+};
+
+/// A level that moves nothing.
+std::shared_ptr<const Level> still_level();
+
+enum class Extent { whole, part };
+
+/// A smooth motion of space. Copies share their levels.
+struct Displacement {
+  std::shared_ptr<const Level> whole = still_level();
+  /// Null, or a finer level that overrules the whole where it reaches.
+  std::shared_ptr<const Level> part;
+
+  image::Point displaced(const image::Point& place) const {
+    return place + (part && part->contains(place) ? part : whole)->shift_at(place);
+  }
+};
+
+}  // namespace mixel::registration
