@@ -21,10 +21,12 @@ bool within_limits(const KernelVariant& variant, const DeviceInfo& device) {
 
 KernelVariant default_variant(const DeviceInfo& device) {
   if (device.type == DeviceInfo::Type::cpu) return {.lanes = KernelVariant::most_lanes, .rows = 1};
-  KernelVariant variant{.lanes = 1, .rows = 8};
-  while (variant.group_size() > device.max_group_size && variant.rows > 1) variant.rows /= 2;
-  while (variant.group_size() > device.max_group_size && variant.lanes < KernelVariant::most_lanes)
-    variant.lanes *= 2;
+  return narrowed({.lanes = 1, .rows = 8}, device.max_group_size);
+}
+
+KernelVariant narrowed(KernelVariant variant, std::size_t group_size) {
+  while (variant.group_size() > group_size && variant.rows > 1) variant.rows /= 2;
+  while (variant.group_size() > group_size && variant.lanes < KernelVariant::most_lanes) variant.lanes *= 2;
   return variant;
 }
 

@@ -28,6 +28,9 @@ struct KernelVariant {
 
 KernelVariant default_variant(const DeviceInfo& device);
 
+/// With fewer rows, and then more lanes, until its groups are no larger than that.
+KernelVariant narrowed(KernelVariant variant, std::size_t group_size);
+
 /// Those that stay within the device's limits, whatever the model.
 std::vector<KernelVariant> possible_variants(const DeviceInfo& device);
 

@@ -1,6 +1,7 @@
 #include "device/discovery.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "device/process_guard.hpp"
@@ -37,7 +38,15 @@ std::string platform_name(const cl::Platform& platform) {
   return name.empty() ? "unnamed" : name;
 }
 
-DeviceInfo::Type type_of(const cl::Device& device) {
+/// A graphics driver that runs on the CPU. It may claim either type, but takes kernels as a GPU does, and is
+/// slower than a driver made for CPUs.
+bool is_software_gpu(const std::string& name) {
+  return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "SwiftShader", "Microsoft Basic Render"},
+                             [&](const char* known) { return name.find(known) != std::string::npos; });
+}
+
+DeviceInfo::Type type_of(const cl::Device& device, const std::string& name) {
+  if (is_software_gpu(name)) return DeviceInfo::Type::other;
   const auto type = device_property<cl_device_type>(device, CL_DEVICE_TYPE);
   if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceInfo::Type::gpu;
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceInfo::Type::cpu : DeviceInfo::Type::other;
@@ -82,8 +91,8 @@ DeviceFacts describe(const cl::Device& device) {
 
   DeviceFacts facts;
   DeviceInfo& info = facts.info;
-  info.type = type_of(device);
   info.name = device_text(device, CL_DEVICE_NAME);
+  info.type = type_of(device, info.name);
   info.vendor = device_text(device, CL_DEVICE_VENDOR);
   info.driver = device_text(device, CL_DRIVER_VERSION);
   info.platform = platform_name(cl::Platform(device_property<cl_platform_id>(device, CL_DEVICE_PLATFORM)));
@@ -93,7 +102,9 @@ DeviceFacts describe(const cl::Device& device) {
   info.local_memory_bytes = device_bytes(device, CL_DEVICE_LOCAL_MEM_SIZE);
   info.memory_bytes = device_bytes(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_buffer_bytes = device_bytes(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  info.has_images = device_property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
+  facts.is_clover = info.platform == "Clover";
+  // Where Clover offers images, it aborts at a kernel that reads one.
+  info.has_images = !facts.is_clover && device_property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
   info.has_doubles = has("cl_khr_fp64");
   info.may_drive_display = info.type == DeviceInfo::Type::gpu;
   if (has("cl_nv_device_attribute_query")) {

@@ -14,8 +14,8 @@
 namespace mixel::device {
 namespace {
 
-std::string joined_text(const ProgramSource& source) {
-  std::string text;
+std::string joined_text(const ProgramSource& source, const DeviceFacts& facts) {
+  std::string text(facts.is_clover ? kernel_source("clover.cl") : "");
   for (const auto& [name, value] : source.defines) {
     text.append("#define ").append(name).append(" ").append(value).append("\n");
   }
@@ -102,7 +102,7 @@ std::string_view kernel_source(std::string_view file) {
 }
 
 Program Session::build(const ProgramSource& source) {
-  const std::string text = joined_text(source);
+  const std::string text = joined_text(source, state_->facts);
   const std::lock_guard lock(state_->programs_mutex);
   const auto found = state_->programs.find(text);
   if (found != state_->programs.end()) return found->second;
@@ -113,7 +113,11 @@ Kernel Program::kernel(const std::string& name) const {
   cl_int status = CL_SUCCESS;
   const cl::Kernel kernel(state_->program, name.c_str(), &status);
   check(status, "create the kernel " + name);
-  return Kernel(std::make_shared<Kernel::State>(Kernel::State{state_, kernel, name}));
+  constexpr std::size_t portable_limit = 256;
+  std::size_t limit = 0;
+  check(kernel.getWorkGroupInfo(state_->device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "query a kernel");
+  return Kernel(
+      std::make_shared<Kernel::State>(Kernel::State{state_, kernel, name, std::min(limit, portable_limit)}));
 }
 
 void Kernel::set(unsigned index, const Buffer& buffer) {
@@ -128,12 +132,13 @@ void Kernel::set_bytes(unsigned index, std::size_t size, const void* value) {
 
 const std::string& Kernel::name() const { return state_->name; }
 
-std::size_t Kernel::max_group_size() const {
-  constexpr std::size_t portable_limit = 256;
-  std::size_t size = 0;
-  check(state_->kernel.getWorkGroupInfo(state_->program->device, CL_KERNEL_WORK_GROUP_SIZE, &size),
-        "query a kernel");
-  return std::min(size, portable_limit);
+std::size_t Kernel::max_group_size() const { return state_->max_group_size; }
+
+void Kernel::require_group(std::size_t group_size) const {
+  if (group_size <= max_group_size()) return;
+  throw GroupTooLarge("The kernel " + name() + " allows groups of " + std::to_string(max_group_size()) +
+                          " on this device, not " + std::to_string(group_size) + '.',
+                      max_group_size());
 }
 
 KernelResources Kernel::resources(std::size_t group_size) const {

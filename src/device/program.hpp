@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -10,6 +11,7 @@
 
 #include "device/buffer.hpp"
 #include "device/handles.hpp"
+#include "mixel/error.hpp"
 #include "mixel/profile.hpp"
 
 namespace mixel::device {
@@ -26,6 +28,28 @@ struct ProgramSource {
   /// Source that follows the files, such as a test's own kernel.
   std::string text = {};
 };
+
+/// A kernel was launched in a larger group than its registers leave room for.
+struct GroupTooLarge : DeviceError {
+  GroupTooLarge(const std::string& message, std::size_t most)
+      : DeviceError("device_unfit", message), limit(most) {}
+
+  std::size_t limit;
+};
+
+/// Returns `build(size)`, which builds and warms up kernels for groups of that size: `group_size` if all of
+/// them allow it, else the largest power of two that they do.
+template <class Build>
+auto in_fitting_groups(std::size_t group_size, const Build& build) {
+  for (;;) {
+    try {
+      return build(group_size);
+    } catch (const GroupTooLarge& error) {
+      if (error.limit == 0 || error.limit >= group_size) throw;
+      group_size = std::bit_floor(error.limit);
+    }
+  }
+}
 
 /// A kernel whose arguments 0 and 1 are `uint first_block, uint end_block`. For one thread at a time.
 class Kernel {
@@ -50,6 +74,8 @@ class Kernel {
   const std::string& name() const;
   /// The largest group that this kernel can have on its device; at most 256.
   std::size_t max_group_size() const;
+  /// Throws GroupTooLarge past that.
+  void require_group(std::size_t group_size) const;
   KernelResources resources(std::size_t group_size) const;
 
   const State& state() const { return *state_; }

@@ -177,6 +177,7 @@ class Scheduler::Impl {
 
   cl::Event enqueue(Kernel& kernel, std::size_t first, std::size_t end, std::size_t groups,
                     std::size_t group_size) {
+    kernel.require_group(group_size);
     kernel.set(0, static_cast<cl_uint>(first));
     kernel.set(1, static_cast<cl_uint>(end));
     cl::Event event;

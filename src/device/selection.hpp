@@ -17,6 +17,7 @@ struct DeviceFacts {
   std::size_t clock_mhz = 0;
   std::size_t vector_width = 1;
   bool is_pocl = false;
+  bool is_clover = false;
   /// 10 x major + minor on NVIDIA's driver, else 0.
   unsigned nvidia_capability = 0;
 };

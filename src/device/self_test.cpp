@@ -14,10 +14,8 @@ namespace mixel {
 namespace {
 
 /// Throws DeviceError unless the device builds and runs self_test.cl to the right sums.
-void run_self_test(device::Session& session) {
+void run_self_test(device::Session& session, std::size_t group_size) {
   constexpr std::uint32_t blocks = 64;
-  const std::size_t group_size =
-      std::bit_floor(std::clamp<std::size_t>(session.info().max_group_size, 1, 64));
   std::vector<float> values(blocks * group_size);
   std::vector<double> expected(blocks);
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -49,7 +47,8 @@ DeviceStatus verdict_on(const device::DeviceFacts& facts) {
     EngineOptions options;
     options.device = std::to_string(facts.info.index);
     device::Session session(options);
-    run_self_test(session);
+    device::in_fitting_groups(std::bit_floor(std::clamp<std::size_t>(facts.info.max_group_size, 1, 64)),
+                              [&](std::size_t group_size) { run_self_test(session, group_size); });
   } catch (const Error& error) {
     return {facts.info, false, error.what()};
   }

@@ -11,17 +11,21 @@
 namespace mixel::device {
 namespace {
 
-/// Drivers allocate lazily, so only a round trip of data shows that a device works.
-void probe(const cl::Context& context, const cl::CommandQueue& queue) {
+/// Drivers allocate lazily, so only a round trip of data shows that a device works. Returns whether the
+/// driver has a clock: Rusticl 22.3 gives every operation the times 0 to 3.
+bool probe(const cl::Context& context, const cl::CommandQueue& queue) {
   const cl_uint sent = 0x6d69786cU;
   cl_uint received = 0;
   cl_int status = CL_SUCCESS;
   const cl::Buffer buffer(context, CL_MEM_READ_WRITE, sizeof sent, nullptr, &status);
   check(status, "allocate a buffer");
   check(queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof sent, &sent), "write to the device");
-  check(queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof sent, &received), "read from the device");
+  cl::Event read;
+  check(queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof sent, &received, nullptr, &read),
+        "read from the device");
   if (received != sent)
     throw DeviceError("device_failed", "It does not return the data written to it. Update its driver.");
+  return read.getProfilingInfo<CL_PROFILING_COMMAND_END>() > 3;
 }
 
 void open_device(Session::State& state, const cl::Device& device, const DeviceFacts& facts) {
@@ -34,7 +38,11 @@ void open_device(Session::State& state, const cl::Device& device, const DeviceFa
   check(status, "create a context");
   state.queue = cl::CommandQueue(state.context, device, CL_QUEUE_PROFILING_ENABLE, &status);
   check(status, "create a command queue");
-  probe(state.context, state.queue);
+  if (!probe(state.context, state.queue)) {
+    // The host times the operations of such a queue.
+    state.queue = cl::CommandQueue(state.context, device, 0, &status);
+    check(status, "create a command queue");
+  }
   state.device = device;
   state.facts = facts;
 }

@@ -32,6 +32,7 @@ struct Kernel::State {
   std::shared_ptr<const Program::State> program;
   cl::Kernel kernel;
   std::string name;
+  std::size_t max_group_size = 0;
 };
 
 /// A kind of work: its program (none for transfers and products), a name, and a size.

@@ -10,7 +10,8 @@
 
 namespace mixel::engine {
 
-Solver::Solver(device::Session* session, std::optional<compute::KernelVariant> variant) : session_(session) {
+Solver::Solver(device::Session* session, std::optional<compute::KernelVariant> variant)
+    : session_(session), variant_is_given_(variant.has_value()) {
   if (session == nullptr) return;
   variant_ = variant.value_or(compute::default_variant(session->info()));
   if (!variant) tuned_ = compute::TuningStore(support::cache_folder(), session->info()).load();
@@ -18,13 +19,16 @@ Solver::Solver(device::Session* session, std::optional<compute::KernelVariant> v
 }
 
 Kernels Solver::build_kernels(const ModelShape& shape) {
+  if (variant_is_given_) return {*session_, shape, variant_};
   // Tuning tried one model; a larger one may need more registers than the tuned groups leave it.
   try {
-    return {*session_, shape, tuned_.value_or(variant_)};
+    if (tuned_ && tuned_ != variant_) return {*session_, shape, *tuned_};
   } catch (const DeviceError&) {
-    if (!tuned_ || tuned_ == variant_) throw;
-    return {*session_, shape, variant_};
+    // The default follows.
   }
+  return device::in_fitting_groups(variant_.group_size(), [&](std::size_t group_size) {
+    return Kernels(*session_, shape, compute::narrowed(variant_, group_size));
+  });
 }
 
 Kernels& Solver::kernels_for(const ModelShape& shape) {

@@ -33,6 +33,7 @@ class Solver {
   Kernels& kernels_for(const ModelShape& shape);
 
   device::Session* session_;
+  bool variant_is_given_;
   compute::KernelVariant variant_;
   std::optional<compute::KernelVariant> tuned_;
   /// By the defines that they were built with.

@@ -35,11 +35,11 @@ double best_rate(const std::vector<Span>& spans, double Span::*amount) {
 
 class Benchmarks {
  public:
-  Benchmarks(device::Session& session, const CancelToken& cancel, double effort_ms)
+  Benchmarks(device::Session& session, const CancelToken& cancel, double effort_ms, std::size_t group_size)
       : session_(session),
         effort_ms_(effort_ms),
         on_cpu_(session.info().type == DeviceInfo::Type::cpu),
-        group_size_(on_cpu_ ? 1 : std::bit_floor(std::min<std::size_t>(128, session.info().max_group_size))),
+        group_size_(group_size),
         width_(on_cpu_ ? std::bit_floor(std::clamp<std::size_t>(session.vector_width(), 4, 16)) : 4),
         step_bytes_(8 * group_size_ * width_ * sizeof(float)),
         program_(session.build(
@@ -199,9 +199,8 @@ class Benchmarks {
   std::vector<Span> spans_;
 };
 
-}  // namespace
-
-Roofs measure_roofs(device::Session& session, const Control& control, double effort_ms) {
+Roofs measure_in_groups(device::Session& session, const Control& control, double effort_ms,
+                        std::size_t group_size) {
   // Every roof is tried in each round, so that a spell of other work on the machine spoils none.
   constexpr int rounds = 4;
   const auto begin = [&](const char* stage, int round) {
@@ -210,7 +209,7 @@ Roofs measure_roofs(device::Session& session, const Control& control, double eff
   const auto improve = [](double& best, double measured) { best = std::max(best, measured); };
 
   begin("measuring the roofs", 0);
-  Benchmarks benchmarks(session, control.cancel, effort_ms / rounds);
+  Benchmarks benchmarks(session, control.cancel, effort_ms / rounds, group_size);
   Roofs roofs;
   for (std::size_t bytes = smallest_working_set; bytes <= benchmarks.data_bytes(); bytes *= 2) {
     roofs.bandwidths.push_back({.working_set_bytes = bytes});
@@ -230,6 +229,17 @@ Roofs measure_roofs(device::Session& session, const Control& control, double eff
   if (device::has_clblast) benchmarks.measure_sgemm(roofs);
   roofs.chunks = benchmarks.chunks();
   return roofs;
+}
+
+}  // namespace
+
+Roofs measure_roofs(device::Session& session, const Control& control, double effort_ms) {
+  const DeviceInfo& info = session.info();
+  const std::size_t most =
+      info.type == DeviceInfo::Type::cpu ? 1 : std::min<std::size_t>(128, info.max_group_size);
+  return device::in_fitting_groups(std::bit_floor(most), [&](std::size_t group_size) {
+    return measure_in_groups(session, control, effort_ms, group_size);
+  });
 }
 
 }  // namespace mixel::roofline

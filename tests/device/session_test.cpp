@@ -1,6 +1,7 @@
 #include <csignal>
 #include <future>
 
+#include "device/discovery.hpp"
 #include "device/fixtures.hpp"
 #include "device/selection.hpp"
 
@@ -119,6 +120,38 @@ TEST(Faults, BrokenGpuIsPassedOverUnlessAskedFor) {
   options.device = "0";
   EXPECT_THAT([&] { Session{options}; }, throws_with<DeviceError>("CL_DEVICE_NOT_AVAILABLE"));
   EXPECT_FALSE(list_devices().devices.front().usable);
+}
+
+TEST(Faults, SoftwareGpuRanksBelowEveryOtherDevice) {
+  const ScopedVariable faults("MIXEL_FAULTS", "broken_gpu,software_gpu");
+  const std::vector<DeviceFacts> devices = discover().devices;
+  ASSERT_EQ(devices.at(0).info.name, "llvmpipe");
+  EXPECT_EQ(devices[0].info.type, DeviceInfo::Type::other);
+  EXPECT_NE(devices[matching_devices(devices, "").front()].info.type, DeviceInfo::Type::other);
+  EXPECT_THAT(matching_devices(devices, "llvmpipe"), ::testing::Contains(0));
+}
+
+TEST(Faults, HostTimesADriverWithoutAClock) {
+  const ScopedVariable faults("MIXEL_FAULTS", "no_clock");
+  Session session;
+  VisitCounter counter(session, 10);
+  Scheduler scheduler(session);
+  counter.run(scheduler, 0, 10);
+  EXPECT_GT(scheduler.take_spans().at(0).duration_ms, 0);
+}
+
+TEST(Faults, GroupsShrinkToTheKernelsOwnLimit) {
+  Session session;
+  const ScopedVariable faults("MIXEL_FAULTS", "kernel_group=3");
+  EXPECT_THAT([&] { VisitCounter(session, 10); }, throws_with<GroupTooLarge>("visit allows groups of 3"));
+  Kernel kernel = session.build(VisitCounter::source()).kernel("visit");
+  std::vector<std::size_t> tried;
+  in_fitting_groups(64, [&](std::size_t group_size) {
+    tried.push_back(group_size);
+    kernel.require_group(group_size);
+  });
+  EXPECT_THAT(tried, ElementsAre(64, 2));
+  EXPECT_TRUE(list_devices().devices.at(session.info().index).usable);
 }
 
 TEST(Faults, SelfTestGivesTheReason) {

@@ -8,10 +8,13 @@
 //   no_platform       the loader finds no platform
 //   broken_platform   platform 0 is "Broken Platform", which cannot list its devices
 //   broken_gpu        device 0 is "Broken GPU", which cannot create a context
+//   software_gpu      with broken_gpu, that device is named "llvmpipe"
 //   display_gpu       every device claims to be a GPU
 //   failed_build      every build fails, with the log "injected build failure"
 //   refused_binary    programs cannot be made from binaries
 //   skipped_kernels   launches succeed but do nothing
+//   no_clock          every operation ends at time 3, as on Rusticl
+//   kernel_group=N    the largest group that kernels report, and are launched in; CLBlast's are exempt
 //   refuse_after=N    allocations after the first N are refused; opening a device makes one
 //   lost_after=N      launches and transfers after the first N fail; opening a device makes two
 //   lost_waiting=N    the same, but the loss shows only when the program waits
@@ -84,6 +87,13 @@ cl_device_id first_real_device() {
   return device;
 }
 
+std::optional<cl_ulong> group_limit(cl_kernel kernel) {
+  const auto limit = fault("kernel_group");
+  char name[256] = {};
+  if (limit) REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
+  return name[0] == 'X' ? std::nullopt : limit;
+}
+
 /// Where the answer to a clGet...Info call goes.
 struct Reply {
   std::size_t room;
@@ -141,7 +151,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
   const bool is_fake = device == fake_gpu();
   if (param_name == CL_DEVICE_TYPE && (is_fake || fault("display_gpu")))
     return reply.with_number(CL_DEVICE_TYPE_GPU);
-  if (param_name == CL_DEVICE_NAME && is_fake) return reply.with_text("Broken GPU");
+  if (param_name == CL_DEVICE_NAME && is_fake)
+    return reply.with_text(fault("software_gpu") ? "llvmpipe" : "Broken GPU");
   if (param_name == CL_DEVICE_PLATFORM && is_fake) {
     cl_platform_id platform = fake_platform();
     return reply.with_bytes(&platform, sizeof(cl_platform_id));
@@ -200,11 +211,28 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
                                      param_value_size_ret);
 }
 
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info param_name,
+                                size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
+  if (const auto limit = group_limit(kernel); limit && param_name == CL_KERNEL_WORK_GROUP_SIZE)
+    return Reply{param_value_size, param_value, param_value_size_ret}.with_number(*limit);
+  return REAL(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size, param_value,
+                                        param_value_size_ret);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size,
+                               void* param_value, size_t* param_value_size_ret) {
+  if (fault("no_clock")) return Reply{param_value_size, param_value, param_value_size_ret}.with_number(3);
+  return REAL(clGetEventProfilingInfo)(event, param_name, param_value_size, param_value,
+                                       param_value_size_ret);
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t* global_work_offset, const size_t* global_work_size,
                               const size_t* local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event* event_wait_list, cl_event* event) {
   if (loses_next_operation()) return CL_OUT_OF_RESOURCES;
+  if (const auto limit = group_limit(kernel); limit && local_work_size[0] > *limit)
+    return CL_INVALID_WORK_GROUP_SIZE;
   if (fault("skipped_kernels")) return REAL(clEnqueueMarker)(command_queue, event);
   return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
                                       local_work_size, num_events_in_wait_list, event_wait_list, event);
