@@ -17,12 +17,17 @@ device::ProgramSource program_source(std::size_t group_size) {
 }
 
 Kernels::Kernels(device::Session& device_session, std::size_t work_items)
-    : session(device_session), group_size(work_items), workspace(device_session) {
+    : session(device_session), workspace(device_session) {
   const DeviceInfo& info = session.info();
-  if (group_size == 0) {
-    group_size =
+  if (work_items == 0) {
+    work_items =
         info.type == DeviceInfo::Type::cpu ? 1 : std::min<std::size_t>(ITEMS_PER_BLOCK, info.max_group_size);
   }
+  device::in_fitting_groups(work_items, [this](std::size_t fitting) { build(fitting); });
+}
+
+void Kernels::build(std::size_t work_items) {
+  group_size = work_items;
   const device::Program program = session.build(program_source(group_size));
   const device::Buffer any = session.allocate(sizeof(Features));
   const Int4 four{};

@@ -26,7 +26,7 @@ struct Kernels {
 
   device::Session& session;
   /// By default, what suits the device.
-  std::size_t group_size;
+  std::size_t group_size = 0;
   compute::Workspace workspace;
   /// What the workspace holds from an earlier analysis.
   std::weak_ptr<const ByteMaps> resident_maps;
@@ -39,6 +39,9 @@ struct Kernels {
   device::Kernel pool_forces;
   device::Kernel store_field;
   device::Kernel warp_maps;
+
+ private:
+  void build(std::size_t work_items);
 };
 
 }  // namespace mixel::registration
