@@ -1,5 +1,8 @@
 #include "device/gemm.hpp"
 
+#include <array>
+#include <utility>
+
 #include "device/scheduler.hpp"
 #include "device/state.hpp"
 
@@ -13,11 +16,26 @@ void spell_out_stride(Matrix& matrix, std::size_t rows, std::size_t columns) {
 
 }  // namespace
 
-cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, Gemm product) {
+ProductSteps steps_of(const DeviceInfo& device, Gemm product) {
+  constexpr std::size_t most_columns = 16;
+  // Not const, which would put them in the file.
+  static std::array<float, 2048 * most_columns> zeros{};
   spell_out_stride(product.a, product.m, product.k);
   spell_out_stride(product.b, product.k, product.n);
   spell_out_stride(product.c, product.m, product.n);
-  return session.multiplier->enqueue(queue, product);
+  const std::size_t floats = product.m * product.n;
+  const bool is_thin = product.n <= most_columns && product.c.stride == product.n && floats <= zeros.size();
+  if (!has_clblast || device.type == DeviceInfo::Type::gpu || !is_thin)
+    return {.zeros = {}, .parts = {product}};
+
+  ProductSteps steps{.zeros = {zeros.data(), product.accumulate ? 0 : floats}, .parts = {}};
+  product.accumulate = true;
+  for (std::size_t columns = std::exchange(product.n, 1); columns > 0; --columns) {
+    steps.parts.push_back(product);
+    product.b.offset += product.b.transposed ? product.b.stride : 1;
+    ++product.c.offset;
+  }
+  return steps;
 }
 
 void Session::warm_up_gemm(bool a_transposed, bool b_transposed) {

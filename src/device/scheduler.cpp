@@ -150,14 +150,13 @@ class Scheduler::Impl {
         cost_of({nullptr, std::string(name), flops}, {.ms_per_unit = gloomy_ms(device(), bytes, flops)});
     Operation whole = next_chunk(cost, 1);
     whole.span = span_of(name, Span::Kind::kernel, bytes, flops);
-    in_flight_.submit(std::move(whole), [&] { return enqueue_gemm(session_, queue_, product); });
+    in_flight_.submit(std::move(whole), [&] { return session_.multiplier->enqueue(queue_, product); });
   }
 
   InFlight& in_flight() { return in_flight_; }
-
- private:
   const DeviceInfo& device() const { return session_.facts.info; }
 
+ private:
   /// Works on a copy of the session's model, so that schedulers on other threads need no lock to learn.
   CostModel& cost_of(const WorkKind& kind, const CostModel::Prior& prior) {
     if (const auto own = costs_.find(kind); own != costs_.end()) return own->second;
@@ -233,7 +232,9 @@ void Scheduler::copy_to_image(const Buffer& from, const Buffer& image, const Ima
 }
 
 void Scheduler::gemm(const Gemm& product, std::string_view name) {
-  impl_->safely([&] { impl_->gemm(product, name); });
+  const ProductSteps steps = steps_of(impl_->device(), product);
+  write(*product.c.buffer, product.c.offset * sizeof(float), steps.zeros.data(), steps.zeros.size_bytes());
+  for (const Gemm& part : steps.parts) impl_->safely([&] { impl_->gemm(part, name); });
 }
 
 void Scheduler::finish() {

@@ -5,8 +5,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "device/cost_model.hpp"
 #include "device/gemm.hpp"
@@ -58,7 +60,15 @@ struct Session::State {
   std::unique_ptr<Multiplier> multiplier;
 };
 
-/// Queues a product, and returns the event of its last kernel.
-cl::Event enqueue_gemm(Session::State& session, const cl::CommandQueue& queue, Gemm product);
+struct ProductSteps {
+  /// To be written to the result first.
+  std::span<const float> zeros;
+  /// For a Multiplier.
+  std::vector<Gemm> parts;
+};
+
+/// A GPU does a product in one launch. Elsewhere a thin one goes column by column, which is as fast, because
+/// CLBlast's program for that takes a third as long to compile.
+ProductSteps steps_of(const DeviceInfo& device, Gemm product);
 
 }  // namespace mixel::device

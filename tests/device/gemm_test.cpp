@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cmath>
 #include <future>
 #include <random>
 #include <vector>
@@ -77,6 +79,28 @@ void check_products(Session& session) {
 }
 
 TEST(Gemm, AgreesWithTheHostAndWithItself) { on_each_device(check_products); }
+
+TEST(Gemm, ThinProductAgreesWhateverWasInItsResult) {
+  on_each_device([](Session& session) {
+    std::mt19937 random(2);
+    for (unsigned trial = 0; trial < 16; ++trial) {
+      SCOPED_TRACE(trial);
+      const std::size_t columns = 1 + trial;
+      const Gemm product{.m = 1 + random() % 90,
+                         .n = columns,
+                         .k = 1 + random() % 90,
+                         .a = {.offset = 3, .stride = 91, .transposed = trial % 2 == 1},
+                         .b = {.offset = 10001, .stride = 95, .transposed = trial % 2 == 1},
+                         .c = {.offset = 20002, .stride = columns},
+                         .accumulate = trial % 3 == 0};
+      std::vector<float> memory(21000);
+      for (float& value : memory) value = std::uniform_real_distribution<float>(-1, 1)(random);
+      if (!product.accumulate) std::fill_n(&memory[product.c.offset], product.m * columns, std::nanf(""));
+      ASSERT_THAT(multiplied_on_device(session, memory, product),
+                  ::testing::Pointwise(::testing::FloatNear(1e-4F), multiplied_on_host(memory, product)));
+    }
+  });
+}
 
 TEST(Gemm, AgreesWithoutClblast) {
   on_each_device([](Session& session) {
