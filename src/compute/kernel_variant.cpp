@@ -44,6 +44,20 @@ std::vector<KernelVariant> possible_variants(const DeviceInfo& device) {
   return variants;
 }
 
+std::vector<KernelVariant> tunable_variants(const DeviceInfo& device) {
+  std::vector<KernelVariant> variants = possible_variants(device);
+  if (device.type == DeviceInfo::Type::cpu) return variants;
+  // Mesa's back end for Cayman cannot spill registers, and crashes when vectors take them all.
+  const int most_lanes = device.platform == "Clover" ? 1 : 4;
+  // A smaller group leaves part of an AMD wavefront idle, and an NVIDIA multiprocessor short of warps.
+  const std::size_t least_group = std::min<std::size_t>(64, default_variant(device).group_size());
+  std::erase_if(variants, [&](const KernelVariant& variant) {
+    return (variant.lanes > most_lanes || variant.group_size() < least_group) &&
+           variant != default_variant(device);
+  });
+  return variants;
+}
+
 const char* reads_name(KernelVariant::NeighbourReads reads) {
   return std::array{"plain", "tile", "texture"}.at(static_cast<std::size_t>(reads));
 }

@@ -34,6 +34,9 @@ KernelVariant narrowed(KernelVariant variant, std::size_t group_size);
 /// Those that stay within the device's limits, whatever the model.
 std::vector<KernelVariant> possible_variants(const DeviceInfo& device);
 
+/// Those that are worth trying, and safe to: some compilers end the process when they fail.
+std::vector<KernelVariant> tunable_variants(const DeviceInfo& device);
+
 /// "plain", "tile" or "texture".
 const char* reads_name(KernelVariant::NeighbourReads reads);
 

@@ -13,9 +13,6 @@ struct SyntheticBrain {
   std::vector<std::uint8_t> voxels;
 };
 
-/// A ball of three folded tissues, in a cube of `side` voxels that spans 160 mm.
-SyntheticBrain synthetic_brain(std::size_t side);
-
 /// The built-in atlas's brain, which registration can work on, with `side` voxels along each axis of its box.
 SyntheticBrain synthetic_anatomy(std::size_t side);
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <set>
+#include <string_view>
 
 #include "compare/agreement.hpp"
 #include "device/scheduler.hpp"
@@ -11,25 +13,27 @@
 namespace mixel::tuning {
 namespace {
 
-/// Uploads and downloads are the same for every variant, and would only add noise.
+/// Transfers and the registration are the same for every variant, and would only add noise.
 double variant_ms(const Profile& profile) {
+  const std::set<std::string_view> varying{"probe_noise", "filter_noise", "sweep", "classify",
+                                           device::image_copy_name};
   double total = 0;
   for (const Span& span : profile.spans) {
-    if (span.kind == Span::Kind::kernel || span.name == device::image_copy_name) total += span.duration_ms;
+    if (varying.contains(span.name)) total += span.duration_ms;
   }
   return total;
 }
 
 }  // namespace
 
-Builder device_builder(const EngineOptions& engine_options, const Input& input, const Options& options,
-                       const Result& reference, const CancelToken& cancel) {
+Builder device_builder(const EngineOptions& engine_options, const Input& input,
+                       const PipelineOptions& options, const Result& reference, const CancelToken& cancel) {
   // One context for all: CLBlast would keep each alive, and an old card has no memory for dozens.
   const auto opened = std::make_shared<device::Session>(engine_options);
   return [=](const KernelVariant& variant) -> Stopwatch {
     const auto engine = std::make_shared<Engine::Impl>(
         std::make_unique<device::Session>(opened->queue(), engine_options), engine_options, variant);
-    const auto segment = [=] { return engine->segment(input, options, {.cancel = cancel}); };
+    const auto segment = [=] { return engine->analyse(input, options, {.cancel = cancel}); };
     const compare::Agreement agreement = compare::agreement_with(reference, segment());
     if (!agreement.is_close()) {
       throw DeviceError(

@@ -5,9 +5,10 @@
 
 namespace mixel::tuning {
 
-/// Builds variants on the device that `engine_options` names, rejects those whose result on `input` is not
+/// Builds variants on the device that `engine_options` names, rejects those whose analysis of `input` is not
 /// close to `reference`, and times their kernels by the device's clock. `input` must outlive what it builds.
-Builder device_builder(const EngineOptions& engine_options, const Input& input, const Options& options,
-                       const Result& reference, const CancelToken& cancel = {});
+Builder device_builder(const EngineOptions& engine_options, const Input& input,
+                       const PipelineOptions& options, const Result& reference,
+                       const CancelToken& cancel = {});
 
 }  // namespace mixel::tuning

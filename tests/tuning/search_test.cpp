@@ -66,12 +66,27 @@ TEST(Search, NeverChoosesARejectedVariant) {
       ThrowsMessage<DeviceError>(HasSubstr("No kernel variant works on this device. lost")));
 }
 
+TEST(Search, TriesOnACardOnlyWhatIsWorthItAndSafe) {
+  DeviceInfo card = gpu;
+  for (const std::size_t limit : {1, 8, 32, 256, 1024}) {
+    card.max_group_size = limit;
+    EXPECT_THAT(compute::tunable_variants(card), ::testing::Contains(compute::default_variant(card)));
+  }
+  EXPECT_THAT(compute::tunable_variants(card), ::testing::Contains(KernelVariant{4, 32, tile}));
+  EXPECT_THAT(compute::tunable_variants(card),
+              ::testing::Each(::testing::Property(&KernelVariant::group_size, ::testing::Ge(64))));
+  card.platform = "Clover";
+  EXPECT_THAT(compute::tunable_variants(card), ::testing::Each(::testing::Field(&KernelVariant::lanes, 1)));
+}
+
 TEST(DeviceBuilder, TimesAVariantOnlyIfItAgreesWithTheReference) {
   const testing::Phantom phantom = testing::make_phantom();
   const Options options{.iterations = 3, .tolerance = 0};
   Result reference = testing::on_reference(phantom.view(), options);
   const KernelVariant variant = compute::default_variant(Engine().device());
-  const auto build = [&] { return device_builder({}, phantom.view(), options, reference)(variant); };
+  const auto build = [&] {
+    return device_builder({}, phantom.view(), {.model = options, .use_atlas = false}, reference)(variant);
+  };
   const Stopwatch stopwatch = build();
   EXPECT_GT(stopwatch(), 0);
 

@@ -17,21 +17,22 @@ namespace mixel::cli {
 namespace {
 
 Usage tune_usage() {
-  return {.command = "mixel tune",
-          .synopsis = "[OPTION ...]",
-          .summary = "Find the fastest form of the kernels for a device, and remember it",
-          .description =
-              "It tries vector widths, group sizes, voxels per work-item and ways to read a voxel's "
-              "neighbours on a "
-              "made-up brain, and rejects any that disagrees with the reference. Later runs on this device "
-              "and driver use the best. "
-              "Each variant is compiled, so it takes minutes. Keep the device free of other work meanwhile.",
-          .groups = {{"Options",
-                      {{"reset", "", "Forget what was remembered for the device."},
-                       {"quiet", "", "Print only warnings and errors.", 'q'}}},
-                     device_option_group()},
-          .examples = {{"The best device", "mixel tune"},
-                       {"Back to the default", "mixel tune --device cpu --reset"}}};
+  return {
+      .command = "mixel tune",
+      .synopsis = "[OPTION ...]",
+      .summary = "Find the fastest form of the kernels for a device, and remember it",
+      .description =
+          "It tries vector widths, group sizes, voxels per work-item and ways to read a voxel's "
+          "neighbours on the "
+          "atlas's own brain, and rejects any that disagrees with the reference. Later runs on this device "
+          "and driver use the best. "
+          "Each variant is compiled, so it takes minutes. Keep the device free of other work meanwhile.",
+      .groups = {{"Options",
+                  {{"reset", "", "Forget what was remembered for the device."},
+                   {"quiet", "", "Print only warnings and errors.", 'q'}}},
+                 device_option_group()},
+      .examples = {{"The best device", "mixel tune"},
+                   {"Back to the default", "mixel tune --device cpu --reset"}}};
 }
 
 void print_trial(const tuning::Trial& trial) {
@@ -54,15 +55,15 @@ void print_trial(const tuning::Trial& trial) {
 
 tuning::KernelVariant search_on(const DeviceInfo& device, EngineOptions engine_options, bool quiet,
                                 const CancelToken& cancel) {
-  // As many voxels as a brain at 1 mm, in a size that no strip or block divides.
-  const roofline::SyntheticBrain brain = roofline::synthetic_brain(151);
+  // About as many voxels as a brain at 1 mm, in a size that no strip or block divides.
+  const roofline::SyntheticBrain brain = roofline::synthetic_anatomy(171);
   const Input input({brain.voxels.data(), brain.grid});
   // The same rounds for every variant.
-  const Options options{.iterations = 10, .tolerance = 0};
+  const PipelineOptions options{.model = {.iterations = 10, .tolerance = 0}};
   Control control{.cancel = cancel};
   if (!quiet)
     control.on_progress = [](const Progress& progress) { show_progress("reference", progress.done); };
-  const Result reference = Engine({.device = "reference"}).segment(input, options, control);
+  const Result reference = Engine({.device = "reference"}).analyse(input, options, control);
 
   engine_options.device = std::to_string(device.index);
   engine_options.on_notice = nullptr;
@@ -70,7 +71,7 @@ tuning::KernelVariant search_on(const DeviceInfo& device, EngineOptions engine_o
   if (!quiet)
     std::cout << device.name << "\n\nlanes  rows  group  voxels/item  neighbours  kernel ms  to best\n"
               << std::flush;
-  return tuning::find_best_variant(compute::default_variant(device), compute::possible_variants(device),
+  return tuning::find_best_variant(compute::default_variant(device), compute::tunable_variants(device),
                                    tuning::device_builder(engine_options, input, options, reference, cancel),
                                    [&](const tuning::Trial& trial) {
                                      if (!quiet) print_trial(trial);
