@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Prints the tables of docs/speed.md: whole processes, run in turns on one skull-stripped T1.
 
-The peers are whichever of seg_EM, Atropos and FSL's fast are on PATH.
+The peers are whichever of seg_EM, Atropos, FSL's fast and run_samseg (PyPI's samseg) are on PATH.
 """
 
 import argparse
@@ -64,12 +64,15 @@ def peers_on_path(image: str) -> list[Contender]:
     mask = "mask.nii.gz"
     seg_em = ["-mask", mask, *"-nopriors 3 -mrf_beta 0.4 -bc_order 3 -out em.nii.gz".split()]
     atropos = ["-x", mask, *"-d 3 -i KMeans[3] -m [0.1,1x1x1] -c [5,0] -r 0 -o [seg.nii.gz,p%d.nii.gz]".split()]
+    samseg = ["--output", "samseg", "--threads", str(len(os.sched_getaffinity(0))), "--pallidum-separate"]
     peers = [
         Contender("seg_EM", ["seg_EM", "-in", image, *seg_em], every=2),
         Contender("Atropos", ["Atropos", "-a", image, *atropos], every=4),
         Contender("fast", ["fast", "-o", "fast", image], every=8),
+        # It names structures too, and takes minutes.
+        Contender("SAMSEG", ["run_samseg", "--input", image, *samseg], every=16),
     ]
-    found = ((peer, shutil.which(peer.name)) for peer in peers)
+    found = ((peer, shutil.which(peer.command[0])) for peer in peers)
     return [peer for peer, path in found if path and Path(path).resolve().name != "mixel-fast"]
 
 
