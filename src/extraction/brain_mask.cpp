@@ -1,7 +1,8 @@
-#include "mixel/brain_mask.hpp"
+#include "extraction/brain_mask.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <string>
 
 #include "extraction/envelope.hpp"
@@ -13,6 +14,8 @@
 #include "extraction/tissue.hpp"
 #include "extraction/white_matter.hpp"
 #include "mixel/error.hpp"
+#include "support/large_vector.hpp"
+#include "support/thread_pool.hpp"
 
 namespace mixel {
 namespace extraction {
@@ -60,9 +63,9 @@ BrainMask all_but_background(const ImageView& image, double background) {
 }
 
 /// For a test object, which has no brain to find.
-BrainMask all_but_air(const Region& object, const Grid& grid, unsigned threads) {
+BrainMask all_but_air(const Region& object, const Grid& grid) {
   BrainMask mask;
-  mask.voxels = to_voxels(as_field(filled(largest_component(object))), grid, threads);
+  mask.voxels = to_voxels(as_field(filled(largest_component(object))), grid);
   tell(mask, {"not_a_head",
               "The image shows neither a head nor a stripped brain, so the mask is all that stands out from "
               "the air."});
@@ -75,38 +78,68 @@ bool looks_inverted(const WhiteMatter& white, float least_cm2) {
   return white.inverted_cm2 > std::max(least_cm2, 0.3F * white.coat_cm2);
 }
 
-BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, const MaskOptions& options) {
-  if (options.contrast != Contrast::t1) refuse_contrast("another contrast was given");
-  const auto checkpoint = [&] { options.cancel.throw_if_cancelled(); };
-  checkpoint();
-  const Field cells = denoised(to_cells(image, surveyed, options.threads));
+BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, Contrast contrast,
+                            const support::Workers& workers) {
+  if (contrast != Contrast::t1) refuse_contrast("another contrast was given");
+  const Crew crew(workers);
+  auto zeros = workers.ahead([&] { return support::large_vector<std::uint8_t>(image.grid.voxels()); });
+  Field cells = to_cells(image, surveyed);
+  denoise(cells);
   const Region object = foreground(cells);
-  checkpoint();
-  const WhiteMatter white = find_white_matter(cells, object, options.threads);
+  const WhiteMatter white = find_white_matter(cells, object);
   // A head has several times as much cortex for its volume, even with the shoulders.
   const float least_cm2 = 0.005F * cell_ml * static_cast<float>(count(object));
   if (looks_inverted(white, least_cm2))
     refuse_contrast("its white matter is darker than its cortex, as in T2, PD or FLAIR");
   if (surveyed.subject == Subject::unmasked && white.coat_cm2 < least_cm2)
-    return all_but_air(object, image.grid, options.threads);
+    return all_but_air(object, image.grid);
   if (white.coat_cm2 == 0) refuse_brainless();
-  checkpoint();
   const FlatHead head = flatten(cells, white.cells);
   if (count(head.white) == 0) refuse_brainless();
-  checkpoint();
   const Region tissue = cut_out_tissue(head);
-  checkpoint();
   Field inside = envelope(head, tissue);
   BrainMask mask;
   mask.extracted = true;
   const Region enclosed = where(inside.box, [&](int i) { return inside[i] > 0.5F; }) & head.in_view;
   for (const Notice& doubt : doubts_about(head, tissue, enclosed)) tell(mask, doubt);
-  mask.voxels = to_voxels(inside, image.grid, options.threads);
-  if (std::ranges::find(mask.voxels, 1) == mask.voxels.end()) refuse_brainless();
+  mask.voxels = to_voxels(inside, image.grid, zeros.get());
+  if (std::memchr(mask.voxels.data(), 1, mask.voxels.size()) == nullptr) refuse_brainless();
+  return mask;
+}
+
+BrainMask whole_brain(const ImageView& image, const Survey& surveyed, Contrast contrast,
+                      const support::Workers& workers) {
+  if (surveyed.subject != Subject::stripped) return extract_from_head(image, surveyed, contrast, workers);
+  BrainMask mask = all_but_background(image, surveyed.background.value_or(0));
+  tell(mask,
+       {"already_stripped", "The image is already skull-stripped, so the mask is all but its background.",
+        Notice::Level::note});
   return mask;
 }
 
 }  // namespace
+
+BrainMask mask_for(const ImageView& image, MaskMode mode, Contrast contrast,
+                   const support::Workers& workers) {
+  if (mode == MaskMode::nonzero) return {};
+  const Survey surveyed = checked_survey(image);
+  if (mode == MaskMode::brain) return whole_brain(image, surveyed, contrast, workers);
+  BrainMask mask;
+  if (surveyed.subject != Subject::stripped) {
+    mask = extract_from_head(image, surveyed, contrast, workers);
+    if (mask.extracted) {
+      tell(mask, {"brain_extracted", "The image is a whole head, so the brain was extracted from it.",
+                  Notice::Level::note});
+    }
+  } else if (const double background = surveyed.background.value_or(0); background != 0) {
+    mask = all_but_background(image, background);
+    tell(mask, {"constant_background",
+                "The image's background is a constant other than 0, and was left out of the mask.",
+                Notice::Level::note});
+  }
+  return mask;
+}
+
 }  // namespace extraction
 
 bool is_whole_head(const ImageView& image) {
@@ -114,36 +147,12 @@ bool is_whole_head(const ImageView& image) {
 }
 
 BrainMask extract_brain(const ImageView& image, const MaskOptions& options) {
-  const extraction::Survey surveyed = extraction::checked_survey(image);
-  if (surveyed.subject != extraction::Subject::stripped)
-    return extraction::extract_from_head(image, surveyed, options);
-  BrainMask mask = extraction::all_but_background(image, surveyed.background.value_or(0));
-  extraction::tell(mask, {"already_stripped",
-                          "The image is already skull-stripped, so the mask is all but its background.",
-                          Notice::Level::note});
-  return mask;
+  return choose_mask(image, MaskMode::brain, options);
 }
 
 BrainMask choose_mask(const ImageView& image, MaskMode mode, const MaskOptions& options) {
-  if (mode == MaskMode::nonzero) return {};
-  if (mode == MaskMode::brain) return extract_brain(image, options);
-  const extraction::Survey surveyed = extraction::checked_survey(image);
-  BrainMask mask;
-  if (surveyed.subject != extraction::Subject::stripped) {
-    mask = extraction::extract_from_head(image, surveyed, options);
-    if (mask.extracted) {
-      extraction::tell(mask,
-                       {"brain_extracted", "The image is a whole head, so the brain was extracted from it.",
-                        Notice::Level::note});
-    }
-  } else if (const double background = surveyed.background.value_or(0); background != 0) {
-    mask = extraction::all_but_background(image, background);
-    extraction::tell(mask,
-                     {"constant_background",
-                      "The image's background is a constant other than 0, and was left out of the mask.",
-                      Notice::Level::note});
-  }
-  return mask;
+  support::ThreadPool pool(support::useful_threads(options.threads), support::brief_vigil);
+  return extraction::mask_for(image, mode, options.contrast, {pool, options.cancel});
 }
 
 }  // namespace mixel

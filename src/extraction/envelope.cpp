@@ -25,16 +25,17 @@ Field envelope(const FlatHead& head, const Region& tissue) {
   const Region hull = hull_of(tissue, bounds(head.in_view));
   const Region layer = dilated(hull, csf_layer_mm);
   // The layer keeps what is as bright as CSF: neither bone, nor dura, sinus or marrow.
-  const auto membership = [&](int i) {
-    if (hull[i] || !layer[i]) return static_cast<float>(hull[i]);
+  Field membership = as_field(hull);
+  set_where(layer - hull, membership, [&](int i) {
     return ramp(head.image[i] / head.pure_csf, 0.6F, 1.1F) * ramp(head.greyness(i), 0.55F, 0.25F);
-  };
-  const Field inside = blurred(tabulate<float>(box, membership), 0.2F);
+  });
+  Field inside = blurred(membership, 0.2F);
 
   const Region rough = where(box, [&](int i) { return inside[i] > 0.5F; });
   const Region whole = filled(connected_to(rough, hull));
-  return tabulate<float>(
-      box, [&](int i) { return whole[i] == rough[i] ? inside[i] : static_cast<float>(whole[i]); });
+  set_where(whole - rough, inside, [](int) { return 1; });
+  set_where(rough - whole, inside, [](int) { return 0; });
+  return inside;
 }
 
 }  // namespace mixel::extraction

@@ -5,6 +5,7 @@
 
 #include "extraction/bias.hpp"
 #include "extraction/morphology.hpp"
+#include "extraction/quantiles.hpp"
 
 namespace mixel::extraction {
 namespace {
@@ -33,8 +34,8 @@ Region main_parts(const Region& region) {
   const auto parts = components(region);
   Region kept(region.box);
   for (const auto& part : parts) {
-    if (5 * part.size() < parts.front().size()) break;
-    for (const int i : part) kept[i] = 1;
+    if (5 * part.cells < parts.front().cells) break;
+    add(part, kept);
   }
   return kept;
 }
@@ -42,28 +43,33 @@ Region main_parts(const Region& region) {
 void measure_tissues(FlatHead& head) {
   const Region below_white = where(head.image.box, [&](int i) { return head.image[i] < 0.9F; });
   const Region cortex = (dilated(head.white, 6.5F) - dilated(head.white, 3)) & below_white;
-  head.grey = std::max(quantile(values_in(head.image, cortex), 0.5), 0.3F);
+  head.grey = std::max(Quantiles(head.image, cortex).at(0.5), 0.3F);
   // Amid the white matter there is no bone or air: the darkest cells are ventricles and sulci.
   const Region amid = eroded(dilated(head.white, 20), 20) & head.in_view;
-  const std::vector<float> values = values_in(head.image, amid);
-  head.csf = std::clamp(quantile(values, 0.02), 0.02F, 0.6F * head.grey);
-  head.pure_csf = std::clamp(quantile(values, 0.005), 0.02F, head.csf);
+  const Quantiles values(head.image, amid);
+  head.csf = std::clamp(values.at(0.02), 0.02F, 0.6F * head.grey);
+  head.pure_csf = std::clamp(values.at(0.005), 0.02F, head.csf);
   // At most 55% of that is white matter, so if more passes for it, the contrast is low and calls for a
   // stricter limit.
-  head.darkest_white = std::clamp(quantile(values, 0.45), head.darkest_white, 0.93F);
+  head.darkest_white = std::clamp(values.at(0.45), head.darkest_white, 0.93F);
 }
 
 /// Whether nearly all that lies around the part is as bright as brain, as neither bone nor fat is.
-bool lies_in_brain(const std::vector<int>& part, const Region& parts, const FlatHead& head) {
+bool lies_in_brain(const Part& part, const Region& parts, const FlatHead& head) {
   int around = 0;
   int foreign = 0;
-  for (const int i : part) {
-    for (const int step : parts.box.steps()) {
-      if (parts[i + step] || !head.in_view[i + step] || !head.in_view[i + 2 * step]) continue;
+  for (const Run& run : part.runs) {
+    for_each_face(run, parts, [&](Cell cell, int axis, int sign) {
+      const int i = parts.box.index(cell);
+      for (int away = 1; away <= 2; ++away) {
+        cell[axis] += sign;
+        if (!head.in_view.has(cell)) return;
+      }
+      const int step = sign * parts.box.stride(axis);
       const float beyond = (head.image[i + 2 * step] + head.image[i + 3 * step]) / 2;
       ++around;
       foreign += beyond < head.csf || beyond > 1.1F;
-    }
+    });
   }
   return 25 * foreign < around;
 }
@@ -75,14 +81,15 @@ void add_outlying_white_matter(FlatHead& head, const Region& thick) {
   const Region attached = connected_to(thick, head.white);
   const Region candidates = connected_to(thick, with_solid_tissue(head, 0.7F, 4, 30)) - head.white;
   for (const auto& part : components(candidates)) {
-    const bool large = static_cast<float>(part.size()) * cell_ml >= large_ml;
-    if (!(large || attached[part.front()]) || !lies_in_brain(part, candidates, head)) continue;
-    for (const int i : part) head.white[i] = 1;
+    const bool large = static_cast<float>(part.cells) * cell_ml >= large_ml;
+    const Run& run = part.runs.front();
+    const bool is_attached = attached.next(run.y, run.z, run.first, true) == run.first;
+    if ((large || is_attached) && lies_in_brain(part, candidates, head)) add(part, head.white);
   }
 }
 
 void crop(FlatHead& head, const Box& box) {
-  head.image = reframed(head.image, box);
+  head.image = extended(head.image, box);
   head.in_view = reframed(reframed(head.in_view, box.grown(-1)), box);
   head.white = reframed(head.white, box);
   head.core = reframed(head.core, box);
@@ -94,7 +101,7 @@ FlatHead flatten(const Field& image, const Region& plateau) {
   const Box box = bounds(plateau).grown(margin_cells).within(image.box.grown(1));
   const Field biased = extended(image, box);
   FlatHead head;
-  head.in_view = reframed(Region(box.grown(-1), 1), box);
+  head.in_view = reframed(Region(box.grown(-1), true), box);
   head.white = reframed(plateau, box);
   // The first field finds the white matter, and that gives a better field.
   for (int round = 0; round < 2; ++round) {

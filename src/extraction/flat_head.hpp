@@ -1,6 +1,6 @@
 #pragma once
 
-#include "extraction/volume.hpp"
+#include "extraction/region.hpp"
 
 namespace mixel::extraction {
 

@@ -3,42 +3,78 @@
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace mixel::extraction {
 namespace {
 
-/// Maximum flow by two search trees that are repaired rather than regrown (Boykov and Kolmogorov 2004).
-class FlowNetwork {
- public:
-  explicit FlowNetwork(const CutCosts& costs)
-      : steps_(costs.preference.box.steps()), nodes_(costs.preference.box) {
-    const Box& box = nodes_.box;
-    const Region interior = reframed(Region(box.grown(-1), 1), box);
-    box.grown(-1).for_each([&](int, const Cell& cell) {
-      const int i = box.index(cell);
-      Node& node = nodes_[i];
+enum Tree : std::uint8_t { none, source, sink };
+/// Values of Node::parent beside the six ways.
+constexpr std::uint8_t rooted = 6;
+constexpr std::uint8_t lost = 7;
+
+struct Node {
+  std::array<std::int16_t, 6> spare;
+  /// Unused capacity from the source, or if negative to the sink.
+  std::int32_t surplus;
+  /// The distance from the root, and when it was last known to be right.
+  int depth;
+  int checked;
+  Tree tree;
+  std::uint8_t parent;
+  bool active;
+};
+
+/// A cell on a face of the block is outside, so a bond to it is a leak to the sink.
+void fill_plane(const CutCosts& costs, int z, Volume<Node>& nodes) {
+  const Cell& size = nodes.box.size;
+  const auto steps = nodes.box.steps();
+  const auto is_inner = [&](int axis, int position) { return position > 0 && position + 1 < size[axis]; };
+  for (int y = 0, i = z * nodes.box.stride(2); y < size[1]; ++y) {
+    const bool inner_row = is_inner(1, y) && is_inner(2, z);
+    const bool deep_row =
+        is_inner(1, y - 1) && is_inner(1, y + 1) && is_inner(2, z - 1) && is_inner(2, z + 1);
+    for (int x = 0; x < size[0]; ++x, ++i) {
+      Node& node = nodes[i] = {.parent = lost};
+      if (!inner_row || !is_inner(0, x)) continue;
       node.surplus = costs.preference[i];
-      for (int way = 0; way < 6; ++way) {
-        const std::int16_t bond = costs.bond[way / 2][std::min(i, i + steps_[way])];
-        if (interior[i + steps_[way]])
-          node.spare[way] = bond;
-        else
-          node.surplus -= bond;
+      for (int way = 0; way < 6; ++way)
+        node.spare[way] = costs.bond[way / 2][way % 2 == 0 ? i + steps[way] : i];
+      const bool deep = deep_row && x > 1 && x + 2 < size[0];
+      for (int way = 0; way < 6 && !deep; ++way) {
+        if (!is_inner(way / 2, Cell{x, y, z}[way / 2] + way % 2 * 2 - 1))
+          node.surplus -= std::exchange(node.spare[way], 0);
       }
-      if (node.surplus == 0) return;
-      node.tree = node.surplus > 0 ? source : sink;
-      node.parent = root;
-    });
-    for (int i = 0; i < nodes_.cells(); ++i) {
+      node.tree = node.surplus > 0 ? source : node.surplus < 0 ? sink : none;
+      node.parent = node.surplus != 0 ? rooted : lost;
+    }
+  }
+}
+
+/// Maximum flow by two search trees that are repaired rather than regrown (Boykov and Kolmogorov 2004),
+/// within a slab of planes. The trees of two slabs serve as they are for both together (Liu and Sun 2010).
+class FlowSearch {
+ public:
+  /// `time` must be no earlier than any node's.
+  FlowSearch(Volume<Node>& nodes, int first_plane, int end_plane, int time)
+      : steps_(nodes.box.steps()),
+        nodes_(nodes.values.data()),
+        first_(first_plane * steps_[5]),
+        end_(end_plane * steps_[5]),
+        time_(time) {}
+
+  /// Those nodes of the planes that have a neighbour in no tree, or in the other.
+  void activate_borders(int first_plane, int end_plane) {
+    for (int i = first_plane * steps_[5]; i < end_plane * steps_[5]; ++i) {
       const Tree tree = nodes_[i].tree;
-      if (tree != none &&
-          std::ranges::any_of(steps_, [&](int step) { return nodes_[i + step].tree != tree; }))
-        activate(i);
+      const auto differs = [&](int step) { return in_slab(i + step) && nodes_[i + step].tree != tree; };
+      if (tree != none && std::ranges::any_of(steps_, differs)) activate(i);
     }
   }
 
-  Region source_side() {
+  /// Returns the time.
+  int saturate() {
     while (!active_.empty()) {
       const int i = active_.front();
       if (const int way = grow(i); way >= 0) {
@@ -53,27 +89,13 @@ class FlowNetwork {
         active_.pop_front();
       }
     }
-    return where(nodes_.box, [&](int i) { return nodes_[i].tree == source; });
+    return time_;
   }
 
  private:
-  enum Tree : std::uint8_t { none, source, sink };
-  /// Values of Node::parent beside the six ways.
-  static constexpr std::uint8_t root = 6;
-  static constexpr std::uint8_t lost = 7;
   static constexpr int unreachable = std::numeric_limits<int>::max();
 
-  struct Node {
-    std::array<std::int16_t, 6> spare{};
-    /// Unused capacity from the source, or if negative to the sink.
-    std::int32_t surplus = 0;
-    /// The distance from the root, and when it was last known to be right.
-    int depth = 0;
-    int checked = 0;
-    Tree tree = none;
-    std::uint8_t parent = lost;
-    bool active = false;
-  };
+  bool in_slab(int i) const { return i >= first_ && i < end_; }
 
   /// The capacity left for `tree` to have the neighbour of `i` as a child of `i`.
   std::int16_t& outward(Tree tree, int i, int way) {
@@ -96,7 +118,7 @@ class FlowNetwork {
     const Node& node = nodes_[i];
     if (node.tree == none) return -1;
     for (int way = 0; way < 6; ++way) {
-      if (outward(node.tree, i, way) == 0) continue;
+      if (!in_slab(i + steps_[way]) || outward(node.tree, i, way) == 0) continue;
       Node& next = nodes_[i + steps_[way]];
       if (next.tree == none)
         activate(i + steps_[way]);
@@ -117,7 +139,7 @@ class FlowNetwork {
     const std::array<int, 2> ends{from, from + steps_[way]};
     int flow = nodes_[from].spare[way];
     for (int i : ends) {
-      for (; nodes_[i].parent != root; i += steps_[nodes_[i].parent])
+      for (; nodes_[i].parent != rooted; i += steps_[nodes_[i].parent])
         flow = std::min<int>(flow, inward(nodes_[i].tree, i, nodes_[i].parent));
       flow = std::min(flow, std::abs(nodes_[i].surplus));
     }
@@ -125,7 +147,7 @@ class FlowNetwork {
     nodes_[ends[1]].spare[way ^ 1] += flow;
     for (int i : ends) {
       const Tree tree = nodes_[i].tree;
-      while (nodes_[i].parent != root) {
+      while (nodes_[i].parent != rooted) {
         const int up = nodes_[i].parent;
         outward(tree, i, up) += flow;
         if ((inward(tree, i, up) -= flow) == 0) orphan(i);
@@ -138,7 +160,7 @@ class FlowNetwork {
   int depth_of(int start) {
     int climbed = 0;
     int top = start;
-    for (; nodes_[top].checked != time_ && nodes_[top].parent != root; ++climbed) {
+    for (; nodes_[top].checked != time_ && nodes_[top].parent != rooted; ++climbed) {
       if (nodes_[top].parent == lost) return unreachable;
       top += steps_[nodes_[top].parent];
     }
@@ -157,6 +179,7 @@ class FlowNetwork {
     int nearest = unreachable;
     std::uint8_t parent = lost;
     for (std::uint8_t way = 0; way < 6; ++way) {
+      if (!in_slab(i + steps_[way])) continue;
       if (nodes_[i + steps_[way]].tree != node.tree || inward(node.tree, i, way) == 0) continue;
       if (const int depth = depth_of(i + steps_[way]); depth < nearest) {
         nearest = depth;
@@ -171,7 +194,7 @@ class FlowNetwork {
     }
     for (int way = 0; way < 6; ++way) {
       const int next = i + steps_[way];
-      if (nodes_[next].tree != node.tree) continue;
+      if (!in_slab(next) || nodes_[next].tree != node.tree) continue;
       if (inward(node.tree, i, way) > 0) activate(next);
       if (nodes_[next].parent == (way ^ 1)) orphan(next);
     }
@@ -179,14 +202,33 @@ class FlowNetwork {
   }
 
   std::array<int, 6> steps_;
-  Volume<Node> nodes_;
+  Node* nodes_;
+  int first_;
+  int end_;
+  int time_;
   std::deque<int> active_;
   std::deque<int> orphans_;
-  int time_ = 0;
 };
 
 }  // namespace
 
-Region minimum_cut(const CutCosts& costs) { return FlowNetwork(costs).source_side(); }
+Region minimum_cut(const CutCosts& costs) {
+  Volume<Node> nodes(costs.preference.box);
+  // Of each slab, by its first plane.
+  std::vector<int> times(nodes.box.size[2]);
+  const auto solve = [&](int first, int end) {
+    for (int z = first; z < end; ++z) fill_plane(costs, z, nodes);
+    FlowSearch search(nodes, first, end, 0);
+    search.activate_borders(first, end);
+    times[first] = search.saturate();
+  };
+  const auto join = [&](int first, int seam, int end) {
+    FlowSearch search(nodes, first, end, std::max(times[first], times[seam]));
+    search.activate_borders(seam - 1, seam + 1);
+    times[first] = search.saturate();
+  };
+  in_growing_slabs(nodes.box.size[2], solve, join);
+  return where(nodes.box, [&](int i) { return nodes[i].tree == source; });
+}
 
 }  // namespace mixel::extraction

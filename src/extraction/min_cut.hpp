@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "extraction/volume.hpp"
+#include "extraction/region.hpp"
 
 namespace mixel::extraction {
 

@@ -1,6 +1,7 @@
 #include "extraction/plausibility.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "extraction/morphology.hpp"
 
@@ -21,20 +22,27 @@ struct Surface {
 };
 
 Surface surface_of(const FlatHead& head, const Region& tissue) {
-  Surface surface;
-  const auto steps = tissue.box.steps();
-  for (int i = 0; i < tissue.cells(); ++i) {
-    if (!tissue[i]) continue;
-    for (const int step : steps) {
-      if (tissue[i + step]) continue;
-      ++surface.all;
-      if (!head.in_view[i + step])
-        ++surface.at_edge_of_view;
-      else if (head.greyness(i) > 0.8F && head.greyness(i + step) > 0.8F)
-        ++surface.through_tissue;
-    }
-  }
-  return surface;
+  std::vector<Surface> of_planes(tissue.box.size[2]);
+  share_out(tissue.box.size[2], [&](int z) {
+    Surface surface;
+    tissue.for_each_run(z, [&](const Run& run) {
+      for_each_face(run, tissue, [&](Cell cell, int axis, int sign) {
+        const int i = tissue.box.index(cell);
+        cell[axis] += sign;
+        ++surface.all;
+        if (!head.in_view.has(cell))
+          ++surface.at_edge_of_view;
+        else if (head.greyness(i) > 0.8F && head.greyness(tissue.box.index(cell)) > 0.8F)
+          ++surface.through_tissue;
+      });
+    });
+    of_planes[z] = surface;
+  });
+  return std::accumulate(of_planes.begin(), of_planes.end(), Surface(),
+                         [](const Surface& a, const Surface& b) {
+                           return Surface{a.all + b.all, a.at_edge_of_view + b.at_edge_of_view,
+                                          a.through_tissue + b.through_tissue};
+                         });
 }
 
 std::string rounded(float value) { return std::to_string(std::lround(value)); }

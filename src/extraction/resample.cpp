@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "support/workers.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::extraction {
 namespace {
@@ -37,11 +37,11 @@ Taps taps_between(std::size_t inputs, double input_mm, std::size_t outputs, doub
   return taps;
 }
 
-/// One slice of the output. `input(i)` reads the input, whose size is `size`; `store(i, value)` writes the
-/// slice.
-template <class Input, class Store>
-void resample_slice(Input input, const std::array<std::size_t, 3>& size, const std::array<Taps, 3>& taps,
-                    std::size_t z, Store store) {
+/// Calls `finish(y, row)` for the rows of one slice of the output, when only x is left to resample.
+/// `input(i)` reads the input, whose size is `size`.
+template <class Input, class Finish>
+MIXEL_WIDE_VECTORS void resample_rows(Input input, const std::array<std::size_t, 3>& size,
+                                      const std::array<Taps, 3>& taps, std::size_t z, Finish finish) {
   std::vector<float> plane(size[0] * size[1]);
   for (const Tap tap : taps[2][z])
     for (std::size_t i = 0; i < plane.size(); ++i)
@@ -51,13 +51,33 @@ void resample_slice(Input input, const std::array<std::size_t, 3>& size, const s
     std::ranges::fill(row, 0.0F);
     for (const Tap tap : taps[1][y])
       for (std::size_t x = 0; x < row.size(); ++x) row[x] += tap.weight * plane[tap.index * row.size() + x];
-    if (std::ranges::all_of(row, [](float value) { return value == 0; })) continue;
-    for (std::size_t x = 0; x < taps[0].size(); ++x) {
-      float sum = 0;
-      for (const Tap tap : taps[0][x]) sum += tap.weight * row[tap.index];
-      store(y * taps[0].size() + x, sum);
-    }
+    finish(y, row);
   }
+}
+
+float weighted_sum(const std::vector<Tap>& taps, const std::vector<float>& row) {
+  float sum = 0;
+  for (const Tap tap : taps) sum += tap.weight * row[tap.index];
+  return sum;
+}
+
+/// Only the voxels between cells on either side of one half need their sums. `first_reader` has the first
+/// voxel that reads each cell or a later one.
+void threshold_row(const std::vector<float>& row, const Taps& taps,
+                   const std::vector<std::size_t>& first_reader, std::uint8_t* out) {
+  for (std::size_t x = 0; x < taps.size();) {
+    std::size_t cell = taps[x].front().index;
+    const bool inside = row[cell] > 0.5F;
+    while (cell < row.size() && (row[cell] > 0.5F) == inside) ++cell;
+    const std::size_t end = std::max(x, first_reader[cell]);
+    if (inside) std::fill(out + x, out + end, 1);
+    if (end < taps.size()) out[end] = weighted_sum(taps[end], row) > 0.5F;
+    x = end + 1;
+  }
+  // At the ends, a part of the weight may lie beyond the block.
+  const auto mend = [&](std::size_t x) { out[x] = weighted_sum(taps[x], row) > 0.5F; };
+  for (std::size_t x = 0; x < taps.size() && taps[x].front().index == 0; ++x) mend(x);
+  for (std::size_t x = first_reader[row.size() - 1]; x < taps.size(); ++x) mend(x);
 }
 
 }  // namespace
@@ -72,7 +92,7 @@ Box field_of_view(const Grid& grid) {
   return box;
 }
 
-Field to_cells(const ImageView& image, const Survey& surveyed, unsigned threads) {
+Field to_cells(const ImageView& image, const Survey& surveyed) {
   const float air = surveyed.air;
   const float scale = 1 / (surveyed.bright - air);
   const auto background = static_cast<float>(surveyed.background.value_or(air));
@@ -88,27 +108,47 @@ Field to_cells(const ImageView& image, const Survey& surveyed, unsigned threads)
       // A few wild voxels must not swamp the sums.
       return std::min(std::max(((measured ? value : air) - air) * scale, -1.0F), 10.0F);
     };
-    support::parallel_for(taps[2].size(), threads, [&](std::size_t z) {
-      float* const slice = field.values.data() + z * field.box.stride(2);
-      resample_slice(input, grid.size, taps, z, [slice](std::size_t i, float value) { slice[i] = value; });
+    share_out(field.box.size[2], [&](int z) {
+      resample_rows(input, grid.size, taps, z, [&](std::size_t y, const std::vector<float>& row) {
+        std::ranges::transform(taps[0], field.plane(z) + y * taps[0].size(),
+                               [&](const std::vector<Tap>& of_cell) { return weighted_sum(of_cell, row); });
+      });
     });
   });
   return field;
 }
 
-std::vector<std::uint8_t> to_voxels(const Field& field, const Grid& grid, unsigned threads) {
-  const Field whole = reframed(field, field_of_view(grid));
+std::vector<std::uint8_t> to_voxels(const Field& field, const Grid& grid, std::vector<std::uint8_t> zeros) {
+  const Box view = field_of_view(grid);
   std::array<std::size_t, 3> size{};
   std::array<Taps, 3> taps;
+  // Along each axis, the voxels that read the field's block.
+  std::array<std::size_t, 3> first{};
   for (int axis = 0; axis < 3; ++axis) {
-    size[axis] = whole.box.size[axis];
-    taps[axis] = taps_between(size[axis], cell_mm, grid.size[axis], grid.spacing_mm[axis]);
+    size[axis] = field.box.size[axis];
+    for (const std::vector<Tap>& of_voxel :
+         taps_between(view.size[axis], cell_mm, grid.size[axis], grid.spacing_mm[axis])) {
+      std::vector<Tap> in_block;
+      for (const Tap tap : of_voxel) {
+        // One before the block wraps around to beyond it.
+        if (const std::size_t cell = tap.index - field.box.first[axis]; cell < size[axis])
+          in_block.push_back({cell, tap.weight});
+      }
+      if (!in_block.empty()) taps[axis].push_back(in_block);
+      if (taps[axis].empty()) ++first[axis];
+    }
   }
-  std::vector<std::uint8_t> mask(grid.voxels());
-  support::parallel_for(grid.size[2], threads, [&](std::size_t z) {
-    std::uint8_t* const slice = mask.data() + z * grid.size[0] * grid.size[1];
-    resample_slice([&](std::size_t i) { return whole.values[i]; }, size, taps, z,
-                   [slice](std::size_t i, float value) { slice[i] = value > 0.5F; });
+  std::vector<std::size_t> first_reader(size[0] + 1, taps[0].size());
+  for (std::size_t x = taps[0].size(); x-- > 0;)
+    std::fill_n(first_reader.begin(), taps[0][x].back().index + 1, x);
+  std::vector<std::uint8_t> mask =
+      zeros.empty() ? support::large_vector<std::uint8_t>(grid.voxels()) : std::move(zeros);
+  share_out(static_cast<int>(taps[2].size()), [&](int z) {
+    const auto finish = [&](std::size_t y, const std::vector<float>& row) {
+      threshold_row(row, taps[0], first_reader,
+                    &mask[((first[2] + z) * grid.size[1] + first[1] + y) * grid.size[0] + first[0]]);
+    };
+    resample_rows([&](std::size_t i) { return field.values[i]; }, size, taps, z, finish);
   });
   return mask;
 }

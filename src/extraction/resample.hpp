@@ -14,9 +14,11 @@ Box field_of_view(const Grid& grid);
 
 /// The mean of the image in each cell, with air 0 and bright tissue 1. Background and voxels that are not
 /// finite count as air.
-Field to_cells(const ImageView& image, const Survey& surveyed, unsigned threads);
+Field to_cells(const ImageView& image, const Survey& surveyed);
 
-/// 1 for the voxels at which the interpolated field is above one half. Beyond its block it is 0.
-std::vector<std::uint8_t> to_voxels(const Field& field, const Grid& grid, unsigned threads);
+/// 1 for the voxels at which the interpolated field is above one half. Beyond its block it is 0. A caller
+/// that has a map of `zeros` ready saves time.
+std::vector<std::uint8_t> to_voxels(const Field& field, const Grid& grid,
+                                    std::vector<std::uint8_t> zeros = {});
 
 }  // namespace mixel::extraction

@@ -9,9 +9,12 @@
 #include <vector>
 
 #include "extraction/volume.hpp"
+#include "image/volume.hpp"
 
 namespace mixel::extraction {
 namespace {
+
+using image::quantile;
 
 constexpr std::size_t lines_across = 10;
 constexpr double smallest_head_mm = 90;

@@ -1,6 +1,7 @@
 #include "extraction/tissue.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "extraction/min_cut.hpp"
@@ -13,30 +14,54 @@ namespace {
 constexpr float full_bond = 1000;
 constexpr float certain = 100;
 
-/// For each cell, the darkest point of the brightest way there from white matter.
-Field brightest_way(const FlatHead& head, const Region& allowed) {
-  constexpr int levels = 100;
-  const auto steps = head.image.box.steps();
-  Field way(head.image.box);
-  Region open = allowed;
-  std::vector<std::vector<int>> waiting(levels + 1);
-  for (int i = 0; i < way.cells(); ++i) {
-    if (!head.white[i] || !open[i]) continue;
-    waiting[levels].push_back(i);
-    open[i] = 0;
+constexpr int way_levels = 100;
+using Levels = Volume<std::uint8_t>;
+
+/// Raises each cell of a row to its brightest neighbour, but not above its own limit. Returns whether any
+/// rose.
+bool raise_row(Levels& way, const Levels& limits, int first, std::vector<std::uint8_t>& raised) {
+  std::uint8_t* const here = &way[first];
+  const std::uint8_t* const limit = &limits[first];
+  const int length = way.box.size[0];
+  const int plane = way.box.stride(2);
+  for (bool rose = false;; rose = true) {
+    fill_with(raised.data(), 0, length, [=](int x) {
+      const std::uint8_t along = std::max(std::max(here[x - 1], here[x + 1]), here[x]);
+      const std::uint8_t beside =
+          std::max(std::max(here[x - length], here[x + length]), std::max(here[x - plane], here[x + plane]));
+      return std::min(limit[x], std::max(along, beside));
+    });
+    if (std::equal(raised.begin(), raised.end(), here)) return rose;
+    std::ranges::copy(raised, here);
   }
-  for (int level = levels; level > 0; --level) {
-    for (std::size_t next = 0; next < waiting[level].size(); ++next) {
-      const int i = waiting[level][next];
-      way[i] = (static_cast<float>(level) + 0.5F) / levels;
-      for (const int step : steps) {
-        if (!open[i + step]) continue;
-        open[i + step] = 0;
-        waiting[std::min(level, static_cast<int>(levels * ramp(head.image[i + step], 0, 1)))].push_back(i +
-                                                                                                        step);
+}
+
+/// For each cell, the darkest point of the brightest way there from white matter. `allowed` must leave the
+/// block's faces out.
+Levels brightest_way(const FlatHead& head, const Region& allowed) {
+  const Box& box = allowed.box;
+  Levels limits(box, 0);
+  Levels way(box, 0);
+  set_where(allowed, limits, [&](int i) { return static_cast<int>(way_levels * ramp(head.image[i], 0, 1)); });
+  for (Levels* const levels : {&limits, &way})
+    set_where(head.white & allowed, *levels, [](int) { return way_levels; });
+  const int rows = box.size[1];
+  std::vector<std::uint8_t> stale(rows * box.size[2], 1);
+  // It reads one plane beyond those that it writes.
+  const auto settle = [&](int first, int end) {
+    std::vector<std::uint8_t> raised(box.size[0]);
+    const int low = (first + 1) * rows;
+    const int high = (end - 1) * rows;
+    for (bool upwards = true, changed = true; std::exchange(changed, false); upwards = !upwards) {
+      for (int k = low; k < high; ++k) {
+        const int row = upwards ? k : low + high - 1 - k;
+        if (std::exchange(stale[row], 0) == 0 || !raise_row(way, limits, row * box.size[0], raised)) continue;
+        for (const int step : {-rows, -1, 1, rows}) stale[row + step] = 1;
+        changed = true;
       }
     }
-  }
+  };
+  in_growing_slabs(box.size[2], settle, [&](int first, int /*seam*/, int end) { settle(first, end); });
   return way;
 }
 
@@ -50,19 +75,21 @@ Region skeleton(const FlatHead& head) {
 
 Volume<std::int32_t> preferences(const FlatHead& head) {
   const Region near = dilated(head.core, reach_from_core_mm) & head.in_view;
-  const Field way = brightest_way(head, near);
+  const Levels way = brightest_way(head, near);
   const Field away = distance_to(skeleton(head), 14);
   const auto preference = [&](int i) {
-    if (!near[i]) return -certain;
-    if (head.white[i]) return certain;
     const float tissue = ramp(head.greyness(i), 0.3F, 0.7F);
     const float cortex = tissue * ramp(away[i], 8, 3);
     const float remote = ramp(away[i], 5, 14);
     // From white matter outwards the brain only darkens. What is brighter again lies behind CSF or bone.
-    const float rise = std::clamp(head.image[i] - way[i] - 0.03F, 0.0F, 2.0F);
+    const float darkest = (static_cast<float>(way[i]) + (way[i] > 0 ? 0.5F : 0)) / way_levels;
+    const float rise = std::min(std::max(head.image[i] - darkest - 0.03F, 0.0F), 2.0F);
     return 0.15F * cortex - 0.3F * (1 - tissue) - 0.05F * remote - 3 * rise;
   };
-  return tabulate<std::int32_t>(near.box, [&](int i) { return full_bond * preference(i); });
+  Volume<std::int32_t> all(near.box, -certain * full_bond);
+  set_where(near & head.white, all, [](int) { return certain * full_bond; });
+  set_where(near - head.white, all, [&](int i) { return full_bond * preference(i); });
+  return all;
 }
 
 }  // namespace
@@ -70,15 +97,15 @@ Volume<std::int32_t> preferences(const FlatHead& head) {
 Region cut_out_tissue(const FlatHead& head) {
   const Box& box = head.image.box;
   CutCosts costs{preferences(head), {}};
-  const auto hold = tabulate<std::int16_t>(box, [&](int i) {
+  // One plane more, so that each cell has a next one.
+  Volume<std::int16_t> hold({box.first, {box.size[0], box.size[1], box.size[2] + 1}}, 0);
+  set_where(head.in_view, hold, [&](int i) {
     const float light = ramp(head.greyness(i), 0.4F, 1.1F);
-    return head.in_view[i] ? full_bond * (0.02F + light * light) : 0;
+    return full_bond * (0.02F + light * light);
   });
-  for (int axis = 0; axis < 3; ++axis) {
-    const int step = box.stride(axis);
-    costs.bond[axis] = Volume<std::int16_t>(box);
-    for (int i = 0; i + step < hold.cells(); ++i) costs.bond[axis][i] = std::min(hold[i], hold[i + step]);
-  }
+  for (int axis = 0; axis < 3; ++axis)
+    costs.bond[axis] = tabulate<std::int16_t>(
+        box, [&, step = box.stride(axis)](int i) { return std::min(hold[i], hold[i + step]); });
   return connected_to(minimum_cut(costs), head.white);
 }
 

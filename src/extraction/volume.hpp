@@ -4,7 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
+
+#include "extraction/crew.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace mixel::extraction {
 
@@ -31,6 +35,11 @@ struct Box {
   int stride(int axis) const { return axis == 0 ? 1 : size[0] * (axis == 1 ? 1 : size[1]); }
   /// Index offsets of the six neighbours; step `k ^ 1` undoes step `k`.
   std::array<int, 6> steps() const { return {-1, 1, -stride(1), stride(1), -stride(2), stride(2)}; }
+  Cell nearest(Cell cell) const {
+    for (int axis = 0; axis < 3; ++axis)
+      cell[axis] = std::clamp(cell[axis], first[axis], first[axis] + size[axis] - 1);
+    return cell;
+  }
   /// The first cell of each row.
   Box rows() const { return {first, {std::min(size[0], 1), size[1], size[2]}}; }
   Box grown(int margin) const {
@@ -57,52 +66,54 @@ struct Box {
   }
 };
 
+/// Leaves new elements as it finds them, so that the threads that fill them also take their page faults.
+template <class T>
+struct Unfilled : std::allocator<T> {
+  using std::allocator<T>::allocator;
+  void construct(T* /*element*/) {}
+};
+
+template <class T>
+using Values = std::vector<T, Unfilled<T>>;
+
 template <class T>
 struct Volume {
   Box box;
-  std::vector<T> values;
+  Values<T> values;
 
   Volume() = default;
-  explicit Volume(const Box& block, T fill = {}) : box(block), values(block.cells(), fill) {}
+  /// With undefined values.
+  explicit Volume(const Box& block) : box(block), values(block.cells()) {}
+  Volume(const Box& block, T fill) : Volume(block) {
+    share_out(box.size[2], [&](int z) { std::fill_n(plane(z), box.stride(2), fill); });
+  }
 
   int cells() const { return static_cast<int>(values.size()); }
+  T* plane(int z) { return values.data() + z * box.stride(2); }
   T& operator[](int i) { return values[i]; }
   const T& operator[](int i) const { return values[i]; }
 };
 
 using Field = Volume<float>;
-/// A set of cells: 1 for a member, else 0.
-using Region = Volume<std::uint8_t>;
 
-/// The volume whose cell `i` is `value(i)`.
+/// Stores `value(i)` for `count` indices from `first` on.
+template <class T, class Value>
+MIXEL_WIDE_VECTORS void fill_with(T* out, int first, int count, Value value) {
+  // Nothing can alias a local buffer, so the compiler is free to vectorise.
+  constexpr int batch = 512;
+  std::array<T, batch> buffer;
+  for (int start = 0; start < count; start += batch) {
+    const int length = std::min(batch, count - start);
+    for (int i = 0; i < length; ++i) buffer[i] = static_cast<T>(value(first + start + i));
+    std::copy_n(buffer.begin(), length, out + start);
+  }
+}
+
+/// The volume whose cell `i` is `value(i)`. Several threads may call it at once.
 template <class T, class Value>
 Volume<T> tabulate(const Box& box, Value value) {
   Volume<T> result(box);
-  // Nothing can alias a local buffer, so the compiler is free to vectorise.
-  constexpr int batch = 512;
-  std::array<T, batch> buffer{};
-  for (int start = 0; start < result.cells(); start += batch) {
-    const int length = std::min(batch, result.cells() - start);
-    for (int i = 0; i < length; ++i) buffer[i] = static_cast<T>(value(start + i));
-    std::copy_n(buffer.begin(), length, &result[start]);
-  }
-  return result;
-}
-
-template <class Test>
-Region where(const Box& box, Test test) {
-  return tabulate<std::uint8_t>(box, test);
-}
-
-/// The same values on another block, with zeros where there were none.
-template <class T>
-Volume<T> reframed(const Volume<T>& volume, const Box& box) {
-  Volume<T> result(box);
-  const Box common = box.within(volume.box);
-  const int length = common.size[0];
-  common.rows().for_each([&](int, const Cell& cell) {
-    std::copy_n(&volume[volume.box.index(cell)], length, &result[box.index(cell)]);
-  });
+  share_out(box.size[2], [&](int z) { fill_with(result.plane(z), z * box.stride(2), box.stride(2), value); });
   return result;
 }
 
@@ -111,31 +122,18 @@ template <class T>
 Volume<T> extended(const Volume<T>& volume, const Box& box) {
   Volume<T> result(box);
   const Box& from = volume.box;
-  const auto nearest = [&](int axis, int position) {
-    return std::clamp(position - from.first[axis], 0, from.size[axis] - 1);
-  };
-  box.rows().for_each([&](int row, const Cell& cell) {
-    const T* const in = &volume[nearest(1, cell[1]) * from.stride(1) + nearest(2, cell[2]) * from.stride(2)];
-    T* const out = &result[row * box.size[0]];
-    for (int x = 0; x < box.size[0]; ++x) out[x] = in[nearest(0, cell[0] + x)];
+  const int before = std::clamp(from.first[0] - box.first[0], 0, box.size[0]);
+  const int common = box.within(from).size[0];
+  share_out(box.size[2], [&](int z) {
+    for (int y = 0; y < box.size[1]; ++y) {
+      const T* const in =
+          &volume[from.index(from.nearest({box.first[0], box.first[1] + y, box.first[2] + z}))];
+      T* out = result.plane(z) + y * box.size[0];
+      out = std::copy_n(in, common, std::fill_n(out, before, in[0]));
+      std::fill_n(out, box.size[0] - before - common, in[std::max(common - 1, 0)]);
+    }
   });
   return result;
-}
-
-/// The value that `share` of the values lie below; 0 if there are none.
-inline float quantile(std::vector<float> values, double share) {
-  if (values.empty()) return 0;
-  const auto rank =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), rank, values.end());
-  return *rank;
-}
-
-inline std::vector<float> values_in(const Field& field, const Region& region) {
-  std::vector<float> values;
-  for (int i = 0; i < field.cells(); ++i)
-    if (region[i]) values.push_back(field[i]);
-  return values;
 }
 
 /// 0 at `from`, 1 at `to`, linear between them and level beyond.

@@ -1,13 +1,15 @@
 #include "extraction/white_matter.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <mutex>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "extraction/morphology.hpp"
-#include "support/workers.hpp"
+#include "extraction/quantiles.hpp"
 
 namespace mixel::extraction {
 namespace {
@@ -21,74 +23,82 @@ struct Coat {
   int void_or_fat = 0;
 };
 
-Coat coat_of(const std::vector<int>& patch, const Region& even, const Field& image, const Field& mean) {
+Coat coat_of(const Part& patch, const Region& even, const Field& image, const Field& mean) {
+  constexpr int runs_per_task = 1024;
   Coat coat;
-  const auto steps = image.box.steps();
-  for (const int i : patch) {
-    for (const int step : steps) {
-      if (even[i + step]) continue;
+  std::mutex merging;
+  share_out(static_cast<int>(patch.runs.size()) / runs_per_task + 1, [&](int task) {
+    Coat own;
+    const auto look_beyond = [&](const Cell& cell, int axis, int sign) {
+      const int i = image.box.index(cell);
+      const int step = sign * image.box.stride(axis);
       const float ratio = (image[i + 2 * step] + image[i + coat_reach * step]) / (2 * mean[i]);
-      if (ratio < 0.45F || ratio > 2)
-        ++coat.void_or_fat;
-      else if (ratio < 0.92F)
-        ++coat.darker;
-      else if (ratio > 1.08F)
-        ++coat.brighter;
-    }
-  }
+      const int foreign = int(ratio < 0.45F) | int(ratio > 2);
+      own.void_or_fat += foreign;
+      own.darker += int(ratio < 0.92F) & ~foreign;
+      own.brighter += int(ratio > 1.08F) & ~foreign;
+    };
+    for (int k = task * runs_per_task; k < std::min<int>((task + 1) * runs_per_task, patch.runs.size()); ++k)
+      for_each_face(patch.runs[k], even, look_beyond);
+    const std::scoped_lock lock(merging);
+    coat = {coat.darker + own.darker, coat.brighter + own.brighter, coat.void_or_fat + own.void_or_fat};
+  });
   return coat;
 }
 
 /// The area of the coat that fits, less that of all else, and only as far as the patch is folded: white
 /// matter has about a face of coat to each cell, whereas a shoulder is a lump.
-float coat_cm2(std::size_t cells, int fitting, int opposite, int void_or_fat) {
+float coat_cm2(int cells, int fitting, int opposite, int void_or_fat) {
   const float folding = ramp(static_cast<float>(fitting) / static_cast<float>(cells), 0, 0.5F);
   return folding * folding * face_cm2 * static_cast<float>(fitting - 3 * opposite - 2 * void_or_fat);
+}
+
+/// Relative to the signal. The alternating sum over a cube of eight cells cancels nearly all anatomy.
+float noise_of(const Field& image) {
+  const Region tissue = foreground(image);
+  Region cubes = tissue;
+  for (int axis = 0; axis < 3; ++axis) {
+    Box next = image.box;
+    ++next.first[axis];
+    cubes = reframed(cubes, next) & cubes;
+    cubes.box = image.box;
+  }
+  // So that Quantiles resolves them.
+  constexpr float gain = 32;
+  Field ratios(image.box);
+  set_where(cubes, ratios,
+            [at = image.values.data(), row = image.box.stride(1), plane = image.box.stride(2)](int i) {
+              const float even = at[i] + at[i + 1 + row] + at[i + 1 + plane] + at[i + row + plane];
+              const float odd = at[i + 1] + at[i + row] + at[i + plane] + at[i + 1 + row + plane];
+              return gain * std::abs(even - odd) / (even + odd);
+            });
+  constexpr float median_of_normal = 0.6745F;
+  return std::sqrt(8.0F) * Quantiles(ratios, cubes).at(0.5) / gain / median_of_normal;
 }
 
 }  // namespace
 
 Region foreground(const Field& image) {
   // Weighting by intensity finds the level of typical tissue however much air there is.
-  double sum = 0;
-  double roots = 0;
-  for (const float value : image.values) {
-    if (value <= 0) continue;
-    sum += value;
-    roots += std::sqrt(value);
-  }
-  const auto level = static_cast<float>(roots > 0 ? 0.4 * std::pow(sum / roots, 2) : 0);
+  std::vector<Eigen::Array2d> of_planes(image.box.size[2]);
+  share_out(image.box.size[2], [&](int z) {
+    const auto lit = Eigen::ArrayXf::Map(&image[z * image.box.stride(2)], image.box.stride(2)).max(0).eval();
+    of_planes[z] = {lit.sum(), lit.sqrt().sum()};
+  });
+  const auto sums = std::accumulate(of_planes.begin(), of_planes.end(), Eigen::Array2d(0, 0));
+  const auto level = static_cast<float>(sums[1] > 0 ? 0.4 * std::pow(sums[0] / sums[1], 2) : 0);
   return where(image.box, [&](int i) { return image[i] > level; });
 }
 
-Field denoised(const Field& image) {
-  // The alternating sum over a cube of eight cells cancels nearly all anatomy and leaves the noise.
-  const Region tissue = foreground(image);
-  const Box& box = image.box;
-  const Box cubes{box.first, {box.size[0] - 1, box.size[1] - 1, box.size[2] - 1}};
-  std::vector<float> ratios;
-  cubes.for_each([&](int, const Cell& cell) {
-    const int first = box.index(cell);
-    float sum = 0;
-    float alternating = 0;
-    for (unsigned corner = 0; corner < 8; ++corner) {
-      const int i =
-          first + (corner & 1U) + (corner & 2U ? box.stride(1) : 0) + (corner & 4U ? box.stride(2) : 0);
-      if (!tissue[i]) return;
-      sum += image[i];
-      alternating += std::popcount(corner) % 2 ? image[i] : -image[i];
-    }
-    ratios.push_back(std::abs(alternating) / sum);
-  });
-  constexpr float median_of_normal = 0.6745F;
-  const float noise = std::sqrt(8.0F) * quantile(std::move(ratios), 0.5) / median_of_normal;
+void denoise(Field& image) {
+  const float noise = noise_of(image);
   const float bearable = 0.055F;
-  if (noise <= bearable) return image;
+  if (noise <= bearable) return;
   // Blurring three axes scales the noise by about (1 - 2 side) cubed.
-  return blurred(image, std::min(0.25F, (1 - std::cbrt(bearable / noise)) / 2));
+  image = blurred(image, std::min(0.25F, (1 - std::cbrt(bearable / noise)) / 2));
 }
 
-WhiteMatter find_white_matter(const Field& image, const Region& foreground, unsigned threads) {
+WhiteMatter find_white_matter(const Field& image, const Region& foreground) {
   const Box box = bounds(foreground).grown(coat_reach);
   const Region tissue = reframed(foreground, box);
   const Field padded = extended(image, box);
@@ -96,28 +106,21 @@ WhiteMatter find_white_matter(const Field& image, const Region& foreground, unsi
   const Field square = blurred(tabulate<float>(box, [&](int i) { return padded[i] * padded[i]; }), 1.0F / 3);
 
   // How even white matter is depends on the noise, so every level is tried, up to where all tissues merge.
-  constexpr std::array variations{0.025F, 0.035F, 0.05F, 0.07F, 0.1F};
-  std::array<WhiteMatter, variations.size()> found;
-  support::parallel_for(variations.size(), threads, [&](std::size_t level) {
-    const float limit = 1 + variations[level] * variations[level];
-    const Region even =
-        where(box, [&](int i) { return tissue[i] & (square[i] < limit * mean[i] * mean[i]); });
-    auto patches = components(even);
-    patches.resize(std::min<std::size_t>(patches.size(), 8));
-    WhiteMatter& best = found[level];
-    for (const auto& patch : patches) {
+  WhiteMatter best;
+  for (const float variation : {0.025F, 0.035F, 0.05F, 0.07F, 0.1F}) {
+    const float limit = 1 + variation * variation;
+    const Region even = where(box, [&](int i) { return square[i] < limit * mean[i] * mean[i]; }) & tissue;
+    for (const Part& patch : components(even, 8)) {
       const Coat coat = coat_of(patch, even, padded, mean);
       best.inverted_cm2 =
-          std::max(best.inverted_cm2, coat_cm2(patch.size(), coat.brighter, coat.darker, coat.void_or_fat));
-      const float area = coat_cm2(patch.size(), coat.darker, coat.brighter, coat.void_or_fat);
+          std::max(best.inverted_cm2, coat_cm2(patch.cells, coat.brighter, coat.darker, coat.void_or_fat));
+      const float area = coat_cm2(patch.cells, coat.darker, coat.brighter, coat.void_or_fat);
       if (area <= best.coat_cm2) continue;
       best.coat_cm2 = area;
-      best.cells = region_of(box, patch);
+      best.cells = Region(box);
+      add(patch, best.cells);
     }
-  });
-  const float inverted = std::ranges::max_element(found, {}, &WhiteMatter::inverted_cm2)->inverted_cm2;
-  WhiteMatter best = std::move(*std::ranges::max_element(found, {}, &WhiteMatter::coat_cm2));
-  best.inverted_cm2 = inverted;
+  }
   return best;
 }
 

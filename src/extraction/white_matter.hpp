@@ -1,6 +1,6 @@
 #pragma once
 
-#include "extraction/volume.hpp"
+#include "extraction/region.hpp"
 
 namespace mixel::extraction {
 
@@ -15,10 +15,10 @@ struct WhiteMatter {
 };
 
 /// It compares only neighbouring intensities, so a bias field does not disturb it.
-WhiteMatter find_white_matter(const Field& image, const Region& foreground, unsigned threads);
+WhiteMatter find_white_matter(const Field& image, const Region& foreground);
 
-/// The image, blurred as far as its noise demands.
-Field denoised(const Field& image);
+/// Blurs the image as far as its noise demands.
+void denoise(Field& image);
 
 /// The cells that are clearly brighter than air.
 Region foreground(const Field& image);

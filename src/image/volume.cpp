@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/wide_vectors.hpp"
+
 namespace mixel::image {
 namespace {
 
@@ -26,9 +28,9 @@ std::vector<std::vector<Overlap>> overlaps(std::size_t voxels, std::size_t cells
 }
 
 template <class T>
-void add_row(const T* from, float share, Limits limits, std::vector<float>& row) {
-  float* const to = row.data();
-  for (std::size_t x = 0, width = row.size(); x < width; ++x) {
+MIXEL_WIDE_VECTORS void add_slice(const T* from, float share, Limits limits, std::vector<float>& plane) {
+  float* const to = plane.data();
+  for (std::size_t x = 0, width = plane.size(); x < width; ++x) {
     const auto value = static_cast<float>(from[x]);
     const float above = value < limits.low ? limits.low : value;
     const float within = above > limits.high ? limits.high : above;
@@ -55,20 +57,23 @@ Volume shrink(const ImageView& image, double cell_mm, const support::Workers& wo
   Volume shrunk{grid_of(cells, voxel_to_world(image.grid) * cell_to_voxel)};
   shrunk.values.resize(shrunk.grid.voxels());
   workers.for_each(cells[2], [&](std::size_t z) {
+    std::vector<float> plane(size[0] * size[1]);
+    for (const Overlap slice : along[2][z])
+      image.visit([&](const auto* voxels) {
+        add_slice(voxels + slice.voxel * plane.size(), slice.share, limits, plane);
+      });
     std::vector<float> row(size[0]);
     float* out = &shrunk.values[z * cells[0] * cells[1]];
     for (const auto& rows : along[1]) {
       std::ranges::fill(row, 0.0F);
-      for (const Overlap plane : along[2][z]) {
-        for (const Overlap line : rows) {
-          const std::size_t first = (plane.voxel * size[1] + line.voxel) * size[0];
-          image.visit(
-              [&](const auto* voxels) { add_row(voxels + first, plane.share * line.share, limits, row); });
-        }
+      for (const Overlap line : rows) {
+        for (std::size_t x = 0; x < row.size(); ++x)
+          row[x] += line.share * plane[line.voxel * row.size() + x];
       }
       for (const auto& columns : along[0]) {
-        for (const Overlap column : columns) *out += column.share * row[column.voxel];
-        ++out;
+        float sum = 0;
+        for (const Overlap column : columns) sum += column.share * row[column.voxel];
+        *out++ = sum;
       }
     }
   });

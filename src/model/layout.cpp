@@ -8,6 +8,7 @@
 #include <string>
 
 #include "mixel/error.hpp"
+#include "support/pack_flags.hpp"
 
 namespace mixel::model {
 namespace {
@@ -31,15 +32,6 @@ struct MaskPlane {
   std::size_t voxels = 0;
   std::size_t non_finite = 0;
 };
-
-/// Sixteen bytes, each 0 or 1, as bits.
-std::uint16_t pack_flags(const std::uint8_t* flags) {
-  static_assert(std::endian::native == std::endian::little);
-  constexpr std::uint64_t gather_into_top_byte = 0x0102040810204080;
-  std::array<std::uint64_t, 2> halves{};
-  std::memcpy(halves.data(), flags, sizeof halves);
-  return (halves[0] * gather_into_top_byte >> 56) | (halves[1] * gather_into_top_byte >> 56 << 8);
-}
 
 void flag_wanted(const Input& input, std::size_t first, std::size_t count, std::uint8_t* flags) {
   if (input.mask) {
@@ -83,7 +75,7 @@ MaskPlane scan_plane(const Input& input, std::size_t z, int grid_columns) {
     }
     for (int column = 0; column < grid_columns; ++column) {
       const int x = column * strip_voxels;
-      const std::uint16_t bits = pack_flags(&flags[x]);
+      const auto bits = support::pack_flags<std::uint16_t>(&flags[x]);
       if (bits == 0) continue;
       plane.bits[y * grid_columns + column] = bits;
       plane.x.include(x + std::countr_zero(bits), x + strip_voxels - 1 - std::countl_zero(bits));

@@ -50,7 +50,7 @@ registration::Points points_in(const image::Volume& cells, const image::Volume& 
 
 Aligner::Aligner(const ImageView& first, const ImageView& mask, const Context& context) : context_(context) {
   const auto& workers = context.workers;
-  const image::Volume fine = overview(first, brain_cells_mm[1], workers);
+  const image::Volume fine = overview(first, limits_of(first), brain_cells_mm[1], workers);
   const image::Volume shrunk = image::shrink({mask.data, mask.type, first.grid},
                                              std::ranges::min(fine.grid.spacing_mm), workers, {0, 1, 0});
   const image::Volume inside{fine.grid, image::resample(shrunk.view(), fine.grid, image::Affine::Identity(),
@@ -73,7 +73,7 @@ Aligner::Aligner(const ImageView& first, const ImageView& mask, const Context& c
 Motion Aligner::motion_of(const ImageView& other) const {
   using registration::Freedom;
   const auto& workers = context_.workers;
-  const image::Volume fine = overview(other, brain_cells_mm[1], workers);
+  const image::Volume fine = overview(other, limits_of(other), brain_cells_mm[1], workers);
   const image::Affine by_headers{Eigen::Translation3d(centre_)};
   // The headers as they are come first: a thin slab would slide on the outline of a head.
   std::vector<image::Affine> starts{by_headers};

@@ -2,28 +2,16 @@
 
 #include <algorithm>
 #include <bit>
-#include <numbers>
 #include <numeric>
 
 #include "pipeline/brain_walk.hpp"
 #include "support/large_vector.hpp"
+#include "support/quick_exp.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
 using Lanes = Eigen::Array<float, model::strip_voxels, 1>;
-
-/// For exponents from -87 to 87, to 4e-6. Unlike a library's, it vectorises on any processor.
-float quick_exp(float exponent) {
-  // Adding this leaves the nearest whole number in the low bits.
-  constexpr float rounder = 12582912;
-  const float shifted = exponent * std::numbers::log2e_v<float> + rounder;
-  const float rest = exponent * std::numbers::log2e_v<float> - (shifted - rounder);
-  const float series =
-      (((9.6760365e-3F * rest + 5.5922036e-2F) * rest + 2.4022107e-1F) * rest + 6.9312102e-1F) * rest + 1;
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(series) +
-                              (std::bit_cast<std::uint32_t>(shifted) << 23));
-}
 
 /// Sets the voxels of the mask to `shade_of` their corrected intensities.
 template <class Shade>
@@ -49,7 +37,7 @@ void paint(engine::Run& run, int channel, const support::Workers& workers, image
         Lanes gain = Lanes::Constant(float(-row[model::bias_degree]));
         for (int power = model::bias_degree - 1; power >= 0; --power) gain = gain * x - float(row[power]);
         gain = gain.max(-LARGEST_LOG_FIELD).min(LARGEST_LOG_FIELD);
-        for (int i = 0; i < model::strip_voxels; ++i) gain[i] = quick_exp(gain[i]);
+        for (int i = 0; i < model::strip_voxels; ++i) gain[i] = support::quick_exp(gain[i]);
         const Eigen::Map<const Lanes> raw(brain.intensities.strip(strips[column], channel));
         const Lanes shade = shade_of(Lanes((raw - origin) * per_unit * gain));
         float* const out =

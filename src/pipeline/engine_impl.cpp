@@ -11,7 +11,6 @@
 #include "pipeline/pipeline.hpp"
 #include "registration/device_work.hpp"
 #include "registration/reference.hpp"
-#include "support/platform.hpp"
 
 namespace mixel {
 namespace {
@@ -27,15 +26,9 @@ DeviceInfo reference_device() {
   return info;
 }
 
-unsigned host_threads(unsigned cap) {
-  // The host's passes take a millisecond, so further threads cost more to wake than they save.
-  constexpr unsigned most_useful = 16;
-  return std::min(cap > 0 ? cap : support::usable_cores(), most_useful);
-}
-
 /// A CPU device needs the cores itself between the host's passes.
 std::chrono::microseconds vigil_beside(const DeviceInfo& device) {
-  return std::chrono::microseconds(device.type == DeviceInfo::Type::gpu ? 1000 : 0);
+  return device.type == DeviceInfo::Type::gpu ? support::brief_vigil : std::chrono::microseconds();
 }
 
 bool registers(const PipelineOptions& options, std::size_t channels, bool with_priors) {
@@ -70,7 +63,7 @@ Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions
                    std::optional<compute::KernelVariant> variant)
     : session_(std::move(session)),
       device_(session_ ? session_->info() : reference_device()),
-      pool_(host_threads(options.threads), vigil_beside(device_)),
+      pool_(support::useful_threads(options.threads), vigil_beside(device_)),
       solver_(session_.get(), variant) {}
 
 Engine::Impl::~Impl() = default;

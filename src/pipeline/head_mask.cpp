@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "extraction/morphology.hpp"
+#include "extraction/quantiles.hpp"
 #include "extraction/resample.hpp"
 #include "mixel/error.hpp"
 #include "pipeline/placement.hpp"
-#include "support/thread_pool.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -38,7 +38,7 @@ Region atlas_brain(const Grid& cells, const extraction::Box& box, const Atlas& a
                    const registration::Deformation& deformation, const support::Workers& workers) {
   const image::Trilinear parts(atlas.head[0].grid);
   const image::PointMap to_part(image::voxel_to_world(atlas.head[0].grid).inverse());
-  Region brain(box);
+  Field brain(box);
   workers.for_each(cells.size[2], [&](std::size_t z) {
     image::for_each_in_plane(cells, z, [&](std::size_t i, const image::Vector& world) {
       float inside = 0;
@@ -46,10 +46,10 @@ Region atlas_brain(const Grid& cells, const extraction::Box& box, const Atlas& a
         inside += weight *
                   (atlas.head[0].values[index] + atlas.head[1].values[index] + atlas.head[2].values[index]);
       });
-      brain.values[i] = static_cast<std::uint8_t>(inside > 0.5F);
+      brain.values[i] = inside;
     });
   });
-  return brain;
+  return where(box, [&](int i) { return brain[i] > 0.5F; });
 }
 
 }  // namespace
@@ -58,9 +58,9 @@ std::vector<std::uint8_t> extract_by_atlas(const ImageView& image, Contrast cont
                                            const registration::Deformation& deformation,
                                            const support::Workers& workers) {
   using namespace extraction;
-  const auto threads = static_cast<unsigned>(workers.pool.size());
+  const Crew crew(workers);
   const image::Limits limits = limits_of(image);
-  const Field whole = to_cells(image, {.air = limits.low, .bright = limits.high}, threads);
+  const Field whole = to_cells(image, {.air = limits.low, .bright = limits.high});
   const Region in_view =
       atlas_brain(cell_grid(image.grid, whole.box), whole.box, atlas, deformation, workers);
   if (count(in_view) == 0) throw InputError("no_brain_found", "No brain was found in the image.");
@@ -70,17 +70,15 @@ std::vector<std::uint8_t> extract_by_atlas(const ImageView& image, Contrast cont
   const Region expected = extended(in_view, box);
   const Region core = eroded(expected, inwards_mm);
   const Region allowed = dilated(expected, outwards_mm);
-  workers.cancel.throw_if_cancelled();
 
   // Bone is dark in every contrast, and parts the brain from the scalp.
   const bool fluid_is_dark = contrast == Contrast::t1 || contrast == Contrast::flair;
-  const float level = quantile(values_in(cells, core), 0.5) * (fluid_is_dark ? 0.6F : 0.9F);
+  const float level = Quantiles(cells, core).at(0.5) * (fluid_is_dark ? 0.6F : 0.9F);
   const Region lit = core | (allowed & where(box, [&](int i) { return cells[i] > level; }));
   const Region tissue = lit & dilated(connected_to(eroded(lit, bridge_mm), core), bridge_mm + 1);
-  workers.cancel.throw_if_cancelled();
   const float margin_mm = fluid_is_dark ? 2 : 0;
   const Region brain = filled(eroded(dilated(tissue, sulcus_mm), sulcus_mm - margin_mm));
-  return to_voxels(blurred(as_field(brain)), image.grid, threads);
+  return to_voxels(blurred(as_field(brain)), image.grid);
 }
 
 }  // namespace mixel::pipeline

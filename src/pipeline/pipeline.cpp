@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/run.hpp"
+#include "extraction/brain_mask.hpp"
 #include "model/validation.hpp"
 #include "pipeline/anatomical_fit.hpp"
 #include "pipeline/contrast.hpp"
@@ -13,7 +14,6 @@
 #include "pipeline/stripped_mask.hpp"
 #include "pipeline/subject.hpp"
 #include "quality/verdict.hpp"
-#include "support/thread_pool.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -73,10 +73,12 @@ class Analysis {
     if (!first_.grid.orientation)
       return give_up_atlas("the image's header gives no orientation, so left cannot be told from right");
     if (std::ranges::min(first_.grid.size) < 4) return give_up_atlas("the image has too few slices");
-    whole_head_ = is_whole_head(first_);
-    rippled_ = whole_head_ && is_stripped_under_ripples(first_, workers_);
+    image::Limits limits;
+    workers_.side_by_side(
+        {[&] { whole_head_ = is_whole_head(first_); }, [&] { limits = limits_of(first_); }});
+    rippled_ = whole_head_ && limits.low < 0 && is_stripped_under_ripples(first_, workers_);
     if (rippled_) whole_head_ = false;
-    placement_ = place_head(first_, whole_head_, context_);
+    placement_ = place_head(overview(first_, limits, 3, workers_), whole_head_, context_);
     if (const auto objection = objection_to(placement_)) return give_up_atlas(*objection);
     bearings_.deformation = registration::Deformation(placement_.fit.to_volume);
   }
@@ -112,10 +114,10 @@ class Analysis {
     const std::vector<ImageView>& channels = subject_.input().channels;
     bearings_.displaced = followed_ && bearings_.contrasts[0] != Contrast::t1;
     for (std::size_t c = bearings_.displaced ? 0 : 1; c < channels.size(); ++c) {
-      const TissueLevels levels =
-          tissue_levels(c == 0 ? placement_.cells : overview(channels[c], 3, workers_), sure_);
-      if (c > 0) bearings_.contrasts.push_back(contrast_of(levels));
       const image::Limits limits = limits_of(channels[c]);
+      const TissueLevels levels =
+          tissue_levels(c == 0 ? placement_.cells : overview(channels[c], limits, 3, workers_), sure_);
+      if (c > 0) bearings_.contrasts.push_back(contrast_of(levels));
       if (!bearings_.displaced) continue;
       for (const double level : {levels.csf, std::max(levels.gm, levels.wm * levels.gm_over_wm), levels.wm})
         bearings_.start_means.push_back(std::lerp(double{limits.low}, double{limits.high}, level));
@@ -129,8 +131,7 @@ class Analysis {
     if (atlas_ != nullptr && must_extract && (bearings_.contrasts[0] != Contrast::t1 || !whole_head_))
       return extract_with_atlas();
     try {
-      BrainMask mask = choose_mask(first_, options_.mask,
-                                   {bearings_.contrasts[0], unsigned(workers_.pool.size()), workers_.cancel});
+      BrainMask mask = extraction::mask_for(first_, options_.mask, bearings_.contrasts[0], workers_);
       if (atlas_ != nullptr && must_extract && (!mask.extracted || has_cut_tissue(mask)))
         return extract_with_atlas();
       subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());

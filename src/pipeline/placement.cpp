@@ -32,19 +32,24 @@ std::vector<Eigen::AngleAxisd> start_turns() {
 /// A slice of a head has some air in it. One that is bright all over is padding, or a fault.
 void forget_blank_slices(image::Volume& cells) {
   const auto& size = cells.grid.size;
-  std::array<std::vector<float>, 3> darkest;
-  for (int a = 0; a < 3; ++a) darkest[a].assign(size[a], 1);
-  const auto for_each_cell = [&](auto visit) {
-    for (std::size_t z = 0, i = 0; z < size[2]; ++z) {
-      for (std::size_t y = 0; y < size[1]; ++y) {
-        for (std::size_t x = 0; x < size[0]; ++x)
-          visit(cells.values[i++], darkest[0][x], darkest[1][y], darkest[2][z]);
-      }
-    }
+  Eigen::ArrayXf columns = Eigen::ArrayXf::Ones(Eigen::Index(size[0]));
+  std::vector<float> rows(size[1], 1);
+  std::vector<float> planes(size[2], 1);
+  const auto for_each_row = [&](auto visit) {
+    for (std::size_t i = 0; i < size[1] * size[2]; ++i)
+      visit(Eigen::ArrayXf::Map(&cells.values[i * size[0]], columns.size()), rows[i % size[1]],
+            planes[i / size[1]]);
   };
-  for_each_cell([](float value, auto&... of_slices) { ((of_slices = std::min(of_slices, value)), ...); });
-  for_each_cell([](float& value, auto... of_slices) {
-    value = std::max({of_slices...}) > 0.3F ? image::unknown : value;
+  for_each_row([&](const auto& values, float& of_row, float& of_plane) {
+    columns = columns.min(values);
+    const float darkest = values.minCoeff();
+    of_row = std::min(of_row, darkest);
+    of_plane = std::min(of_plane, darkest);
+  });
+  constexpr float lit = 0.3F;
+  if (std::max({columns.maxCoeff(), std::ranges::max(rows), std::ranges::max(planes)}) <= lit) return;
+  for_each_row([&](auto values, float of_row, float of_plane) {
+    values = (columns.max(std::max(of_row, of_plane)) > lit).select(image::unknown, values);
   });
 }
 
@@ -79,8 +84,8 @@ image::Limits limits_of(const ImageView& image) {
   return {low, sample.empty() ? low : image::quantile(std::move(sample), 0.98), low};
 }
 
-image::Volume overview(const ImageView& image, double cell_mm, const support::Workers& workers) {
-  const image::Limits limits = limits_of(image);
+image::Volume overview(const ImageView& image, const image::Limits& limits, double cell_mm,
+                       const support::Workers& workers) {
   const double view_mm3 = 1000 * image.grid.voxel_ml() * static_cast<double>(image.grid.voxels());
   cell_mm = std::max(cell_mm, 1.05 * std::cbrt(view_mm3 / registration::most_volume_cells));
   image::Volume cells = image::shrink(image, cell_mm, workers, limits);
@@ -114,8 +119,8 @@ Vector crown_centre(const image::Volume& cells) {
   return centre;
 }
 
-Placement place_head(const ImageView& image, bool whole_head, const Context& context) {
-  Placement placement{overview(image, 3, context.workers)};
+Placement place_head(image::Volume cells, bool whole_head, const Context& context) {
+  Placement placement{std::move(cells)};
   AffineFit& best = placement.fit;
   if (whole_head) forget_blank_slices(placement.cells);
   const image::Volume dimmed = without_glare(placement.cells);

@@ -15,7 +15,8 @@ namespace mixel::pipeline {
 image::Limits limits_of(const ImageView& image);
 
 /// An image in cells of about that size, from 0 to 1 between its limits.
-image::Volume overview(const ImageView& image, double cell_mm, const support::Workers& workers);
+image::Volume overview(const ImageView& image, const image::Limits& limits, double cell_mm,
+                       const support::Workers& workers);
 
 /// The centre of the upper part of what stands out from the background, which a neck and shoulders do not
 /// move.
@@ -28,8 +29,8 @@ struct Placement {
   registration::AffineFit fit;
 };
 
-/// For an image with an orientation.
-Placement place_head(const ImageView& image, bool whole_head, const Context& context);
+/// From the overview of an image with an orientation.
+Placement place_head(image::Volume cells, bool whole_head, const Context& context);
 
 /// Why no human brain lies where the atlas was put; nothing if one may.
 std::optional<std::string> objection_to(const Placement& placement);

@@ -7,7 +7,6 @@
 #include "extraction/resample.hpp"
 #include "image/volume.hpp"
 #include "mixel/brain_mask.hpp"
-#include "support/thread_pool.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -103,12 +102,12 @@ Edge edge_of(const ImageView& image) {
 std::vector<std::uint8_t> without_halo(const ImageView& image, const Edge& edge,
                                        const support::Workers& workers) {
   using namespace extraction;
-  const auto threads = static_cast<unsigned>(workers.pool.size());
-  const Field cells = to_cells(image, {.air = 0, .bright = edge.tissue}, threads);
+  const Crew crew(workers);
+  const Field cells = to_cells(image, {.air = 0, .bright = edge.tissue});
   const Region lit = extended(where(cells.box, [&](int i) { return cells[i] > faint; }), cells.box.grown(5));
   // Ventricles and sulci may be as faint as the halo.
   const Region interior = eroded(filled(dilated(lit, 6)), 6 + cell_mm);
-  std::vector<std::uint8_t> mask = to_voxels(as_field(interior), image.grid, threads);
+  std::vector<std::uint8_t> mask = to_voxels(as_field(interior), image.grid);
   image.visit([&](const auto* voxels) {
     std::transform(voxels, voxels + mask.size(), mask.begin(), mask.begin(), [&](float value, bool inside) {
       return std::isfinite(value) && (inside ? value != 0 : value > faint * edge.tissue);

@@ -1,8 +1,10 @@
 #include "quality/measures.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <set>
+#include <cstdint>
+#include <unordered_set>
 
 namespace mixel::quality {
 namespace {
@@ -25,20 +27,23 @@ class Mean {
   std::size_t count_ = 0;
 };
 
+/// Far quicker than the standard hash. Adding 0 makes the two zeros one.
+struct BitsOfFloat {
+  std::size_t operator()(float value) const { return std::bit_cast<std::uint32_t>(value + 0.0F); }
+};
+
 /// The standard deviation, if they were normal.
 double spread(const std::vector<float>& values) {
   return values.size() < fewest ? NAN : (quantile(values, 0.84) - quantile(values, 0.16)) / 2;
 }
 
-void measure_intensities(const Samples& samples, Measures& measures) {
+void measure_intensities(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   constexpr std::size_t plenty = 256;
   if (samples.all.size() < fewest) return;
-  std::vector<float> raw;
-  std::set<float> levels;
-  for (const Sample& sample : samples.all) {
-    raw.push_back(sample.raw);
-    if (levels.size() < plenty) levels.insert(sample.raw);
-  }
+  std::vector<float> raw(samples.all.size());
+  std::ranges::transform(samples.all, raw.begin(), &Sample::raw);
+  std::unordered_set<float, BitsOfFloat> levels(4 * plenty);
+  for (std::size_t i = 0; i < raw.size() && levels.size() < plenty; ++i) levels.insert(raw[i]);
   if (raw.size() > plenty) measures["grey_levels"] = static_cast<double>(levels.size());
   // A few stray voxels may lie above the ceiling.
   const float ceiling = quantile(raw, 0.998);
@@ -46,29 +51,8 @@ void measure_intensities(const Samples& samples, Measures& measures) {
   measures["blank"] = double(std::ranges::count(raw, 0.0F)) / double(raw.size());
 }
 
-bool is_deep_white(const Samples& samples, const Sample& sample) {
-  for (int side = 0; side < 6; ++side) {
-    const int reach = (side % 2 * 2 - 1) * samples.voxels_in(4, side / 2);
-    if (samples.label_at(moved(sample.voxel, side / 2, reach)) != wm) return false;
-  }
-  return true;
-}
-
-/// In shades a mm; NaN at the mask's edge.
-float slope_at(const Samples& samples, const Sample& sample) {
-  image::Vector slope;
-  for (int a = 0; a < 3; ++a) {
-    const int reach = samples.voxels_in(1, a);
-    const Voxel low = moved(sample.voxel, a, -reach);
-    const Voxel high = moved(sample.voxel, a, reach);
-    if (samples.label_at(low) == outside || samples.label_at(high) == outside) return NAN;
-    slope[a] = (samples.raw_at(high) - samples.raw_at(low)) / (2 * reach * samples.result.grid.spacing_mm[a]);
-  }
-  return static_cast<float>(slope.norm()) / sample.gain / std::abs(samples.contrast);
-}
-
 /// Blur makes an image look even, so each of these also counts what blur costs.
-void measure_clarity(const Samples& samples, Measures& measures) {
+void measure_clarity(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   constexpr float near = 1 / 6.0F;
   std::vector<float> white;
   std::vector<float> slopes;
@@ -76,12 +60,11 @@ void measure_clarity(const Samples& samples, Measures& measures) {
   Mean pure;
   for (const Sample& sample : samples.all) {
     if (sample.lesion) continue;
-    if (is_deep_white(samples, sample)) white.push_back(sample.shade);
+    if (sample.deep_white) white.push_back(sample.shade);
     const float from_middle = std::abs(sample.shade - 0.5F);
     doubtful.add(from_middle < near || sample.unexplained ? 1 : 0);
     pure.add(std::abs(from_middle - 0.5F) < near ? 0.5 : 0);
-    if (from_middle > 0.25F) continue;
-    if (const float slope = slope_at(samples, sample); std::isfinite(slope)) slopes.push_back(slope);
+    if (std::isfinite(sample.slope)) slopes.push_back(sample.slope);
   }
   measures["ambiguity"] = doubtful.value() / pure.value();
   if (slopes.size() < fewest) return;
@@ -94,39 +77,36 @@ void measure_clarity(const Samples& samples, Measures& measures) {
 }
 
 /// CSF and cortex cover a brain. Where the mask or the view cuts into it, white matter shows.
-void measure_surface(const Samples& samples, Measures& measures) {
+void measure_surface(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   Mean white;
   Mean fluid;
   for (const Sample& sample : samples.all) {
-    for (int side = 0; side < 6; ++side) {
-      const int axis = side / 2;
-      const int sign = side % 2 * 2 - 1;
-      if (samples.label_at(moved(sample.voxel, axis, sign * samples.cell[axis])) != outside) continue;
-      Voxel last = sample.voxel;
-      while (samples.label_at(moved(last, axis, sign)) != outside) last[axis] += sign;
-      white.add(samples.label_at(last) == wm ? 1 : 0);
-      fluid.add(samples.label_at(last) == csf ? 1 : 0);
+    for (const int label : sample.surface) {
+      if (label == outside) continue;
+      white.add(label == wm ? 1 : 0);
+      fluid.add(label == csf ? 1 : 0);
     }
   }
   measures["bare_wm"] = white.value() / std::max(fluid.value(), 0.1);
 }
 
 /// CSF is left out, because its amount is the patient's own.
-void measure_agreement(const Samples& samples, Measures& measures) {
+void measure_agreement(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   constexpr float patch_mm = 32;
   Mean stray;
   Mean excess;
-  std::map<std::array<int, 3>, Mean> patches;
+  constexpr int side = 10;
+  std::vector<Mean> patches(side * side * side);
   for (const Sample& sample : samples.all) {
     if (sample.label == csf || sample.lesion) continue;
     stray.add(sample.atlas_tissue < 0.25F ? 1 : 0);
     const double more_white = std::max(sample.tissue, 1.0F) - std::max(sample.atlas_tissue, 1.0F);
     excess.add(more_white);
-    const Eigen::Array4i patch = (sample.atlas_place / patch_mm).floor().cast<int>();
-    patches[{patch[0], patch[1], patch[2]}].add(more_white);
+    const Eigen::Array4i patch = (sample.atlas_place / patch_mm + side / 2).max(0).min(side - 1).cast<int>();
+    patches[(patch[2] * side + patch[1]) * side + patch[0]].add(more_white);
   }
   Mean variance;
-  for (const auto& [patch, mean] : patches) {
+  for (const Mean& mean : patches) {
     if (!std::isnan(mean.value())) variance.add(std::pow(mean.value() - excess.value(), 2));
   }
   measures["stray_tissue"] = stray.value();
@@ -218,23 +198,22 @@ void measure_air(const Evidence& evidence, const Samples& samples, Measures& mea
 
 }  // namespace
 
-Measures measure(const Evidence& evidence, const Samples& samples) {
+Measures measure(const Evidence& evidence, const Samples& samples, const support::Workers& workers) {
   const Result& result = evidence.result;
   Measures measures{{"voxel_mm", std::ranges::max(result.grid.spacing_mm)}};
   for (const TissueClass& tissue : result.classes) measures["mask_ml"] += tissue.volume_ml;
-  measure_intensities(samples, measures);
+  std::vector<void (*)(const Evidence&, const Samples&, Measures&)> gauges{measure_intensities};
   if (result.classes.size() == 3) {
     measures["brain_ml"] = result.classes[1].volume_ml + result.classes[2].volume_ml;
     measures["wm_share"] = result.classes[2].volume_ml / measures["brain_ml"];
-    measure_clarity(samples, measures);
-    measure_surface(samples, measures);
+    gauges.insert(gauges.end(), {measure_clarity, measure_surface});
   }
-  if (evidence.atlas != nullptr) {
-    measure_agreement(samples, measures);
-    measure_asymmetry(evidence, samples, measures);
-    measure_coverage(evidence, samples, measures);
-    if (evidence.whole_head) measure_air(evidence, samples, measures);
-  }
+  if (evidence.atlas != nullptr)
+    gauges.insert(gauges.end(), {measure_agreement, measure_asymmetry, measure_coverage});
+  if (evidence.atlas != nullptr && evidence.whole_head) gauges.push_back(measure_air);
+  std::vector<Measures> found(gauges.size());
+  workers.for_each(gauges.size(), [&](std::size_t i) { gauges[i](evidence, samples, found[i]); });
+  for (Measures& some : found) measures.merge(some);
   std::erase_if(measures, [](const auto& entry) { return !std::isfinite(entry.second); });
   return measures;
 }

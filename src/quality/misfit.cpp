@@ -1,13 +1,19 @@
 #include "quality/misfit.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <cstdint>
+#include <future>
 
 namespace mixel::quality {
 namespace {
 
 /// For each cell, how many samples around it misfit, and how many there are.
 using Counts = std::vector<Eigen::Array2f>;
+
+struct Mark {
+  std::uint32_t cell;
+  bool misfits;
+};
 
 /// Whether it is GM deep in the atlas's WM, or WM where the atlas has none near. Lesions and wide CSF
 /// spaces are the patient's, and never do.
@@ -31,14 +37,22 @@ VoxelMap misfit_map(const Evidence& evidence, const Samples& samples) {
   Grid cells;
   for (int a = 0; a < 3; ++a) cells.size[a] = (grid.size[a] + cell[a] - 1) / cell[a] + 2;
   const std::array<std::size_t, 3> strides{1, cells.size[0], cells.size[0] * cells.size[1]};
-  auto counts = std::make_shared<Counts>(cells.voxels(), Eigen::Array2f::Zero());
+  std::vector<Mark> marks;
+  marks.reserve(samples.all.size());
   for (const Sample& sample : samples.all) {
     std::size_t i = 0;
     for (int a = 0; a < 3; ++a) i += (sample.voxel[a] / cell[a] + 1) * strides[a];
-    const bool misfits = sample.unexplained || (evidence.atlas != nullptr && contradicts_atlas(sample));
-    (*counts)[i] = {misfits ? 1.0F : 0.0F, 1.0F};
+    marks.push_back({static_cast<std::uint32_t>(i),
+                     sample.unexplained || (evidence.atlas != nullptr && contradicts_atlas(sample))});
   }
-  for (const std::size_t stride : strides) blur(*counts, stride);
+  // Like the other maps, it is worked out when it is read.
+  const std::shared_future<Counts> counts =
+      std::async(std::launch::deferred, [marks = std::move(marks), strides, size = cells.voxels()] {
+        Counts around(size, Eigen::Array2f::Zero());
+        for (const Mark& mark : marks) around[mark.cell] = {mark.misfits ? 1.0F : 0.0F, 1.0F};
+        for (const std::size_t stride : strides) blur(around, stride);
+        return around;
+      });
 
   return {grid.voxels(),
           [counts, cell, size = grid.size, around = image::Trilinear(cells),
@@ -51,12 +65,13 @@ VoxelMap misfit_map(const Evidence& evidence, const Samples& samples) {
               fraction.read(first, count, shares.data());
               std::transform(out, out + count, shares.begin(), out, std::plus());
             }
+            const Eigen::Array2f* const in_cells = counts.get().data();
             const image::Point per_voxel = image::Point(cell[0], cell[1], cell[2], 1).inverse();
             for (std::size_t i = first; i < first + count; ++i, ++out) {
               if (*out == 0) continue;
               const image::Point voxel =
                   image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
-              const Eigen::Array2f sum = around.read(counts->data(), (voxel + 0.5F) * per_voxel + 0.5F);
+              const Eigen::Array2f sum = around.read(in_cells, (voxel + 0.5F) * per_voxel + 0.5F);
               *out = sum[0] / std::max(sum[1], fewest);
             }
           }};

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "model/estimate.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::quality {
 namespace {
@@ -27,6 +28,7 @@ class RowReader {
       : evidence_(evidence),
         samples_(samples),
         result_(evidence.result),
+        deep_{samples.voxels_in(4, 0), samples.voxels_in(4, 1), samples.voxels_in(4, 2)},
         fractions_(result_.classes.size(), std::vector<float>(result_.grid.size[0])),
         to_world_(image::voxel_to_world(result_.grid)) {
     for (const TissueClass& tissue : result_.classes) means_.push_back(tissue.mean[samples.channel]);
@@ -63,6 +65,7 @@ class RowReader {
       sample.tissue += static_cast<float>(k) * fractions_[k][voxel[0]];
     }
     sample.unexplained = !sample.lesion && std::abs(corrected - predicted) > tolerances_[sample.label - 1];
+    look_around(sample);
     if (evidence_.atlas == nullptr) return sample;
     sample.atlas_place = evidence_.deformation.to_atlas(to_world_(image::point_of(voxel)));
     sample.atlas_tissue =
@@ -71,6 +74,33 @@ class RowReader {
   }
 
  private:
+  void look_around(Sample& sample) const {
+    sample.deep_white = true;
+    for (int side = 0; side < 6; ++side) {
+      const int axis = side / 2;
+      const int sign = side % 2 * 2 - 1;
+      sample.deep_white =
+          sample.deep_white && samples_.label_at(moved(sample.voxel, axis, sign * deep_[axis])) == wm;
+      if (samples_.label_at(moved(sample.voxel, axis, sign * samples_.cell[axis])) != outside) continue;
+      Voxel last = sample.voxel;
+      while (samples_.label_at(moved(last, axis, sign)) != outside) last[axis] += sign;
+      sample.surface[side] = samples_.label_at(last);
+    }
+    if (std::abs(sample.shade - 0.5F) <= 0.25F) sample.slope = slope_at(sample);
+  }
+
+  float slope_at(const Sample& sample) const {
+    image::Vector slope;
+    for (int a = 0; a < 3; ++a) {
+      const int reach = samples_.voxels_in(1, a);
+      const Voxel low = moved(sample.voxel, a, -reach);
+      const Voxel high = moved(sample.voxel, a, reach);
+      if (samples_.label_at(low) == outside || samples_.label_at(high) == outside) return NAN;
+      slope[a] = (samples_.raw_at(high) - samples_.raw_at(low)) / (2 * reach * result_.grid.spacing_mm[a]);
+    }
+    return static_cast<float>(slope.norm()) / sample.gain / std::abs(samples_.contrast);
+  }
+
   double coordinate(const Voxel& voxel, int axis) const {
     const model::Axis& along = result_.fit->axes[axis];
     return along.coordinate(voxel[axis] - along.first);
@@ -79,6 +109,7 @@ class RowReader {
   const Evidence& evidence_;
   const Samples& samples_;
   const Result& result_;
+  const Voxel deep_;
   std::vector<double> means_;
   std::vector<double> tolerances_;
   std::size_t row_ = SIZE_MAX;
@@ -105,6 +136,8 @@ Samples::Samples(const Evidence& evidence, const support::Workers& workers)
   }
   std::vector<std::vector<Sample>> planes(cells[2]);
   workers.for_each(planes.size(), [&](std::size_t z) {
+    const model::Axis& depth = result.fit->axes[2];
+    if (int(z + 1) * cell[2] <= depth.first || int(z) * cell[2] >= depth.first + depth.size) return;
     std::mt19937 random(z);
     const auto within = [&](int position, int axis) {
       return position * cell[axis] + int(random() % cell[axis]);
@@ -118,7 +151,7 @@ Samples::Samples(const Evidence& evidence, const support::Workers& workers)
       }
     }
   });
-  for (const std::vector<Sample>& plane : planes) all.insert(all.end(), plane.begin(), plane.end());
+  all = support::joined(planes);
 }
 
 bool Samples::in_view(const Voxel& voxel) const {

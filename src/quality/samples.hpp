@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include "quality/evidence.hpp"
@@ -29,6 +30,12 @@ struct Sample {
   /// Its fractions, and the atlas at its place, on the scale of Atlas::tissues.
   float tissue = 0;
   float atlas_tissue = 0;
+  /// Whether WM lies 4 mm away on each side.
+  bool deep_white = false;
+  /// In shades a mm; NaN at the mask's edge, and unless the shade is about halfway between GM's and WM's.
+  float slope = NAN;
+  /// On each side, the label of the mask's last voxel if that is within a cell.
+  std::array<std::uint8_t, 6> surface{};
   image::Point atlas_place = image::Point::Zero();
 };
 

@@ -22,7 +22,7 @@ const std::map<std::string_view, Verdict> weight_of_warning{
 
 Quality judge(const Evidence& evidence, const support::Workers& workers) {
   const Samples samples(evidence, workers);
-  Quality quality{.measures = measure(evidence, samples), .misfit = misfit_map(evidence, samples)};
+  Quality quality{.measures = measure(evidence, samples, workers), .misfit = misfit_map(evidence, samples)};
   std::vector<Finding> findings = beyond_limits(quality.measures);
   if (evidence.result.classes.size() == 3 && samples.noise() > most_noise) {
     findings.push_back({check,

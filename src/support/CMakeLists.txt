@@ -6,17 +6,20 @@ mixel_layer(mixel_support
   embedded_files.hpp
   glob.hpp
   large_vector.hpp
+  pack_flags.hpp
   parse_number.hpp
   path_text.hpp
   platform.cpp platform.hpp
   platform_posix.cpp
   platform_windows.cpp
+  quick_exp.hpp
   readable.hpp
   replace_file.cpp replace_file.hpp
   span.hpp
   text.hpp
   thread_pool.cpp thread_pool.hpp
   version.cpp
+  wide_vectors.hpp
   words.hpp
   workers.cpp workers.hpp
 )

@@ -1,8 +1,13 @@
 #include "support/thread_pool.hpp"
 
+#include <algorithm>
 #include <exception>
 
+#include "support/platform.hpp"
+
 namespace mixel::support {
+
+unsigned useful_threads(unsigned cap) { return std::min(cap > 0 ? cap : usable_cores(), 16U); }
 
 struct ThreadPool::Job {
   const std::function<void(std::size_t)>& work;

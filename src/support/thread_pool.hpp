@@ -11,6 +11,13 @@
 
 namespace mixel::support {
 
+/// One a core, or `cap` unless that is 0. The host's passes take a millisecond, so more than 16 cost more to
+/// wake than they save.
+unsigned useful_threads(unsigned cap);
+
+/// Bridges the gaps between the passes of one analysis.
+inline constexpr std::chrono::microseconds brief_vigil{1000};
+
 /// Threads that wait between jobs, for passes so short that starting threads would take as long.
 class ThreadPool {
  public:

@@ -26,6 +26,11 @@ struct Workers {
   void for_ranges(std::size_t count, std::size_t length,
                   const std::function<void(std::size_t first, std::size_t end)>& work) const;
 
+  /// Calls each, several at once.
+  void side_by_side(const std::vector<std::function<void()>>& tasks) const {
+    for_each(tasks.size(), [&](std::size_t i) { tasks[i](); });
+  }
+
   /// Starts work whose result is needed later, on a thread of its own if the job may use several. The future
   /// waits for it when it is destroyed.
   template <class Work>

@@ -29,8 +29,9 @@ class Scans : public testing::Test {
     const auto& size = mask.grid.size;
     const extraction::Box box{
         {}, {static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2])}};
-    return mask.visit(
-        [&](const auto* voxels) { return filled(where(box, [&](int i) { return voxels[i] > 0; })).values; });
+    const extraction::Field whole = as_field(mask.visit(
+        [&](const auto* voxels) { return filled(where(box, [&](int i) { return voxels[i] > 0; })); }));
+    return {whole.values.begin(), whole.values.end()};
   }
 
   static void expect_dice(const std::string& folder, double least) {
