@@ -7,7 +7,9 @@
 INLINE void find_terms(__global const float* memory, int first, int count, int4 size,
                        __global const float* affine, floatv* terms) {
   floatv point[4], place[3];
-  FOR_XYZ(a) point[a] = LOAD(memory + PLACES + a * MOST_POINTS + first);
+  __global const float* columns =
+      memory + POINTS + first / ITEMS_PER_BLOCK * POINT_COLUMNS * ITEMS_PER_BLOCK + first % ITEMS_PER_BLOCK;
+  FOR_XYZ(a) point[a] = FLOATS_AT(columns + a * ITEMS_PER_BLOCK);
   point[3] = 1.0f;
   floatv seen = (float)first + LOAD(lane_numbers) < (float)count ? (floatv)1.0f : (floatv)0.0f;
   FOR_XYZ(a) {
@@ -28,7 +30,7 @@ INLINE void find_terms(__global const float* memory, int first, int count, int4 
     UNROLLED for (int k = 0; k < 4; ++k) terms[4 * a + k] = slope * point[k];
   }
   UNROLLED for (int k = 0; k < FEATURES; ++k) terms[MOTION_TERMS + k] =
-      LOAD(memory + POINT_FEATURES + k * MOST_POINTS + first);
+      FLOATS_AT(columns + (3 + k) * ITEMS_PER_BLOCK);
   terms[ONE_TERM] = 1.0f;
   terms[SAMPLE_TERM] = between_eight(v, rest);
   seen = terms[SAMPLE_TERM] == terms[SAMPLE_TERM] ? seen : (floatv)0.0f;

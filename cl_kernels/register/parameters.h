@@ -39,9 +39,10 @@
 
 // The affine and the deformation never run at once, so they share one buffer. Where their parts begin, in
 // floats:
-#define PLACES 0
-#define POINT_FEATURES (PLACES + 4 * MOST_POINTS)
-#define VOLUME (POINT_FEATURES + FEATURES * MOST_POINTS)
+// [block][x, y, z, and the features][point]
+#define POINT_COLUMNS (3 + FEATURES)
+#define POINTS 0
+#define VOLUME (POINTS + POINT_COLUMNS * MOST_POINTS)
 #define AFFINES (VOLUME + MOST_VOLUME_CELLS)
 #define TOTALS (AFFINES + MOST_AFFINES * MOTION_TERMS)
 #define PRODUCTS (TOTALS + MOST_AFFINES * TERMS * TERMS)

@@ -1,4 +1,5 @@
 mixel_layer(mixel_compute
+  ferry.cpp ferry.hpp
   kernel_variant.cpp kernel_variant.hpp
   reduction.cpp reduction.hpp
   slabs.cpp slabs.hpp

@@ -76,6 +76,8 @@ std::shared_ptr<void> Workspace::staging(std::size_t use, std::size_t bytes) {
   const std::size_t ample = bytes + bytes / 4;
   if (session_.info().type == DeviceInfo::Type::cpu || ample > most_pinned)
     return support::allocate_pages(bytes);
+  // Pinning takes longer than it saves in one run.
+  if (pinned_.try_emplace(use).second) return support::allocate_pages(bytes);
   auto& kept = pinned_[use];
   if (kept.second < bytes) kept = {session_.allocate_pinned(ample), ample};
   return kept.first;

@@ -34,8 +34,8 @@ class Workspace {
                std::span<const std::shared_ptr<void>> host_pages = {});
   void release();
 
-  /// Host memory for one run's transfers, with undefined content. A GPU's is pinned, and serves the next run
-  /// that asks for that `use`.
+  /// Host memory for one run's transfers, with undefined content. A GPU's is pinned and kept, once a second
+  /// run asks for that `use`.
   std::shared_ptr<void> staging(std::size_t use, std::size_t bytes);
 
   template <class Slot>

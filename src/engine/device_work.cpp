@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/parameters.hpp"
-#include "support/thread_pool.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -42,10 +41,13 @@ std::uint32_t dense_width(const model::Layout& layout) {
 
 }  // namespace
 
-DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, Kernels& kernels,
-                       const model::Brain& brain, bool keep_posteriors, const support::Workers& workers)
+DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, const compute::Ferry& ferry,
+                       Kernels& kernels, const model::Brain& brain, bool keep_posteriors,
+                       const support::Workers& workers)
     : session_(session),
       workspace_(workspace),
+      ferry_(ferry),
+      workers_(workers),
       kernels_(kernels),
       brain_(brain),
       layout_(*brain.layout),
@@ -80,8 +82,8 @@ DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, 
 
   plan_ = plan_slabs(layers_of(layout_),
                      [&](const SlabPlan& plan) { return workspace.fits(buffer_sizes(plan)); });
-  reserve_buffers(workers);
-  touch_maps(session.info(), workers);
+  reserve_buffers();
+  touch_maps();
   if (kernels.no_texture.bytes() > 0) texture_ = session.try_allocate_image(texture_size(plan_.planes));
   scheduler_.write(workspace[Slot::blocks], 0, layout_.blocks.data(),
                    layout_.blocks.size() * sizeof(model::Block));
@@ -103,10 +105,10 @@ DeviceWork::DeviceWork(device::Session& session, compute::Workspace& workspace, 
   }
 }
 
-void DeviceWork::reserve_buffers(const support::Workers& workers) {
+void DeviceWork::reserve_buffers() {
   PerSlot<std::shared_ptr<void>> whole_copies;
   if (!streaming()) std::ranges::transform(fields_, whole_copies.begin(), &Field::host);
-  workspace_.reserve(buffer_sizes(plan_), workers, whole_copies);
+  workspace_.reserve(buffer_sizes(plan_), workers_, whole_copies);
 }
 
 model::Packed<std::int32_t> DeviceWork::blank_places() {
@@ -114,11 +116,11 @@ model::Packed<std::int32_t> DeviceWork::blank_places() {
   return {strips, 1, workspace_.staging(staged_places, strips * model::strip_voxels * sizeof(std::int32_t))};
 }
 
-void DeviceWork::touch_maps(const DeviceInfo& device, const support::Workers& workers) {
+void DeviceWork::touch_maps() {
   const std::vector regions{maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes(),
                             maps_.parts.bytes()};
-  if (device.type == DeviceInfo::Type::cpu || workers.pool.size() == 1) {
-    workers.touch(regions);
+  if (session_.info().type == DeviceInfo::Type::cpu || workers_.threads() == 1) {
+    workers_.touch(regions);
     return;
   }
   // The host's cores are idle while a GPU fits the model.
@@ -145,8 +147,10 @@ void DeviceWork::upload(Slot slot, const Slab& slab) {
   if (unit == 0 || host == nullptr) return;
   const std::size_t first = dense ? slab.first_plane : slab.first_strip;
   const std::size_t end = dense ? slab.end_plane + 2 * border_planes : slab.end_strip;
-  scheduler_.write(workspace_[slot], 0, static_cast<std::byte*>(host.get()) + first * unit,
-                   (end - first) * unit);
+  const std::span bytes(static_cast<std::byte*>(host.get()) + first * unit, (end - first) * unit);
+  if (host == atlas_priors_.memory())
+    return scheduler_.write(workspace_[slot], 0, bytes.data(), bytes.size());
+  ferry_.write(scheduler_, workspace_[slot], bytes, workers_);
 }
 
 void DeviceWork::download(Slot slot, const Slab& slab) {
@@ -155,8 +159,9 @@ void DeviceWork::download(Slot slot, const Slab& slab) {
   const std::size_t border = dense ? border_planes : 0;
   const std::size_t first = dense ? slab.first_plane : slab.first_strip;
   const std::size_t end = dense ? slab.end_plane : slab.end_strip;
-  scheduler_.read(workspace_[slot], border * unit,
-                  static_cast<std::byte*>(host.get()) + (first + border) * unit, (end - first) * unit);
+  ferry_.read(scheduler_, workspace_[slot], border * unit,
+              {static_cast<std::byte*>(host.get()) + (first + border) * unit, (end - first) * unit},
+              workers_);
 }
 
 void DeviceWork::clear(Slot slot, const Slab& slab) {

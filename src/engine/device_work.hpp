@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "compute/ferry.hpp"
 #include "compute/slabs.hpp"
 #include "device/scheduler.hpp"
 #include "engine/kernels.hpp"
@@ -25,8 +26,9 @@ using compute::SlabPlan;
 class DeviceWork final : public model::VoxelWork {
  public:
   /// All that it is given must outlive it.
-  DeviceWork(device::Session& session, compute::Workspace& workspace, Kernels& kernels,
-             const model::Brain& brain, bool keep_posteriors, const support::Workers& workers);
+  DeviceWork(device::Session& session, compute::Workspace& workspace, const compute::Ferry& ferry,
+             Kernels& kernels, const model::Brain& brain, bool keep_posteriors,
+             const support::Workers& workers);
 
   model::Sums probe_noise(const model::NoiseProbe& probe) override;
   void filter_noise(const model::NoiseFilter& filter) override;
@@ -50,8 +52,8 @@ class DeviceWork final : public model::VoxelWork {
 
   bool streaming() const { return plan_.slabs.size() > 1; }
   /// Page faults inside a download would overrun its time budget.
-  void touch_maps(const DeviceInfo& device, const support::Workers& workers);
-  void reserve_buffers(const support::Workers& workers);
+  void touch_maps();
+  void reserve_buffers();
   PerSlot<std::size_t> buffer_sizes(const SlabPlan& plan) const;
   void upload(Slot slot, const Slab& slab);
   void download(Slot slot, const Slab& slab);
@@ -69,6 +71,8 @@ class DeviceWork final : public model::VoxelWork {
 
   device::Session& session_;
   compute::Workspace& workspace_;
+  const compute::Ferry& ferry_;
+  const support::Workers workers_;
   Kernels& kernels_;
   const model::Brain& brain_;
   const model::Layout& layout_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "compute/ferry.hpp"
 #include "compute/kernel_variant.hpp"
 #include "compute/workspace.hpp"
 #include "device/session.hpp"
@@ -27,6 +28,9 @@ class Solver {
                                             bool keep_posteriors, const support::Workers& workers);
 
   void release_buffers();
+  bool leaves_host_idle() const {
+    return session_ != nullptr && session_->info().type != DeviceInfo::Type::cpu;
+  }
 
  private:
   Kernels build_kernels(const ModelShape& shape);
@@ -39,6 +43,7 @@ class Solver {
   /// By the defines that they were built with.
   std::map<std::map<std::string, std::string>, Kernels> kernels_;
   std::optional<compute::Workspace> workspace_;
+  std::optional<compute::Ferry> ferry_;
 };
 
 }  // namespace mixel::engine

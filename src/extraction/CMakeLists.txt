@@ -1,6 +1,7 @@
 mixel_layer(mixel_extraction
   bias.cpp bias.hpp
   brain_mask.cpp brain_mask.hpp
+  brightest_way.cpp brightest_way.hpp
   crew.cpp crew.hpp
   envelope.cpp envelope.hpp
   flat_head.cpp flat_head.hpp

@@ -1,7 +1,6 @@
 #include "extraction/crew.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 namespace mixel::extraction {
@@ -16,11 +15,17 @@ Crew::Crew(const support::Workers& workers) : earlier_(std::exchange(own_workers
 Crew::~Crew() { own_workers = earlier_; }
 
 void share_out(int count, const std::function<void(int)>& work) {
-  const auto give_back = [](const support::Workers* workers) { own_workers = workers; };
-  const std::unique_ptr<const support::Workers, decltype(give_back)> taken(
-      std::exchange(own_workers, nullptr));
-  if (taken) return taken->for_each(std::max(count, 0), [&](std::size_t i) { work(static_cast<int>(i)); });
-  for (int i = 0; i < count; ++i) work(i);
+  const support::Workers* const workers = own_workers;
+  for (int i = 0; i < count && workers == nullptr; ++i) work(i);
+  if (workers == nullptr) return;
+  workers->for_each(std::max(count, 0), [&](std::size_t i) {
+    const Crew crew(*workers);
+    work(static_cast<int>(i));
+  });
+}
+
+void side_by_side(const std::vector<std::function<void()>>& tasks) {
+  share_out(static_cast<int>(tasks.size()), [&](int i) { tasks[i](); });
 }
 
 void in_growing_slabs(int planes, const std::function<void(int first, int end)>& solve,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "support/workers.hpp"
 
@@ -19,8 +20,10 @@ class Crew {
   const support::Workers* earlier_;
 };
 
-/// Calls `work(i)` for each i below `count`: on the thread's crew if it has one, and is not in such a call.
+/// Calls `work(i)` for each i below `count`, on the thread's crew if it has one.
 void share_out(int count, const std::function<void(int)>& work);
+
+void side_by_side(const std::vector<std::function<void()>>& tasks);
 
 /// Calls `solve(first, end)` for thin slabs of planes, and then `join(first, seam, end)` for ever thicker
 /// pairs of them, until one is left. Calls that run at once share no plane.

@@ -1,6 +1,7 @@
 #include "extraction/flat_head.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "extraction/bias.hpp"
@@ -25,13 +26,16 @@ Region deep_in(const FlatHead& head, float darkest, float depth_mm) {
 /// The white matter with the thick tissue that joins it, no farther than `reach_mm` in case that leads
 /// astray.
 Region with_solid_tissue(const FlatHead& head, float greyness, float depth_mm, float reach_mm) {
-  const Region solid = deep_in(head, head.csf + greyness * (head.grey - head.csf), depth_mm);
-  return connected_to(head.white | (solid & dilated(head.white, reach_mm)), head.white);
+  Region solid;
+  Region near;
+  side_by_side({[&] { solid = deep_in(head, head.csf + greyness * (head.grey - head.csf), depth_mm); },
+                [&] { near = dilated(head.white, reach_mm); }});
+  return connected_to(head.white | (solid & near), head.white);
 }
 
 /// The hemispheres may come apart. Lesser parts may be fat or marrow that the first guess ran into.
 Region main_parts(const Region& region) {
-  const auto parts = components(region);
+  const auto parts = Parts(region).largest();
   Region kept(region.box);
   for (const auto& part : parts) {
     if (5 * part.cells < parts.front().cells) break;
@@ -41,17 +45,23 @@ Region main_parts(const Region& region) {
 }
 
 void measure_tissues(FlatHead& head) {
-  const Region below_white = where(head.image.box, [&](int i) { return head.image[i] < 0.9F; });
-  const Region cortex = (dilated(head.white, 6.5F) - dilated(head.white, 3)) & below_white;
-  head.grey = std::max(Quantiles(head.image, cortex).at(0.5), 0.3F);
-  // Amid the white matter there is no bone or air: the darkest cells are ventricles and sulci.
-  const Region amid = eroded(dilated(head.white, 20), 20) & head.in_view;
-  const Quantiles values(head.image, amid);
-  head.csf = std::clamp(values.at(0.02), 0.02F, 0.6F * head.grey);
-  head.pure_csf = std::clamp(values.at(0.005), 0.02F, head.csf);
+  std::optional<Quantiles> amid;
+  side_by_side({[&] {
+                  // Amid the white matter there is no bone or air: the darkest cells are ventricles and
+                  // sulci.
+                  amid.emplace(head.image, eroded(dilated(head.white, 20), 20) & head.in_view);
+                },
+                [&] {
+                  const Region below_white =
+                      where(head.image.box, [&](int i) { return head.image[i] < 0.9F; });
+                  const Region cortex = (dilated(head.white, 6.5F) - dilated(head.white, 3)) & below_white;
+                  head.grey = std::max(Quantiles(head.image, cortex).at(0.5), 0.3F);
+                }});
+  head.csf = std::clamp(amid->at(0.02), 0.02F, 0.6F * head.grey);
+  head.pure_csf = std::clamp(amid->at(0.005), 0.02F, head.csf);
   // At most 55% of that is white matter, so if more passes for it, the contrast is low and calls for a
   // stricter limit.
-  head.darkest_white = std::clamp(values.at(0.45), head.darkest_white, 0.93F);
+  head.darkest_white = std::clamp(amid->at(0.45), head.darkest_white, 0.93F);
 }
 
 /// Whether nearly all that lies around the part is as bright as brain, as neither bone nor fat is.
@@ -78,9 +88,10 @@ bool lies_in_brain(const Part& part, const Region& parts, const FlatHead& head) 
 /// the cerebellum's from the rest, so a large part may also be reached through solid grey tissue.
 void add_outlying_white_matter(FlatHead& head, const Region& thick) {
   constexpr float large_ml = 2.5F;
-  const Region attached = connected_to(thick, head.white);
-  const Region candidates = connected_to(thick, with_solid_tissue(head, 0.7F, 4, 30)) - head.white;
-  for (const auto& part : components(candidates)) {
+  const Parts parts(thick);
+  const Region attached = parts.holding(head.white);
+  const Region candidates = parts.holding(with_solid_tissue(head, 0.7F, 4, 30)) - head.white;
+  for (const auto& part : Parts(candidates).largest()) {
     const bool large = static_cast<float>(part.cells) * cell_ml >= large_ml;
     const Run& run = part.runs.front();
     const bool is_attached = attached.next(run.y, run.z, run.first, true) == run.first;

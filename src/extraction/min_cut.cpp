@@ -64,12 +64,18 @@ class FlowSearch {
         end_(end_plane * steps_[5]),
         time_(time) {}
 
-  /// Those nodes of the planes that have a neighbour in no tree, or in the other.
+  /// Where a node of the planes is not in the tree of the next along an axis.
   void activate_borders(int first_plane, int end_plane) {
     for (int i = first_plane * steps_[5]; i < end_plane * steps_[5]; ++i) {
       const Tree tree = nodes_[i].tree;
-      const auto differs = [&](int step) { return in_slab(i + step) && nodes_[i + step].tree != tree; };
-      if (tree != none && std::ranges::any_of(steps_, differs)) activate(i);
+      for (int way = 1; way < 6; way += 2) {
+        const int next = i + steps_[way];
+        if (next >= end_ || nodes_[next].tree == tree) continue;
+        // Growing from the source's tree finds each path, so the sink's has only free nodes to take in.
+        for (const auto& [own, other] : {std::pair(i, next), std::pair(next, i)}) {
+          if (nodes_[own].tree == source || nodes_[other].tree == none) activate(own);
+        }
+      }
     }
   }
 
@@ -224,7 +230,7 @@ Region minimum_cut(const CutCosts& costs) {
   };
   const auto join = [&](int first, int seam, int end) {
     FlowSearch search(nodes, first, end, std::max(times[first], times[seam]));
-    search.activate_borders(seam - 1, seam + 1);
+    search.activate_borders(seam - 1, seam);
     times[first] = search.saturate();
   };
   in_growing_slabs(nodes.box.size[2], solve, join);

@@ -28,9 +28,17 @@ Word bits_from(const Word* row, int row_words, int first) {
 }
 
 void copy_row(const Region& from, int from_y, int from_z, Region& to, int y, int z) {
-  for (int w = 0; w < to.row_words; ++w)
-    to.row(y, z)[w] = bits_from(from.row(from_y, from_z), from.row_words,
-                                to.box.first[0] - from.box.first[0] + w * word_bits);
+  const Word* const in = from.row(from_y, from_z);
+  Word* const out = to.row(y, z);
+  const int shift = to.box.first[0] - from.box.first[0];
+  for (int w = 0, words = to.row_words; w < words; ++w)
+    out[w] = bits_from(in, from.row_words, shift + w * word_bits);
+}
+
+MIXEL_WIDE_VECTORS int count_bits(std::span<const Word> words) {
+  int bits = 0;
+  for (const Word word : words) bits += std::popcount(word);
+  return bits;
 }
 
 }  // namespace
@@ -58,11 +66,7 @@ void Region::clear_spare_bits() {
   for (std::size_t last = row_words - 1; last < words.size(); last += row_words) words[last] &= used;
 }
 
-int count(const Region& region) {
-  int members = 0;
-  for (const Word word : region.words) members += word != 0 ? std::popcount(word) : 0;
-  return members;
-}
+int count(const Region& region) { return count_bits(region.words); }
 
 Region complement(Region region) {
   for (Word& word : region.words) word = ~word;
@@ -101,9 +105,11 @@ Box bounds(const Region& region) {
 Region reframed(const Region& region, const Box& box) {
   Region result(box);
   const Cell& from = region.box.first;
-  box.within(region.box).rows().for_each([&](int, const Cell& cell) {
-    copy_row(region, cell[1] - from[1], cell[2] - from[2], result, cell[1] - box.first[1],
-             cell[2] - box.first[2]);
+  const Box common = box.within(region.box);
+  share_out(common.size[2], [&](int plane) {
+    const int z = common.first[2] + plane;
+    for (int y = common.first[1]; y < common.first[1] + common.size[1]; ++y)
+      copy_row(region, y - from[1], z - from[2], result, y - box.first[1], z - box.first[2]);
   });
   result.clear_spare_bits();
   return result;

@@ -1,9 +1,8 @@
 #include "extraction/tissue.hpp"
 
 #include <algorithm>
-#include <utility>
-#include <vector>
 
+#include "extraction/brightest_way.hpp"
 #include "extraction/min_cut.hpp"
 #include "extraction/morphology.hpp"
 
@@ -14,57 +13,6 @@ namespace {
 constexpr float full_bond = 1000;
 constexpr float certain = 100;
 
-constexpr int way_levels = 100;
-using Levels = Volume<std::uint8_t>;
-
-/// Raises each cell of a row to its brightest neighbour, but not above its own limit. Returns whether any
-/// rose.
-bool raise_row(Levels& way, const Levels& limits, int first, std::vector<std::uint8_t>& raised) {
-  std::uint8_t* const here = &way[first];
-  const std::uint8_t* const limit = &limits[first];
-  const int length = way.box.size[0];
-  const int plane = way.box.stride(2);
-  for (bool rose = false;; rose = true) {
-    fill_with(raised.data(), 0, length, [=](int x) {
-      const std::uint8_t along = std::max(std::max(here[x - 1], here[x + 1]), here[x]);
-      const std::uint8_t beside =
-          std::max(std::max(here[x - length], here[x + length]), std::max(here[x - plane], here[x + plane]));
-      return std::min(limit[x], std::max(along, beside));
-    });
-    if (std::equal(raised.begin(), raised.end(), here)) return rose;
-    std::ranges::copy(raised, here);
-  }
-}
-
-/// For each cell, the darkest point of the brightest way there from white matter. `allowed` must leave the
-/// block's faces out.
-Levels brightest_way(const FlatHead& head, const Region& allowed) {
-  const Box& box = allowed.box;
-  Levels limits(box, 0);
-  Levels way(box, 0);
-  set_where(allowed, limits, [&](int i) { return static_cast<int>(way_levels * ramp(head.image[i], 0, 1)); });
-  for (Levels* const levels : {&limits, &way})
-    set_where(head.white & allowed, *levels, [](int) { return way_levels; });
-  const int rows = box.size[1];
-  std::vector<std::uint8_t> stale(rows * box.size[2], 1);
-  // It reads one plane beyond those that it writes.
-  const auto settle = [&](int first, int end) {
-    std::vector<std::uint8_t> raised(box.size[0]);
-    const int low = (first + 1) * rows;
-    const int high = (end - 1) * rows;
-    for (bool upwards = true, changed = true; std::exchange(changed, false); upwards = !upwards) {
-      for (int k = low; k < high; ++k) {
-        const int row = upwards ? k : low + high - 1 - k;
-        if (std::exchange(stale[row], 0) == 0 || !raise_row(way, limits, row * box.size[0], raised)) continue;
-        for (const int step : {-rows, -1, 1, rows}) stale[row + step] = 1;
-        changed = true;
-      }
-    }
-  };
-  in_growing_slabs(box.size[2], settle, [&](int first, int /*seam*/, int end) { settle(first, end); });
-  return way;
-}
-
 /// The core with the thin blades of white matter that run from it into the gyri.
 Region skeleton(const FlatHead& head) {
   const float darkest = head.grey + 0.6F * (1 - head.grey);
@@ -74,9 +22,14 @@ Region skeleton(const FlatHead& head) {
 }
 
 Volume<std::int32_t> preferences(const FlatHead& head) {
-  const Region near = dilated(head.core, reach_from_core_mm) & head.in_view;
-  const Levels way = brightest_way(head, near);
-  const Field away = distance_to(skeleton(head), 14);
+  Region near;
+  Volume<std::uint8_t> way;
+  Field away;
+  side_by_side({[&] {
+                  near = dilated(head.core, reach_from_core_mm) & head.in_view;
+                  way = brightest_way(head.image, head.white, near);
+                },
+                [&] { away = distance_to(skeleton(head), 14); }});
   const auto preference = [&](int i) {
     const float tissue = ramp(head.greyness(i), 0.3F, 0.7F);
     const float cortex = tissue * ramp(away[i], 8, 3);

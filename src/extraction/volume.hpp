@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "extraction/crew.hpp"
+#include "support/platform.hpp"
 #include "support/wide_vectors.hpp"
 
 namespace mixel::extraction {
@@ -70,6 +71,11 @@ struct Box {
 template <class T>
 struct Unfilled : std::allocator<T> {
   using std::allocator<T>::allocator;
+  T* allocate(std::size_t count) {
+    T* const memory = std::allocator<T>::allocate(count);
+    support::prefer_large_pages(memory, count * sizeof(T));
+    return memory;
+  }
   void construct(T* /*element*/) {}
 };
 

@@ -106,11 +106,13 @@ WhiteMatter find_white_matter(const Field& image, const Region& foreground) {
   const Field square = blurred(tabulate<float>(box, [&](int i) { return padded[i] * padded[i]; }), 1.0F / 3);
 
   // How even white matter is depends on the noise, so every level is tried, up to where all tissues merge.
-  WhiteMatter best;
-  for (const float variation : {0.025F, 0.035F, 0.05F, 0.07F, 0.1F}) {
-    const float limit = 1 + variation * variation;
+  constexpr std::array variations{0.025F, 0.035F, 0.05F, 0.07F, 0.1F};
+  std::array<WhiteMatter, variations.size()> found;
+  share_out(variations.size(), [&](int level) {
+    WhiteMatter& best = found[level];
+    const float limit = 1 + variations[level] * variations[level];
     const Region even = where(box, [&](int i) { return square[i] < limit * mean[i] * mean[i]; }) & tissue;
-    for (const Part& patch : components(even, 8)) {
+    for (const Part& patch : Parts(even).largest(8)) {
       const Coat coat = coat_of(patch, even, padded, mean);
       best.inverted_cm2 =
           std::max(best.inverted_cm2, coat_cm2(patch.cells, coat.brighter, coat.darker, coat.void_or_fat));
@@ -120,7 +122,10 @@ WhiteMatter find_white_matter(const Field& image, const Region& foreground) {
       best.cells = Region(box);
       add(patch, best.cells);
     }
-  }
+  });
+  const float inverted = std::ranges::max_element(found, {}, &WhiteMatter::inverted_cm2)->inverted_cm2;
+  WhiteMatter best = std::move(*std::ranges::max_element(found, {}, &WhiteMatter::coat_cm2));
+  best.inverted_cm2 = inverted;
   return best;
 }
 

@@ -23,7 +23,7 @@ constexpr int fraction_bits = 12;
 constexpr std::int64_t finest_step = one_voxel >> fraction_bits;
 
 constexpr double most_samples_per_axis = 16;
-constexpr std::size_t voxels_per_task = 1 << 16;
+constexpr std::size_t voxels_per_task = 1 << 13;
 
 /// A weighted sum of finite values, with their weight and that of the others.
 struct Blend {

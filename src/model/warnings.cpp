@@ -37,6 +37,13 @@ bool white_matter_is_outermost(const Result& result, const Layout& layout) {
   return wm > 20 && wm > 3 * csf && wm > gm / 3;
 }
 
+/// Looks from the middle first, where the brain is.
+bool appears(int label, const std::vector<std::uint8_t>& labels) {
+  const std::size_t half = labels.size() / 2;
+  return std::memchr(&labels[half], label, labels.size() - half) != nullptr ||
+         std::memchr(labels.data(), label, half) != nullptr;
+}
+
 }  // namespace
 
 std::vector<Notice> warnings_about(const Result& result, const Layout& layout) {
@@ -50,8 +57,7 @@ std::vector<Notice> warnings_about(const Result& result, const Layout& layout) {
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
     const TissueClass& tissue = result.classes[k];
     const double percent = 100 * tissue.volume_ml / mask_ml;
-    const bool appears = std::memchr(result.labels.data(), int(k + 1), result.labels.size()) != nullptr;
-    if (percent < empty_below_percent || !appears) {
+    if (percent < empty_below_percent || !appears(int(k + 1), result.labels)) {
       warnings.push_back({"empty_class", "class " + tissue.name +
                                              " is empty or nearly so; the image may hold fewer tissues"});
     } else if (result.classes.size() == plausible_shares.size()) {

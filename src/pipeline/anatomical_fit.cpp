@@ -154,7 +154,8 @@ class AnatomicalFit {
   /// few rounds they may be the last.
   int early_thinning() const {
     constexpr std::size_t plenty_of_blocks = 2000;
-    const bool may_thin = has_t1() && model_.iterations >= 2 * (first_rounds + anchored_rounds + settling_rounds);
+    const bool may_thin =
+        has_t1() && model_.iterations >= 2 * (first_rounds + anchored_rounds + settling_rounds);
     return may_thin && layout_.blocks.size() >= plenty_of_blocks ? 4 : 1;
   }
 
@@ -195,7 +196,7 @@ class AnatomicalFit {
   }
 
   void use_priors() {
-    if (lesions_) impose(*lesions_, layout_, priors_);
+    if (lesions_) impose(*lesions_, layout_, priors_, workers_);
     run_.em().use_atlas(priors_);
   }
 

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+
+#include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
 constexpr double patch_mm = 24;
+/// More than a head spans.
+constexpr int patches_across = 16;
 constexpr std::size_t fewest_in_patch = 12;
 
 /// The sulci of the template are too faint to be sure of, so CSF is taken in the ventricles.
@@ -15,39 +18,55 @@ bool near_ventricles(const image::Point& place) {
   return std::abs(place[0]) < 35 && place[1] > -55 && place[1] < 35 && place[2] > 0 && place[2] < 35;
 }
 
+int patch_of(const image::Point& place) {
+  const auto along = [&](int axis) {
+    return static_cast<int>(std::floor(place[axis] / patch_mm)) & (patches_across - 1);
+  };
+  return (along(2) * patches_across + along(1)) * patches_across + along(0);
+}
+
 }  // namespace
 
-std::vector<std::int8_t> sure_tissues(const Grid& cells, const Atlas& atlas,
-                                      const registration::Deformation& deformation,
-                                      const support::Workers& workers) {
+std::vector<SureCell> sure_tissues(const Grid& cells, const Atlas& atlas,
+                                   const registration::Deformation& deformation,
+                                   const support::Workers& workers) {
   constexpr std::array sure_above{0.8F, 0.75F, 0.85F};
+  // Around the brain, with room for the displacement.
+  const image::Point centre(0, -18, 8, 0);
+  const image::Point per_radius = image::Point(92, 112, 102, 1).inverse();
   const image::Trilinear parts(atlas.head[0].grid);
   const image::PointMap to_part(image::voxel_to_world(atlas.head[0].grid).inverse());
-  std::vector<std::int8_t> sure(cells.voxels(), -1);
+  const image::PointMap undisplaced(deformation.affine_to_subject().inverse());
+  std::vector<std::vector<SureCell>> of_planes(cells.size[2]);
   workers.for_each(cells.size[2], [&](std::size_t z) {
     image::for_each_in_plane(cells, z, [&](std::size_t i, const image::Vector& world) {
-      const image::Point place = deformation.to_atlas(image::point_of(world));
-      if ((place.abs() > image::Point(75, 110, 85, 1)).any()) return;
+      const image::Point in_world = image::point_of(world);
+      if (((undisplaced(in_world) - centre) * per_radius).square().sum() > 1) return;
+      const image::Point place = deformation.to_atlas(in_world);
+      const auto shares = [&](int at) {
+        return image::Point(atlas.head[0].values[at], atlas.head[1].values[at], atlas.head[2].values[at], 0);
+      };
+      const image::Point share = parts.blend(shares, to_part(place));
       for (int k = near_ventricles(place) ? 0 : 1; k < 3; ++k) {
-        if (parts.read(atlas.head[k].values.data(), to_part(place)) > sure_above[k]) sure[i] = k;
+        if (share[k] > sure_above[k])
+          of_planes[z].push_back({static_cast<std::uint32_t>(i), k, patch_of(in_world)});
       }
     });
   });
-  return sure;
+  return support::joined(of_planes);
 }
 
-TissueLevels tissue_levels(const image::Volume& cells, const std::vector<std::int8_t>& sure) {
+TissueLevels tissue_levels(const image::Volume& cells, const std::vector<SureCell>& sure) {
   using ByTissue = std::array<std::vector<float>, 3>;
   ByTissue all;
-  std::map<std::array<int, 3>, ByTissue> patches;
-  image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& place) {
-    if (sure[i] < 0 || std::isnan(cells.values[i])) return;
-    const Eigen::Array3i patch = (place.array() / patch_mm).floor().cast<int>();
-    all[sure[i]].push_back(cells.values[i]);
-    patches[{patch[0], patch[1], patch[2]}][sure[i]].push_back(cells.values[i]);
-  });
+  std::vector<ByTissue> patches(patches_across * patches_across * patches_across);
+  for (const auto& [index, tissue, patch] : sure) {
+    if (std::isnan(cells.values[index])) continue;
+    all[tissue].push_back(cells.values[index]);
+    patches[patch][tissue].push_back(cells.values[index]);
+  }
   std::vector<float> ratios;
-  for (const auto& [patch, values] : patches) {
+  for (const ByTissue& values : patches) {
     if (std::min(values[1].size(), values[2].size()) < fewest_in_patch) continue;
     ratios.push_back(image::quantile(values[1], 0.7) / std::max(image::quantile(values[2], 0.5), 1e-3F));
   }

@@ -19,12 +19,19 @@ struct TissueLevels {
   double gm_over_wm = 1;
 };
 
-/// For each cell of an overview, the tissue that the atlas is sure of, or -1.
-std::vector<std::int8_t> sure_tissues(const Grid& cells, const Atlas& atlas,
-                                      const registration::Deformation& deformation,
-                                      const support::Workers& workers);
+/// A cell of an overview whose tissue the atlas is sure of.
+struct SureCell {
+  std::uint32_t index;
+  int tissue;
+  /// Cells that lie near each other have the same.
+  int patch;
+};
 
-TissueLevels tissue_levels(const image::Volume& cells, const std::vector<std::int8_t>& sure);
+std::vector<SureCell> sure_tissues(const Grid& cells, const Atlas& atlas,
+                                   const registration::Deformation& deformation,
+                                   const support::Workers& workers);
+
+TissueLevels tissue_levels(const image::Volume& cells, const std::vector<SureCell>& sure);
 
 Contrast contrast_of(const TissueLevels& levels);
 

@@ -205,13 +205,15 @@ LesionMarks given_lesions(const ImageView& given, const model::Layout& layout,
   return marks;
 }
 
-void impose(const LesionMarks& marks, const model::Layout& layout,
-            const model::Packed<std::uint8_t>& priors) {
+void impose(const LesionMarks& marks, const model::Layout& layout, const model::Packed<std::uint8_t>& priors,
+            const support::Workers& workers) {
   constexpr int outside_nuclei = 64;
   // So low that only a voxel that nothing else explains joins a lesion.
   constexpr int if_plain = 4;
-  for (std::size_t strip = 0; strip < priors.strips(); ++strip)
-    std::fill_n(priors.strip(strip, Atlas::lesion), model::strip_voxels, 0);
+  workers.for_ranges(priors.strips(), 4096, [&](std::size_t first, std::size_t end) {
+    for (std::size_t strip = first; strip < end; ++strip)
+      std::fill_n(priors.strip(strip, Atlas::lesion), model::strip_voxels, 0);
+  });
   const auto make_white = [&](std::size_t index, int lesion_prior) {
     const auto [strip, lane] = strip_of(layout, index);
     if (strip == model::Layout::no_strip) return;

@@ -31,6 +31,7 @@ LesionMarks given_lesions(const ImageView& given, const model::Layout& layout,
                           const support::Workers& workers);
 
 /// Lets the model find lesions there and nowhere else.
-void impose(const LesionMarks& marks, const model::Layout& layout, const model::Packed<std::uint8_t>& priors);
+void impose(const LesionMarks& marks, const model::Layout& layout, const model::Packed<std::uint8_t>& priors,
+            const support::Workers& workers);
 
 }  // namespace mixel::pipeline

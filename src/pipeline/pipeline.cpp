@@ -37,7 +37,12 @@ class Analysis {
     bearings_.contrasts = {options.contrast.value_or(Contrast::t1)};
   }
 
+  Analysis(const Analysis&) = delete;
+  Analysis& operator=(const Analysis&) = delete;
+  ~Analysis() { guessing_.cancel(); }
+
   Result run() {
+    if (atlas_ != nullptr) guess_t1_mask();
     if (atlas_ != nullptr) place_atlas();
     if (atlas_ != nullptr) recognise_first();
     context_.timeline.end_stage("place");
@@ -61,6 +66,19 @@ class Analysis {
   }
 
  private:
+  /// Most images prove to be a T1, and the host can find its mask while a GPU places the atlas.
+  void guess_t1_mask() {
+    if (given_.mask || bearings_.contrasts[0] != Contrast::t1 || !context_.solver.leaves_host_idle()) return;
+    t1_mask_ = workers_.ahead([this] {
+      return extraction::mask_for(first_, options_.mask, Contrast::t1, {workers_.pool, guessing_});
+    });
+  }
+
+  BrainMask mask_by_intensity() {
+    if (t1_mask_.valid() && bearings_.contrasts[0] == Contrast::t1) return t1_mask_.get();
+    return extraction::mask_for(first_, options_.mask, bearings_.contrasts[0], workers_);
+  }
+
   void give_up_atlas(const std::string& cause) {
     subject_.notices.push_back(
         {"atlas_does_not_fit", "The atlas could not be used, because " + cause +
@@ -131,7 +149,7 @@ class Analysis {
     if (atlas_ != nullptr && must_extract && (bearings_.contrasts[0] != Contrast::t1 || !whole_head_))
       return extract_with_atlas();
     try {
-      BrainMask mask = extraction::mask_for(first_, options_.mask, bearings_.contrasts[0], workers_);
+      BrainMask mask = mask_by_intensity();
       if (atlas_ != nullptr && must_extract && (!mask.extracted || has_cut_tissue(mask)))
         return extract_with_atlas();
       subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
@@ -169,6 +187,7 @@ class Analysis {
   }
 
   void extract_with_atlas() {
+    guessing_.cancel();
     follow();
     std::vector<std::uint8_t> mask =
         extract_by_atlas(first_, bearings_.contrasts[0], *atlas_, bearings_.deformation, workers_);
@@ -233,8 +252,10 @@ class Analysis {
   bool followed_ = false;
   bool extracted_ = false;
   Placement placement_;
-  std::vector<std::int8_t> sure_;
+  std::vector<SureCell> sure_;
   Bearings bearings_;
+  const CancelToken guessing_ = workers_.cancel.child();
+  std::future<BrainMask> t1_mask_;
 };
 
 }  // namespace

@@ -65,21 +65,27 @@ struct ItemCost {
 class DeviceRegistration final : public Work {
  public:
   DeviceRegistration(Kernels& kernels, const support::Workers& workers)
-      : kernels_(kernels), on_(kernels.workspace), scheduler_(kernels.session, workers.cancel) {
+      : kernels_(kernels),
+        on_(kernels.workspace),
+        workers_(workers),
+        scheduler_(kernels.session, workers.cancel) {
     kernels.workspace.reserve(buffer_sizes(kernels.session), workers);
   }
 
   void set_points(const Points& points, const image::Volume& volume) override {
     points_ = points.places.size();
     size_ = size_of(volume.grid, 0);
-    const std::size_t padded = std::size_t{blocks_of(points_)} * ITEMS_PER_BLOCK;
-    columns_.assign((3 + FEATURES) * padded, 0);
-    for (int k = 0; k < 3 + FEATURES; ++k) {
-      const std::span column = std::span(columns_).subspan(k * padded, padded);
-      for (std::size_t i = 0; i < points_; ++i)
-        column[i] = k < 3 ? points.places[i][k] : points.features[i][k - 3];
-      upload(k < 3 ? PLACES + k * MOST_POINTS : POINT_FEATURES + (k - 3) * MOST_POINTS, column);
-    }
+    const std::size_t blocks = blocks_of(points_);
+    columns_.assign(blocks * POINT_COLUMNS * ITEMS_PER_BLOCK, 0);
+    workers_.for_ranges(points_, 8 * ITEMS_PER_BLOCK, [&](std::size_t first, std::size_t end) {
+      for (std::size_t i = first; i < end; ++i) {
+        float* const point =
+            &columns_[i / ITEMS_PER_BLOCK * POINT_COLUMNS * ITEMS_PER_BLOCK + i % ITEMS_PER_BLOCK];
+        for (int k = 0; k < POINT_COLUMNS; ++k)
+          point[k * ITEMS_PER_BLOCK] = k < 3 ? points.places[i][k] : points.features[i][k - 3];
+      }
+    });
+    upload(POINTS, columns_);
     upload(VOLUME, volume.values);
     scheduler_.finish();
   }
@@ -215,6 +221,7 @@ class DeviceRegistration final : public Work {
 
   Kernels& kernels_;
   const compute::Workspace& on_;
+  const support::Workers workers_;
   std::size_t points_ = 0;
   /// Their places and features, as the device has them.
   std::vector<float> columns_;

@@ -7,12 +7,25 @@
 
 namespace mixel::support {
 
+namespace {
+
+/// For about a microsecond, in a way that leaves the core to its other hardware thread.
+void idle() {
+#if defined(__x86_64__) && defined(__GNUC__)
+  for (int i = 0; i < 16; ++i) __builtin_ia32_pause();
+#else
+  std::this_thread::yield();
+#endif
+}
+
+}  // namespace
+
 unsigned useful_threads(unsigned cap) { return std::min(cap > 0 ? cap : usable_cores(), 16U); }
 
 struct ThreadPool::Job {
   const std::function<void(std::size_t)>& work;
   std::size_t count;
-  std::atomic<std::size_t> next = 0;
+  alignas(64) std::atomic<std::size_t> next = 0;
   std::exception_ptr failure;
 };
 
@@ -30,7 +43,7 @@ ThreadPool::~ThreadPool() { stop(); }
 template <class Ready>
 void ThreadPool::wait_until(std::condition_variable& signal, Ready ready) {
   const auto bedtime = std::chrono::steady_clock::now() + vigil_;
-  while (!ready() && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
+  while (!ready() && std::chrono::steady_clock::now() < bedtime) idle();
   if (ready()) return;
   std::unique_lock lock(mutex_);
   ++sleepers_;
@@ -53,14 +66,19 @@ void ThreadPool::stop() {
 
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
   Job job{work, count};
-  job_ = &job;
-  if (count > 1) {
+  const auto take = [](Desk& desk) { return !desk.taken.exchange(true); };
+  const auto desk = count > 1 && !helpers_.empty() ? std::ranges::find_if(desks_, take) : desks_.end();
+  if (desk != desks_.end()) {
+    desk->job = &job;
     ++posts_;
     wake(posted_);
   }
   drain(job);
-  job_ = nullptr;
-  wait_until(drained_, [this] { return busy_ == 0; });
+  if (desk != desks_.end()) {
+    desk->job = nullptr;
+    wait_until(drained_, [&] { return desk->busy == 0; });
+    desk->taken = false;
+  }
   if (job.failure) std::rethrow_exception(job.failure);
 }
 
@@ -69,9 +87,12 @@ void ThreadPool::help() {
     wait_until(posted_, [&] { return stopping_ || posts_ != seen; });
     if (stopping_) return;
     seen = posts_;
-    ++busy_;
-    if (Job* const job = job_) drain(*job);
-    if (--busy_ == 0) wake(drained_);
+    for (Desk& desk : desks_) {
+      if (desk.job == nullptr) continue;
+      ++desk.busy;
+      if (Job* const job = desk.job) drain(*job);
+      if (--desk.busy == 0) wake(drained_);
+    }
   }
 }
 

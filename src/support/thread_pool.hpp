@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -31,11 +32,18 @@ class ThreadPool {
   std::size_t size() const { return helpers_.size() + 1; }
 
   /// Calls `work(i)` for each i below `count`. An exception stops the items not yet begun and is rethrown
-  /// here. One call at a time.
+  /// here. Several threads may call it at once, and so may `work`.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
  private:
   struct Job;
+  /// Where a job is offered to the helpers. On a cache line of its own.
+  struct alignas(64) Desk {
+    std::atomic<bool> taken = false;
+    std::atomic<Job*> job = nullptr;
+    /// The helpers that may have seen the job.
+    std::atomic<unsigned> busy = 0;
+  };
 
   void help();
   void drain(Job& job);
@@ -48,10 +56,8 @@ class ThreadPool {
   std::mutex mutex_;
   std::condition_variable posted_;
   std::condition_variable drained_;
-  std::atomic<Job*> job_ = nullptr;
+  std::array<Desk, 8> desks_;
   std::atomic<std::size_t> posts_ = 0;
-  /// The helpers that may have seen the job.
-  std::atomic<unsigned> busy_ = 0;
   std::atomic<unsigned> sleepers_ = 0;
   std::atomic<bool> stopping_ = false;
   std::vector<std::thread> helpers_;

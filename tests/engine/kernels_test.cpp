@@ -154,6 +154,7 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
     engine::Kernels kernels(session, shape,
                             GetParam().variant.value_or(compute::default_variant(session.info())));
     compute::Workspace workspace(session);
+    const compute::Ferry ferry(session);
     std::mt19937 random(3);
     std::vector<std::uint8_t> found_labels;
     std::vector<std::uint8_t> expected_labels;
@@ -162,7 +163,7 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
       const RandomSubject subject(random);
       const model::Brain brain =
           model::gather_brain(subject.input_for(shape), {.classes = shape.model.tissues()}, {pool});
-      engine::DeviceWork device(session, workspace, kernels, brain, true, {pool});
+      engine::DeviceWork device(session, workspace, ferry, kernels, brain, true, {pool});
       const auto reference = model::reference_work(brain, shape.model, true, {});
       expect_same_passes(device, *reference, brain, shape, random);
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "extraction/bias.hpp"
+#include "extraction/brightest_way.hpp"
 #include "extraction/min_cut.hpp"
 #include "extraction/morphology.hpp"
 #include "extraction/quantiles.hpp"
@@ -130,6 +131,22 @@ TEST(Morphology, JoinsWhatRepeatedGrowingReaches) {
   }
 }
 
+TEST(BrightestWay, IsAsBrightAsTheLevelAtWhichACellJoinsTheStarts) {
+  std::mt19937 random(13);
+  // Long enough for ways that only the flood finds.
+  const Box box{{}, {90, 8, 7}};
+  const Field image = tabulate<float>(box, [&](int) { return (random() % way_levels + 0.5) / way_levels; });
+  const Region allowed = reframed(Region(box.grown(-1), true), box);
+  const Region starts = region_of(box, {box.index({2, 3, 3})});
+  const Volume<std::uint8_t> way = brightest_way(image, starts, allowed);
+  EXPECT_GT(way[box.index({88, 3, 3})] + way[box.index({88, 4, 3})], 0);
+  for (int level = 1; level <= way_levels; ++level) {
+    const Region lit = allowed & where(box, [&](int i) { return way_levels * image[i] >= float(level); });
+    EXPECT_EQ(where(box, [&](int i) { return way[i] >= level; }), connected_to(lit | starts, starts))
+        << level;
+  }
+}
+
 TEST(Quantiles, AreThoseOfTheRegionAlone) {
   const Box box{{}, {100, 10, 10}};
   const Field rising = tabulate<float>(box, [](int i) { return i / 5000.0; });
@@ -169,7 +186,7 @@ TEST(Morphology, FillsOnlyWhatIsShutIn) {
 
 TEST(Morphology, PartsDoNotJoinAcrossTheEndsOfRows) {
   const Region region = region_of({{}, {4, 2, 1}}, {3, 4, 5});
-  EXPECT_THAT(components(region),
+  EXPECT_THAT(Parts(region).largest(),
               testing::ElementsAre(testing::Field(&Part::cells, 2), testing::Field(&Part::cells, 1)));
   EXPECT_EQ(largest_component(region), region_of(region.box, {4, 5}));
 }

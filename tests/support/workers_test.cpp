@@ -24,6 +24,22 @@ TEST(Workers, VisitEveryItemOnceOnAPoolThatIsReused) {
   }
 }
 
+TEST(Workers, ServeSeveralCallersAndCallsWithinCalls) {
+  for (const std::chrono::microseconds vigil : {std::chrono::microseconds(), brief_vigil}) {
+    ThreadPool pool(4, vigil);
+    const Workers workers{pool};
+    // Deeper than the pool has room for.
+    const std::function<int(int)> leaves = [&](int depth) {
+      std::atomic<int> found = depth == 0 ? 1 : 0;
+      workers.for_each(depth == 0 ? 0 : 2, [&](std::size_t) { found += leaves(depth - 1); });
+      return found.load();
+    };
+    auto other = workers.ahead([&] { return leaves(9); });
+    EXPECT_EQ(leaves(10), 1024);
+    EXPECT_EQ(other.get(), 512);
+  }
+}
+
 TEST(Workers, PassOnAnExceptionAndStayUsable) {
   ThreadPool pool(4);
   const auto fail_at_ten = [](std::size_t i) {
