@@ -1,8 +1,14 @@
-// Prints the programs of segmentation and registration that check-kernels compiles, one a line: the defines,
-// then the files.
+// list_programs [--all]
+// Prints the programs of segmentation and registration for check-kernels, one a line: who may build it, the
+// defines, and the files. With --all, every variant that `mixel tune` may try on a card is among them.
+//   cards     any old card
+//   vendors   a card, but not under Mesa's Clover
+//   clover    a card under Clover, where a failed build can end the process
+//   cpus      no card
 
 #include <algorithm>
 #include <iostream>
+#include <string_view>
 
 #include "engine/kernels.hpp"
 #include "engine/wider_model.hpp"
@@ -12,39 +18,68 @@
 namespace {
 
 using namespace mixel;
+using compute::KernelVariant;
 
-void print_source(const device::ProgramSource& source) {
+const DeviceInfo card{
+    .type = DeviceInfo::Type::gpu, .max_group_size = 256, .local_memory_bytes = 32 << 10, .has_images = true};
+
+void print_source(const char* builders, const device::ProgramSource& source) {
+  std::cout << builders << ' ';
   for (const auto& [name, value] : source.defines) std::cout << name << '=' << value << ' ';
   for (const std::string& file : source.files) std::cout << file << ' ';
   std::cout << '\n';
 }
 
-void print_program(const engine::ModelShape& shape, const compute::KernelVariant& variant) {
-  print_source(engine::program_source(shape, variant));
+void print_program(const char* builders, const engine::ModelShape& shape, const KernelVariant& variant) {
+  print_source(builders, engine::program_source(shape, variant));
+}
+
+std::vector<KernelVariant> clover_variants() {
+  DeviceInfo on_clover = card;
+  on_clover.platform = "Clover";
+  on_clover.has_images = false;
+  return compute::tunable_variants(on_clover);
+}
+
+void print_models(bool all) {
+  const KernelVariant usual = compute::default_variant(card);
+  const model::Description anatomical = pipeline::anatomical_model({});
+  for (const engine::ModelShape& shape : {engine::ModelShape{},
+                                          {model::tissue_chain(8, true), 4, 26},
+                                          {model::tissue_chain(8), 2, 18},
+                                          {model::tissue_chain(2), 3, 6},
+                                          {testing::wider_model(), 2},
+                                          {anatomical, 2}}) {
+    print_program("cards", shape, usual);
+    // A tuned variant serves every model.
+    for (const KernelVariant& variant : clover_variants()) {
+      if (all && variant != usual) print_program("clover", shape, variant);
+    }
+  }
+  for (int channels = 1; all && channels <= 4; ++channels) {
+    print_program("clover", {anatomical, channels, 26}, usual);
+    for (int classes = 2; classes <= 8; ++classes)
+      print_program("clover", {model::tissue_chain(classes), channels}, usual);
+  }
+}
+
+void print_variants(bool all) {
+  const engine::ModelShape tuned{pipeline::anatomical_model({})};
+  const std::vector<KernelVariant> on_clover = clover_variants();
+  for (const KernelVariant& variant : compute::tunable_variants(card)) {
+    if (!all && variant.group_size() != compute::default_variant(card).group_size()) continue;
+    print_program(std::ranges::count(on_clover, variant) > 0 ? "cards" : "vendors", tuned, variant);
+  }
+  print_program("cpus", tuned, compute::default_variant({.type = DeviceInfo::Type::cpu}));
 }
 
 }  // namespace
 
-int main() {
-  const DeviceInfo card{.type = DeviceInfo::Type::gpu,
-                        .max_group_size = 256,
-                        .local_memory_bytes = 32 << 10,
-                        .has_images = true};
-  const compute::KernelVariant usual = compute::default_variant(card);
-  print_program({model::tissue_chain(8, true), 4, 26}, usual);
-  print_program({model::tissue_chain(6, true), 4, 26}, usual);
-  print_program({model::tissue_chain(8), 1, 18}, usual);
-  print_program({model::tissue_chain(2), 3, 6}, usual);
-  print_program({testing::wider_model(), 2}, usual);
-  const model::Description anatomical = pipeline::anatomical_model({});
-  for (const int channels : {1, 2}) print_program({anatomical, channels}, usual);
-  // Each has its own way to tell that the atlas rules a class out.
-  for (const int lanes : {4, 16}) print_program({anatomical}, {.lanes = lanes, .rows = 1});
-  for (const std::size_t group_size : {1, 64, 256}) print_source(registration::program_source(group_size));
-
-  // Each vector width and way of reading, in the CPU's shape (one row) and in the GPU's.
-  for (const compute::KernelVariant& variant : compute::possible_variants(card)) {
-    if (variant.rows == 1 || variant.rows == std::min(usual.rows * variant.lanes, 64))
-      print_program({}, variant);
-  }
+int main(int argc, char** argv) {
+  const bool all = argc > 1 && std::string_view(argv[1]) == "--all";
+  print_models(all);
+  print_variants(all);
+  print_source("cpus", registration::program_source(1));
+  for (const std::size_t group_size : {64, 256})
+    print_source("cards", registration::program_source(group_size));
 }
