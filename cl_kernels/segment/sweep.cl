@@ -15,6 +15,15 @@ INLINE floatv load_corrected(__global const float* filtered, __global const floa
   return intensity[0];
 }
 
+// For Cayman, LLVM would load every class's parameters before the loop over strips, and then hang for lack of
+// registers. So there their address seems to change with the strip.
+INLINE __constant Round* read_anew(__constant Round* model, uint strip) {
+#ifdef __R600__
+  model += strip >> 31;
+#endif
+  return model;
+}
+
 KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   __local float scratch[SCRATCH_FLOATS];
   __local float tile[TILE_FLOATS];
@@ -27,6 +36,7 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   const bool visited = block.index % (uint)model->thinning == 0;
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
+    model = read_anew(model, strip);
     if (!visited) {
       FOR_EACH_AXIS(a) ALIGNED(float, new_state + site.dense + a * map_stride(slab)) = 0.0f;
       continue;
@@ -81,6 +91,7 @@ KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __glob
 
   FOR_EACH_STRIP(strip, block) {
     const Site site = site_at(strips, slab, block, strip);
+    model = read_anew(model, strip);
     floatv correction[CHANNELS], intensity[CHANNELS], shares[COMPONENTS];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
     MeanField neighbours;
