@@ -32,14 +32,15 @@ INLINE void place(const floatv* intensity, __constant ClassDensity* density, boo
   UNROLLED for (int i = 1; i < CHANNELS; ++i)* distance_squared += squared(whitened[i]);
 }
 
-// `intensity` is corrected for bias. Where `marker` is 0, outside the mask, so is every probability.
+// `intensity` is corrected for bias. Where `marker` is 0, outside the mask, so is every probability. Without
+// `further`, an atlas's main tissues alone are possible.
 INLINE void e_step(const floatv* intensity, floatv marker, const MeanField* neighbours,
-                   __global const StoredPrior* priors, Site site, __constant Round* model,
+                   __global const StoredPrior* priors, Site site, __constant Round* model, bool further,
                    Posterior* posterior) {
   floatv within[CHANNELS];
   UNROLLED for (int c = 0; c < CHANNELS; ++c) within[c] =
       bounded(intensity[c], model->low[c], model->high[c]);
-  load_priors(priors, site, model, &posterior->priors);
+  load_priors(priors, site, model, further, &posterior->priors);
 
   const floatv pull = model->smoothing * neighbours->weight;
   floatv logs[CLASSES];

@@ -69,11 +69,15 @@ INLINE floatv neighbour_state(States states, TEXTURE texture, int dx, int dy, in
   if (get_image_width(texture) > 1)
     return read_imagef(texture, zero_border, states.texel + (int4)(dx, dy, dz, 0)).x;
 #endif
+#if TILED_NEIGHBOURS
   return LOAD(states.here + (dz * states.plane + dy * states.row + dx));
+#else
+  return FLOATS_AT(states.here + (dz * states.plane + dy * states.row + dx));
+#endif
 }
 
 INLINE floatv stored_state(States states, int axis, int dx, int dy, int dz) {
-  return LOAD(states.stored + (axis * map_stride(states.slab) + offset_of(states.slab, dx, dy, dz)));
+  return FLOATS_AT(states.stored + (axis * map_stride(states.slab) + offset_of(states.slab, dx, dy, dz)));
 }
 
 typedef struct {

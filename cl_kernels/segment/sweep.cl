@@ -24,6 +24,21 @@ INLINE __constant Round* read_anew(__constant Round* model, uint strip) {
   return model;
 }
 
+INLINE void update_strip(const floatv* intensity, floatv marker, const MeanField* neighbours,
+                         __global const StoredPrior* priors, Site site, __constant Round* model, bool further,
+                         States states, __global float* new_state, floatv* sums) {
+  Posterior posterior;
+  floatv fractions[COMPONENTS];
+  e_step(intensity, marker, neighbours, priors, site, model, further, &posterior);
+  deal_to_components(&posterior, model, false, fractions);
+  add_to_tissues(fractions);
+  FOR_EACH_AXIS(a) {
+    ALIGNED(float, new_state + site.dense + a * map_stride(states.slab)) =
+        where_inside(marker, next_state(fractions, states, a, model));
+  }
+  add_moments(intensity, &posterior, neighbours, model, sums);
+}
+
 KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   __local float scratch[SCRATCH_FLOATS];
   __local float tile[TILE_FLOATS];
@@ -44,20 +59,18 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
     fetch_next_column(state + site.dense + plane_stride(slab));
     fetch_next_column(state + site.dense + STRIP);
     fetch_next_column(new_state + site.dense);
-    floatv correction[CHANNELS], intensity[CHANNELS], fractions[COMPONENTS];
+    floatv correction[CHANNELS], intensity[CHANNELS];
     const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
     const States states = states_around(state, tile, slab, block, site);
     MeanField neighbours;
     mean_field(states, texture, model, &neighbours);
-    Posterior posterior;
-    e_step(intensity, marker, &neighbours, priors, site, model, &posterior);
-    deal_to_components(&posterior, model, false, fractions);
-    add_to_tissues(fractions);
-    FOR_EACH_AXIS(a) {
-      ALIGNED(float, new_state + site.dense + a * map_stride(slab)) =
-          where_inside(marker, next_state(fractions, states, a, model));
-    }
-    add_moments(intensity, &posterior, &neighbours, model, sums);
+#if PRIORS == ATLAS_PRIORS && LANES == STRIP
+    // Most strips hold the main tissues alone, and a CPU is far quicker with code that knows it.
+    if (!has_further_classes(priors, site, model))
+      update_strip(intensity, marker, &neighbours, priors, site, model, false, states, new_state, sums);
+    else
+#endif
+      update_strip(intensity, marker, &neighbours, priors, site, model, true, states, new_state, sums);
   }
   store_block_sums(sums, block, scratch, block_sums);
 }
@@ -97,7 +110,7 @@ KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __glob
     MeanField neighbours;
     mean_field(states_around(state, tile, slab, block, site), texture, model, &neighbours);
     Posterior posterior;
-    e_step(intensity, marker, &neighbours, priors, site, model, &posterior);
+    e_step(intensity, marker, &neighbours, priors, site, model, true, &posterior);
 
     deal_to_components(&posterior, model, false, shares);
     UNROLLED for (int k = 0; k < PARTS; ++k) {

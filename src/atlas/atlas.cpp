@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <span>
 
 #include "image/resample.hpp"
 #include "mixel/error.hpp"
+#include "support/large_vector.hpp"
 #include "support/thread_pool.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace mixel {
 namespace {
@@ -22,8 +26,9 @@ Bytes bytes_on(const Grid& grid, const AtlasParts& parts, const std::string& nam
   if (!map.grid.orientation)
     throw InputError("bad_atlas", "The atlas's map '" + name + "' has no orientation.");
   if (map.type == ScalarType::uint8 && image::same_grid(map.grid, grid)) {
-    const auto* first = static_cast<const std::uint8_t*>(map.data);
-    return {first, first + grid.voxels()};
+    Bytes bytes = support::large_vector<std::uint8_t>(grid.voxels());
+    std::copy_n(static_cast<const std::uint8_t*>(map.data), bytes.size(), bytes.begin());
+    return bytes;
   }
   support::ThreadPool alone(1);
   const std::vector<float> values =
@@ -39,40 +44,54 @@ Bytes bytes_on(const Grid& grid, const AtlasParts& parts, const std::string& nam
 }
 
 image::Volume floats_on(const Grid& grid, const AtlasParts& parts, const std::string& name, float unit) {
-  image::Volume volume{grid, std::vector<float>(grid.voxels())};
+  image::Volume volume{grid, support::large_vector<float>(grid.voxels())};
   std::ranges::transform(bytes_on(grid, parts, name), volume.values.begin(),
                          [unit](std::uint8_t byte) { return byte / unit; });
   return volume;
+}
+
+MIXEL_WIDE_VECTORS void interleave(const std::uint8_t* __restrict maps, std::span<const float> tissues,
+                                   Atlas::Priors* __restrict priors) {
+  for (std::size_t i = 0; i < tissues.size(); ++i) {
+    Atlas::Priors here{};
+    for (int k = 0; k < Atlas::prior_count; ++k) here[k] = maps[k * tissues.size() + i];
+    // Whatever the atlas says, some class must be possible.
+    here[Atlas::csf] = std::max<std::uint8_t>(here[Atlas::csf], 1);
+    const int shade = std::min(static_cast<int>(255 * tissues[i]), 2 * 255);
+    for (int k = 0; k < 3; ++k) here[Atlas::prior_count + k] = std::max(255 - std::abs(shade - 255 * k), 0);
+    for (std::size_t k = 0; k < here.size(); ++k) priors[i][k] = here[k];
+  }
 }
 
 void add_priors(const AtlasParts& parts, Atlas& atlas) {
   constexpr std::array names{"csf",      "gm",      "wm",     "thalamus", "putamen",
                              "pallidum", "caudate", "lesion", "stem",     "wall"};
   static_assert(names.size() == Atlas::prior_count);
-  std::array<Bytes, Atlas::prior_count> maps;
+  const std::size_t cells = atlas.tissues.values.size();
+  // One after another, and then transposed.
+  Bytes maps = support::large_vector<std::uint8_t>(Atlas::prior_count * cells);
   for (int k = 0; k < Atlas::prior_count; ++k)
-    maps[k] = bytes_on(atlas.tissues.grid, parts, std::string("prior_") + names[k]);
-  atlas.priors.reserve(maps[0].size());
-  for (std::size_t i = 0; i < maps[0].size(); ++i) {
-    Atlas::Priors here{};
-    for (int k = 0; k < Atlas::prior_count; ++k) here[k] = maps[k][i];
-    // Whatever the atlas says, some class must be possible.
-    here[Atlas::csf] = std::max<std::uint8_t>(here[Atlas::csf], 1);
-    for (int k = 0; k < 3; ++k)
-      here[Atlas::prior_count + k] =
-          255 * std::max(1 - std::abs(std::min(atlas.tissues.values[i], 2.0F) - float(k)), 0.0F);
-    atlas.priors.push_back(here);
-  }
+    std::ranges::copy(bytes_on(atlas.tissues.grid, parts, std::string("prior_") + names[k]),
+                      &maps[k * cells]);
+  atlas.priors = support::large_vector<Atlas::Priors>(cells);
+  interleave(maps.data(), atlas.tissues.values, atlas.priors.data());
 }
 
 void add_territories(const AtlasParts& parts, Atlas& atlas) {
   for (int k = 0; const std::string name : {"regions_csf", "regions_gm", "regions_wm"}) {
     const Bytes& map = atlas.territories[k++] =
         bytes_on(atlas.region_grid, parts, name, image::Interpolation::nearest);
-    std::array<bool, 256> present{};
-    for (const std::uint8_t region : map) present[region] = true;
-    for (std::size_t region = 0; region < present.size(); ++region) {
-      if (!present[region] || atlas.regions.codes[region][0].structure != 0) continue;
+    // Not std::minmax_element, which does not vectorise.
+    std::uint8_t lowest = 255;
+    std::uint8_t highest = 0;
+    for (const std::uint8_t region : map) {
+      lowest = std::min(lowest, region);
+      highest = std::max(highest, region);
+    }
+    for (int region = lowest; region <= highest; ++region) {
+      if (atlas.regions.codes[region][0].structure != 0 ||
+          std::memchr(map.data(), region, map.size()) == nullptr)
+        continue;
       throw InputError("bad_atlas",
                        "The atlas's map '" + name + "' holds " + std::to_string(region) +
                            ", which is no region of regions.tsv. Regions must fill the whole map.");

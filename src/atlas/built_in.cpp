@@ -4,6 +4,7 @@
 #include "atlas/atlas.hpp"
 #include "mixel/error.hpp"
 #include "support/embedded_files.hpp"
+#include "support/large_vector.hpp"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -33,7 +34,9 @@ void gunzip(std::string_view packed, std::vector<std::uint8_t>& bytes) {
                   .next_out = bytes.data(),
                   .avail_out = static_cast<uInt>(bytes.size())};
   constexpr int gzip_window = 16 + MAX_WBITS;
-  const bool whole = inflateInit2(&stream, gzip_window) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+  // These bytes are the program's own, so their checksum would only cost time.
+  const bool whole = inflateInit2(&stream, gzip_window) == Z_OK && inflateValidate(&stream, 0) == Z_OK &&
+                     inflate(&stream, Z_FINISH) == Z_STREAM_END;
   inflateEnd(&stream);
   if (!whole) throw Error("The built-in atlas cannot be unpacked.");
 }
@@ -53,7 +56,7 @@ ImageView view_of(const std::vector<std::uint8_t>& nifti) {
 }
 
 std::shared_ptr<const Atlas> unpack_built_in() {
-  std::vector<std::uint8_t> latest;
+  auto latest = support::large_vector<std::uint8_t>(6 << 20);
   const auto map = [&](const std::string& name) {
     gunzip(embedded(name + ".nii.gz"), latest);
     return view_of(latest);

@@ -67,12 +67,16 @@ VoxelMap misfit_map(const Evidence& evidence, const Samples& samples) {
             }
             const Eigen::Array2f* const in_cells = counts.get().data();
             const image::Point per_voxel = image::Point(cell[0], cell[1], cell[2], 1).inverse();
-            for (std::size_t i = first; i < first + count; ++i, ++out) {
-              if (*out == 0) continue;
-              const image::Point voxel =
-                  image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
-              const Eigen::Array2f sum = around.read(in_cells, (voxel + 0.5F) * per_voxel + 0.5F);
-              *out = sum[0] / std::max(sum[1], fewest);
+            for (std::size_t row = first / size[0]; row * size[0] < first + count; ++row) {
+              const image::Point start =
+                  image::point_of(std::array<std::size_t, 3>{0, row % size[1], row / size[1]}) + 0.5F;
+              for (std::size_t i = std::max(row * size[0], first);
+                   i < std::min((row + 1) * size[0], first + count); ++i, ++out) {
+                if (*out == 0) continue;
+                const image::Point voxel = start + image::Point(float(i - row * size[0]), 0, 0, 0);
+                const Eigen::Array2f sum = around.read(in_cells, voxel * per_voxel + 0.5F);
+                *out = sum[0] / std::max(sum[1], fewest);
+              }
             }
           }};
 }

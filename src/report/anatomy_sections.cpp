@@ -11,6 +11,7 @@
 #include "report/html.hpp"
 #include "report/outline.hpp"
 #include "report/picture.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::report {
 namespace {
@@ -49,17 +50,19 @@ std::string structure_layers(const Slice& slice, const Anatomy& anatomy, const C
 std::string deep_rows(const Album& album, const Anatomy& anatomy) {
   // FreeSurfer's codes: thalamus, caudate, putamen, pallidum, hippocampus, amygdala and accumbens.
   const auto is_deep = [](std::uint8_t code) {
-    return (code >= 10 && code <= 13) || code == 17 || code == 18 || code == 26 ||
-           (code >= 49 && code <= 54) || code == 58;
+    // Without branches, so that it vectorises.
+    const auto among = [code](std::uint8_t first, std::uint8_t count) {
+      return std::uint8_t(code - first) < count ? 1 : 0;
+    };
+    return among(10, 4) | among(17, 2) | among(26, 1) | among(49, 6) | among(58, 1);
   };
-  if (std::ranges::none_of(anatomy.structures,
-                           [&](const Structure& one) { return is_deep(one.code) && one.volume_ml > 0; })) {
+  if (std::ranges::none_of(anatomy.structures, [&](const Structure& one) {
+        return is_deep(one.code) != 0 && one.volume_ml > 0;
+      })) {
     return {};
   }
-  std::array<std::uint8_t, 256> wanted{};
-  for (int code = 0; code < 256; ++code) wanted[code] = is_deep(code);
-  std::vector<std::uint8_t> deep(anatomy.labels.size());
-  std::ranges::transform(anatomy.labels, deep.begin(), [&](std::uint8_t code) { return wanted[code]; });
+  auto deep = support::large_vector<std::uint8_t>(anatomy.labels.size());
+  std::ranges::transform(anatomy.labels, deep.begin(), is_deep);
   const Slicer slicer(album.run.geometry, deep);
 
   // Cortex, white matter and the CSF around them would hide the rest.

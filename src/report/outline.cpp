@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstring>
 
 namespace mixel::report {
 namespace {
@@ -104,9 +105,13 @@ std::string outline_path(const std::vector<std::uint8_t>& labels, int width, int
     for (int x = 0; x < width; ++x) to[x] = from[x] >= level ? inside : outside;
   }
   PathWriter path;
-  const std::uint8_t* cell = cells.data();
-  for (int i = pitch; i < (height + 1) * pitch; ++i) {
-    if (cell[i] == inside && cell[i - pitch] == outside) trace_outline(cells, pitch, i, path);
+  const std::uint8_t* const cell = cells.data();
+  const std::uint8_t* const end = cell + cells.size();
+  for (const std::uint8_t* at = cell; at != end; ++at) {
+    if (*at == outside) at = static_cast<const std::uint8_t*>(std::memchr(at, inside, end - at));
+    if (at == nullptr) break;
+    if (*at == inside && at[-pitch] == outside)
+      trace_outline(cells, pitch, static_cast<int>(at - cell), path);
   }
   return path.take();
 }

@@ -59,9 +59,15 @@ std::array<Extent, 3> labelled_box(const Grid& grid, const std::vector<std::uint
 
 std::vector<float> gather(const Slice& slice, const VoxelMap& map, const std::vector<std::uint8_t>& wanted) {
   std::vector<float> pixels(wanted.size());
+  // Each read has its price, so a row that lies along the map's is read whole.
+  const std::ptrdiff_t step = std::abs(slice.column_step);
+  std::vector<float> row(step <= 4 ? (slice.width - 1) * step + 1 : 0);
   for (int y = 0, i = 0; y < slice.height; ++y) {
+    const auto first = std::min(slice.voxel(0, y), slice.voxel(slice.width - 1, y));
+    if (!row.empty()) map.read(first, row.size(), row.data());
     for (int x = 0; x < slice.width; ++x, ++i) {
-      if (wanted[i] != 0) map.read(slice.voxel(x, y), 1, &pixels[i]);
+      if (wanted[i] != 0 && row.empty()) map.read(slice.voxel(x, y), 1, &pixels[i]);
+      if (wanted[i] != 0 && !row.empty()) pixels[i] = row[slice.voxel(x, y) - first];
     }
   }
   return pixels;

@@ -43,7 +43,7 @@ std::vector<Pixel> gather(const Slice& slice, const Voxel* voxels, const Convert
   return pixels;
 }
 
-/// The same of a map, which is read only where `wanted` is not 0. The other pixels are 0.
+/// The same of a map, where `wanted` is not 0. The other pixels are 0.
 std::vector<float> gather(const Slice& slice, const VoxelMap& map, const std::vector<std::uint8_t>& wanted);
 
 /// Cuts slices through the labelled part of a volume, along the voxel axes that lie nearest to the

@@ -9,13 +9,16 @@ namespace mixel::support {
 
 namespace {
 
-/// For about a microsecond, in a way that leaves the core to its other hardware thread.
-void idle() {
+/// Yielding all the time would slow the core's other hardware thread.
+template <class Ready>
+void idle(Ready ready) {
 #if defined(__x86_64__) && defined(__GNUC__)
-  for (int i = 0; i < 16; ++i) __builtin_ia32_pause();
-#else
-  std::this_thread::yield();
+  for (int i = 0; i < 256; ++i) {
+    if (ready()) return;
+    __builtin_ia32_pause();
+  }
 #endif
+  if (!ready()) std::this_thread::yield();
 }
 
 }  // namespace
@@ -43,7 +46,7 @@ ThreadPool::~ThreadPool() { stop(); }
 template <class Ready>
 void ThreadPool::wait_until(std::condition_variable& signal, Ready ready) {
   const auto bedtime = std::chrono::steady_clock::now() + vigil_;
-  while (!ready() && std::chrono::steady_clock::now() < bedtime) idle();
+  while (!ready() && std::chrono::steady_clock::now() < bedtime) idle(ready);
   if (ready()) return;
   std::unique_lock lock(mutex_);
   ++sleepers_;
