@@ -28,9 +28,14 @@ Buffer::Buffer(std::shared_ptr<MemoryAccount> account, _cl_context* context, std
                            pages->get(), &status);
   if (status == CL_SUCCESS && in_host_pages) {
     // The driver may hold a buffer past its release.
-    status = clSetMemObjectDestructorCallback(handle_, free_pages, pages.get());
-    if (status == CL_SUCCESS) std::ignore = pages.release();
-    if (status != CL_SUCCESS) clReleaseMemObject(handle_);
+    if (clSetMemObjectDestructorCallback(handle_, free_pages, pages.get()) == CL_SUCCESS) {
+      std::ignore = pages.release();
+    } else {
+      // Wine has no callbacks, so there the driver must own the memory.
+      clReleaseMemObject(handle_);
+      host_pages_ = {};
+      handle_ = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    }
   }
   if (status != CL_SUCCESS) {
     account_->give_back(bytes);
