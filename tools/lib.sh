@@ -12,11 +12,15 @@ build_jobs() {
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((memory < 1 ? 1 : memory < cores ? memory : cores))}"
 }
 
+packages_in() {
+  grep -v -e '^#' -e '^$' "tools/packages/$1.txt"
+}
+
 # install_packages LIST...: installs what is missing from those lists in tools/packages/.
 install_packages() {
   local list package wanted=() missing=() as_root=()
   for list in "$@"; do
-    mapfile -t -O "${#wanted[@]}" wanted < <(grep -v -e '^#' -e '^$' "tools/packages/$list.txt")
+    mapfile -t -O "${#wanted[@]}" wanted < <(packages_in "$list")
   done
   if ! command -v apt-get >/dev/null; then
     echo "This system has no apt. Make sure that it has these packages (Debian's names): ${wanted[*]}" >&2
@@ -42,35 +46,19 @@ python_environment() {
   build/venv/bin/pip install --quiet --no-compile --disable-pip-version-check --requirement tools/packages/pypi.txt
 }
 
-# copy_licence_of FILE FOLDER: that of the Debian package which owns the file.
-copy_licence_of() {
-  local package
-  # dpkg may know a file in /usr/lib as one in /lib.
-  package=$(dpkg-query -S "*$(realpath "$1" | sed 's,^/usr,,')" | sed -n '1s/[:,].*//p') || {
-    echo "No Debian package owns $1: add its licence to $2 yourself." >&2
-    return
-  }
-  install -D -m 644 "/usr/share/doc/$package/copyright" "$2/$package"
-}
-
-# copy_header_licences FOLDER: of the libraries that are compiled into the programs.
-copy_header_licences() {
-  local header
-  for header in /usr/include/{boost/version.hpp,CL/opencl.hpp,eigen3/Eigen/Core,nlohmann/json.hpp}; do
-    copy_licence_of "$header" "$1"
-  done
-}
-
-# empty_icu_data FOLDER: DCMTK needs libxml2, which needs ICU's 31 MB of character tables. mixel parses no XML, so a
-# package's copy of them gives way to a library with the same name and symbol, and no tables.
-empty_icu_data() {
-  local library name symbol
-  for library in "$1"/libicudata*; do
-    [[ -f $library ]] || continue
-    name=$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')
-    symbol=$(nm -D --defined-only "$library" | grep -o 'icudt[0-9]*_dat')
-    echo "const char ${symbol}[64] = {0};" | cc -shared -nostdlib -fPIC -x c - -Wl,-soname,"$name" -o "$library"
-  done
+# conda_environment FOLDER PACKAGE...: installs just those there, from conda-forge.
+conda_environment() {
+  local folder=$1 wanted=("${@:2}")
+  [[ $(cat "$folder/wanted" 2>/dev/null) != "$folder ${wanted[*]}" ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba on the PATH, to install from conda-forge. It is a single program that needs no root:" \
+      "see 'Micromamba Installation' in Mamba's documentation, or run: conda install -c conda-forge micromamba" >&2
+    return 1
+  fi
+  echo "Installing into $folder: ${wanted[*]}" >&2
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "${wanted[@]}"
+  echo "$folder ${wanted[*]}" >"$folder/wanted"
 }
 
 # configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja and a unity build; one that exists keeps its own.

@@ -23,5 +23,5 @@ mixel_layer(mixel_support
   words.hpp
   workers.cpp workers.hpp
 )
-target_link_libraries(mixel_support PUBLIC Threads::Threads)
+target_link_libraries(mixel_support PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(mixel_support PRIVATE MIXEL_VERSION="${PROJECT_VERSION}")

@@ -18,7 +18,7 @@ build_client() {
 
 # The example's white matter is a ball of radius 30 mm: 113 ml.
 run_embed() {
-  "$1" | awk '{ print } $1 == "WM:" && $2 > 105 && $2 < 120 { found = 1 } END { exit !found }' ||
+  "$@" | awk '{ print } $1 == "WM:" && $2 > 105 && $2 < 120 { found = 1 } END { exit !found }' ||
     fail "the example's volumes are wrong"
 }
 
@@ -45,12 +45,53 @@ check_viewer() {
   ls "$1"/share/{man/man1/mixel-view.1*,bash-completion/completions/mixel-view}
 }
 
+# run_mixel PROGRAM [LAUNCHER]
 run_mixel() {
   write_nrrd "$scratch/ball.nrrd"
-  "$1" segment "$scratch/ball.nrrd" --mask nonzero -o "$scratch/segmented/ball"
+  "${@:2}" "$1" segment "$scratch/ball.nrrd" --mask nonzero -o "$scratch/segmented/ball"
   [[ -s $scratch/segmented/ball_dseg.nii.gz ]] || fail "mixel wrote no labels"
   # Through a link, mixel-fast must still find its libraries and the reader.
   ln -s "$(realpath "$1-fast")" "$scratch/fast"
-  "$scratch/fast" -o "$scratch/segmented/fast" "$scratch/ball.nrrd"
+  "${@:2}" "$scratch/fast" -o "$scratch/segmented/fast" "$scratch/ball.nrrd"
   [[ -s $scratch/segmented/fast_pve_2.nii.gz ]] || fail "mixel-fast wrote no fractions"
+}
+
+# check_licences FOLDER
+check_licences() {
+  local name
+  for name in boost clblast dcmtk eigen fmt gdcm insighttoolkit 'isa*l' jpeg nifti nlohmann stdc++; do
+    [[ -n $(find "$1" -path "*$name*" -type f -size +0) ]] || fail "no licence of $name travels with it"
+  done
+}
+
+# check_symbol_versions FOLDER: nothing there asks for more than Rocky 8 has. The reader brings its own C++ runtime.
+check_symbol_versions() {
+  local file needs most count=0
+  while read -r file; do
+    needs=$(objdump -p "$file" 2>/dev/null | sed -n '/^Version References/,/^$/p') || continue
+    ((++count))
+    for most in GLIBC_2.28 GLIBCXX_3.4.25 CXXABI_1.3.11 GCC_7.0.0; do
+      [[ $most == GLIBC_* || $file != */libexec/* ]] || continue
+      [[ $(grep -o "${most%_*}_.*" <<<"$needs"$'\n'"$most" | sort -V | tail -n 1) == "$most" ]] || fail "$file needs more than $most"
+    done
+  done < <(find "$1" -type f)
+  ((count > 10)) || fail "$1 has only $count programs and libraries"
+}
+
+# make_old_system FOLDER [PACKAGE...]: glibc 2.28, as built for Rocky 8's kin, with PoCL and those packages from conda-forge.
+make_old_system() {
+  install_packages ci
+  old_system=$PWD/$1
+  conda_environment "$old_system" sysroot_linux-64=2.28 binutils ocl-icd=2 pocl-cpu=7 "${@:2}"
+  [[ $(on_old_system /lib64/libc.so.6) == *"version 2.28."* ]] || fail "the old system has another glibc"
+}
+
+# on_old_system [BWRAP_OPTION...] COMMAND...: it sees nothing of this machine but $scratch, and its home cannot be written.
+on_old_system() {
+  local root=$old_system/x86_64-conda-linux-gnu/sysroot
+  mkdir -p "$scratch/old-tmp"
+  bwrap --ro-bind "$root/lib64" /lib64 --ro-bind "$root/usr" /usr --ro-bind "$old_system"{,} \
+    --ro-bind "$old_system/etc" /etc --ro-bind /sys /sys --ro-bind /proc /proc --dev /dev --dir /home/user \
+    --bind "$scratch/old-tmp" /tmp --bind "$scratch"{,} --remount-ro / --chdir "$scratch" --clearenv \
+    --setenv HOME /home/user --setenv PATH "$old_system/bin" --setenv LD_LIBRARY_PATH "$old_system/lib" "$@"
 }

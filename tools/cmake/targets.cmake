@@ -55,17 +55,17 @@ function(mixel_target name)
   endif()
 endfunction()
 
-# Lowers a release build's optimisation, for code whose speed is not worth the time to compile.
+# Lowers the optimisation of code whose speed is not worth the time to compile. A level above 0 is for release builds.
 function(mixel_optimise name level)
   if(NOT MSVC)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+    target_compile_options(${name} PRIVATE $<$<OR:$<CONFIG:Release>,$<EQUAL:${level},0>>:-O${level}>)
   endif()
 endfunction()
 
 # Under MIXEL_STATIC_RUNTIME, links libstdc++ in and hides it, so that a driver or a host program keeps its own.
 function(mixel_own_runtime name)
   if(MIXEL_STATIC_RUNTIME)
-    target_link_options(${name} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+    target_link_options(${name} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-Bsymbolic,--gc-sections)
   endif()
 endfunction()
 
