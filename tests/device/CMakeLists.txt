@@ -1,6 +1,10 @@
 # See faults/opencl_faults.cpp. Other tests find it with $<TARGET_FILE:mixel_opencl_faults>.
 find_package(OpenCL 1.1 REQUIRED)
-add_library(mixel_opencl_faults SHARED faults/opencl_faults.cpp)
+if(WIN32)
+  add_library(mixel_opencl_faults OBJECT faults/opencl_faults.cpp)
+else()
+  add_library(mixel_opencl_faults SHARED faults/opencl_faults.cpp)
+endif()
 mixel_target(mixel_opencl_faults)
 target_include_directories(mixel_opencl_faults PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(mixel_opencl_faults PRIVATE ${CMAKE_DL_LIBS})

@@ -68,11 +68,13 @@ TEST(Session, AccountsForMemoryAgainstTheCap) {
 TEST(Session, TwoThreadsPrintNothingAndLeaveSignalHandlersAlone) {
   const auto handlers = [] {
     std::vector<void (*)(int)> found;
+#ifndef _WIN32
     for (int number = 1; number < 32; ++number) {
       struct sigaction action = {};
       sigaction(number, nullptr, &action);
       found.push_back(action.sa_handler);
     }
+#endif
     return found;
   };
   const auto work = [] {

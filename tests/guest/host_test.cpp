@@ -13,16 +13,6 @@
 namespace mixel::guest {
 namespace {
 
-std::vector<void (*)(int)> signal_handlers() {
-  std::vector<void (*)(int)> found;
-  for (int number = 1; number < NSIG; ++number) {
-    struct sigaction action = {};
-    sigaction(number, nullptr, &action);
-    found.push_back(action.sa_handler);
-  }
-  return found;
-}
-
 /// An application's own OpenCL objects, on the best device.
 struct Application {
   static cl::Device best_device() {
@@ -52,6 +42,17 @@ struct Application {
   }
 };
 
+#ifndef _WIN32
+std::vector<void (*)(int)> signal_handlers() {
+  std::vector<void (*)(int)> found;
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action = {};
+    sigaction(number, nullptr, &action);
+    found.push_back(action.sa_handler);
+  }
+  return found;
+}
+
 /// Drivers install their handlers once, so this needs a process in which none has been loaded.
 [[noreturn]] void exit_with_changed_handlers() {
   for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGFPE}) std::signal(number, [](int) {});
@@ -80,6 +81,7 @@ TEST(Host, KeepsItsSignalHandlersAndHearsNothing) {
   };
   EXPECT_EXIT(with_output_in_errors(), ::testing::ExitedWithCode(0), ::testing::Eq(std::string()));
 }
+#endif
 
 TEST(Host, GetsItsContextBackFromTheLastEngine) {
   const Application first;
@@ -117,6 +119,18 @@ TEST(Host, UsesItsQueueDuringARun) {
   EXPECT_FALSE(job.ready());
 }
 
+/// 0 under a sanitizer, which has a heap and a leak check of its own.
+std::size_t heap_bytes() {
+#ifdef _WIN32
+  std::size_t bytes = 0;
+  for (_HEAPINFO block{}; _heapwalk(&block) == _HEAPOK;)
+    bytes += block._useflag == _USEDENTRY ? block._size : 0;
+  return bytes;
+#else
+  return mallinfo2().uordblks + mallinfo2().hblkhd;
+#endif
+}
+
 TEST(Host, SeesNoGrowthOver200Runs) {
   const Application application;
   Engine engine = application.open_engine();
@@ -126,8 +140,6 @@ TEST(Host, SeesNoGrowthOver200Runs) {
     engine.start(scans[0].view(), {.iterations = 2}).get();
     return engine.segment(scans[1].view(), {.iterations = 2}).profile.device_memory_mb;
   };
-  // 0 under a sanitizer, which has a heap and a leak check of its own.
-  const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
   for (int i = 0; i < 5; ++i) run_both();
   const double device_mb = run_both();
   const Application::References references = application.references();

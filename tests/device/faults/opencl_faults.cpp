@@ -23,7 +23,6 @@
 
 #define CL_TARGET_OPENCL_VERSION 110
 #include <CL/cl.h>
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -32,7 +31,14 @@
 #include <string>
 
 // The function of this name that the program would have called without this library.
-#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
+#ifdef _WIN32
+#include <windows.h>
+#define NEXT(name) reinterpret_cast<void*>(GetProcAddress(LoadLibraryA("OpenCL.dll"), name))
+#else
+#include <dlfcn.h>
+#define NEXT(name) dlsym(RTLD_NEXT, name)
+#endif
+#define REAL(function) reinterpret_cast<decltype(&(function))>(NEXT(#function))
 
 namespace {
 
