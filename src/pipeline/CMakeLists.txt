@@ -6,9 +6,11 @@ mixel_layer(mixel_pipeline
   atlas_priors.cpp atlas_priors.hpp
   atlas_views.cpp atlas_views.hpp
   brain_walk.hpp
+  bright_lesions.cpp bright_lesions.hpp
   clusters.cpp clusters.hpp
   context.hpp
   contrast.cpp contrast.hpp
+  dark_lesions.cpp dark_lesions.hpp
   engine.cpp
   engine_impl.cpp engine_impl.hpp
   filling.cpp filling.hpp
@@ -16,7 +18,9 @@ mixel_layer(mixel_pipeline
   job.cpp
   lattices.cpp lattices.hpp
   lesion_search.cpp lesion_search.hpp
+  lesion_site.hpp
   lesions.cpp lesions.hpp
+  neighbourhood.cpp neighbourhood.hpp
   pipeline.cpp pipeline.hpp
   placement.cpp placement.hpp
   standard_space.cpp standard_space.hpp

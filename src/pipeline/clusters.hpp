@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "mixel/image.hpp"
@@ -39,5 +40,14 @@ enum class Touching { by_faces, by_corners };
 
 /// The connected parts of a set of voxels.
 std::vector<Cluster> clusters_of(const std::vector<std::size_t>& voxels, const Grid& grid, Touching touching);
+
+/// The voxels of those parts, touching by faces, that are no smaller than that.
+std::vector<std::size_t> without_specks(const std::vector<std::size_t>& voxels, const Grid& grid,
+                                        double least_mm3);
+
+/// The voxels that can be reached from the seeds, from face to face, through voxels whose `reach_mm(index)`
+/// is more than the way to them. That holds for the seeds too.
+std::vector<std::size_t> grown_from(const std::vector<std::size_t>& seeds, const Grid& grid,
+                                    const std::function<float(std::size_t)>& reach_mm);
 
 }  // namespace mixel::pipeline

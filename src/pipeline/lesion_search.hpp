@@ -18,10 +18,9 @@ struct LesionMarks {
   std::vector<std::size_t> doubtful;
 };
 
-/// Voxel by voxel, the model cannot tell a lesion from cortex or from a ventricle's lining. This looks at
-/// whole clusters: each must lie in white matter and have a plain core, and reaches as far as it keeps a
-/// share of that core's contrast (after Schmidt et al. 2012). `priors` are the atlas's, sampled with
-/// `guidance`.
+/// Voxel by voxel, the model cannot tell a lesion from cortex or from a ventricle's lining. This grows each
+/// from seeds that their surroundings leave no doubt of (after Schmidt et al. 2012). `priors` are the
+/// atlas's, sampled with `guidance`.
 LesionMarks search_lesions(engine::Run& run, const std::vector<Contrast>& contrasts,
                            const image::Volume& appearance, const model::Packed<std::uint8_t>& priors,
                            double guidance, const support::Workers& workers);

@@ -131,12 +131,35 @@ TEST(Lesions, AreFoundCountedAsWhiteMatterAndFilled) {
   expect_white_and_filled(result, t1);
 }
 
+TEST(Lesions, AreFoundInOneImageOfAnyContrast) {
+  Engine engine;
+  for (const Contrast contrast : {Contrast::t1, Contrast::t2, Contrast::flair}) {
+    SCOPED_TRACE(static_cast<int>(contrast));
+    const MadeUpScan scan = make_scan({.contrast = contrast, .voxel_mm = 2, .lesions = three_lesions});
+    const Result result = engine.analyse(scan.view(), {.keep_filled = true});
+    EXPECT_EQ(result.lesions.value().count, 3);
+    EXPECT_GT(dice_of(result.lesions->mask, scan.lesions), 0.7);
+    if (contrast == Contrast::t1) expect_white_and_filled(result, scan);
+  }
+}
+
+TEST(Lesions, AreFoundInAFlairOfThickSlices) {
+  const MadeUpScan t1 = make_scan({.voxel_mm = 2, .lesions = three_lesions});
+  const Grid slices = image::grid_of({84, 100, 28}, shifted(-84, -115, -75).scale(image::Vector(2, 2, 6)));
+  const MadeUpScan flair =
+      make_scan({.contrast = Contrast::flair, .lesions = three_lesions, .seed = 2, .grid = slices});
+  const Result result = Engine().analyse(both(t1, flair));
+  EXPECT_EQ(result.lesions.value().count, 3);
+  EXPECT_GT(dice_of(result.lesions->mask, t1.lesions), 0.7);
+}
+
 TEST(Lesions, AreNotFoundInAHealthyBrainNorLookedForUnasked) {
   const MadeUpScan t1 = make_scan();
   Engine engine;
   EXPECT_LT(
       engine.analyse(both(t1, make_scan({.contrast = Contrast::flair, .seed = 2}))).lesions.value().volume_ml,
       0.3);
+  EXPECT_LT(engine.analyse(make_scan({.voxel_mm = 2}).view()).lesions.value().volume_ml, 0.3);
   const Result unasked =
       engine.analyse(make_scan({.lesions = three_lesions}).view(), {.find_lesions = false});
   EXPECT_FALSE(unasked.lesions);
