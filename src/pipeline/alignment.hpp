@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "image/affine.hpp"
+#include "image/volume.hpp"
 #include "pipeline/context.hpp"
 #include "registration/work.hpp"
 
@@ -11,7 +12,7 @@ namespace mixel::pipeline {
 struct Motion {
   /// From the first image's world to the other's.
   image::Affine to_other = image::Affine::Identity();
-  /// The share of the other image's variance in the brain that the first one's intensities explain.
+  /// The share of one image's fine detail in the brain that the other's intensities explain.
   double explained = 1;
 };
 
@@ -26,10 +27,15 @@ class Aligner {
   Motion motion_of(const ImageView& other) const;
 
  private:
+  Motion in_reverse(const image::Volume& other, const Motion& start) const;
+
   const Context& context_;
+  /// The first image and its mask.
+  image::Volume cells_;
+  image::Volume inside_;
   image::Vector centre_ = image::Vector::Zero();
   image::Vector crown_;
-  /// Coarse to fine, around the centre: the whole head, and then the brain alone.
+  /// Coarse to fine, around the centre: the whole head, the brain alone, and its detail.
   registration::Points head_;
   std::array<registration::Points, 2> brain_;
 };

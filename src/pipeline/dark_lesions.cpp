@@ -21,7 +21,7 @@ constexpr float seed_per_slope = 0.22F;
 /// For each mm of a slice beyond the first. A thick one spreads that wall into a plain.
 constexpr float seed_per_slice_mm = 0.03F;
 /// In a T2 or a PD, a fifth of CSF is enough to make white matter look grey.
-constexpr float seed_without_t1 = 0.15F;
+constexpr float seed_without_t1 = 0.12F;
 /// No seed lies beside a shade below this. The tip of a ventricle's horn is no slope.
 constexpr float fluid_shade = 0.2F;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -38,7 +39,8 @@ class LesionSite {
         priors_(priors),
         workers_(workers),
         grid_(box_of(layout)),
-        cortex_prior_(static_cast<int>(unguided_cortex_prior * (1 - guidance))) {}
+        cortex_prior_(
+            static_cast<int>(unguided_cortex_prior * std::lerp(1.0, grey_share_of_white, guidance))) {}
 
   const Grid& grid() const { return grid_; }
   const support::Workers& workers() const { return workers_; }
@@ -83,6 +85,8 @@ class LesionSite {
 
  private:
   static constexpr int unguided_cortex_prior = 200;
+  /// Guidance scales that prior by the template's GM, of which its white matter has this much.
+  static constexpr double grey_share_of_white = 0.04;
 
   Expectation at(std::size_t strip, int lane) const {
     return {static_cast<float>(priors_.strip(strip, Atlas::lesion)[lane]) * (1.0F / 255),

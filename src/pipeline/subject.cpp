@@ -14,7 +14,7 @@ namespace {
 
 using image::Affine;
 
-/// Of the other image's variance in the brain. Below this, no motion has made their anatomy match.
+/// Of the fine detail in the brain. Real pairs reach 0.44 or more, and two people 0.2 at most.
 constexpr double least_explained = 0.3;
 /// In voxels. Resampling blurs, which costs more than so small a motion.
 constexpr double negligible_motion = 0.3;

@@ -17,8 +17,6 @@ using image::Affine;
 constexpr double radius_mm = 70;
 constexpr double longest_step_mm = 12;
 constexpr double settled_mm = 0.05;
-/// Gauss-Newton falls short where the images differ by more than their places.
-constexpr double step_lengthening = 1.5;
 
 /// Columns are changes of the 3x4 matrix, row by row, that move a brain's surface by about 1 mm. For a rigid
 /// motion they are three shifts and three turns.
@@ -56,7 +54,7 @@ MatrixXd solve_damped(MatrixXd matrix, const MatrixXd& right, double damping) {
 
 /// Takes the sums at `place` into `found`, and returns the step from there, unless it has settled.
 std::optional<VectorXd> assess(const Affine& place, const Products& sums, std::size_t points,
-                               const MatrixXd& basis, AffineFit& found) {
+                               const MatrixXd& basis, double pace, AffineFit& found) {
   constexpr double fewest_points = 100;
   const MatrixXd raw = Eigen::Map<const MatrixXd>(sums.data(), TERMS, TERMS);
   const double count = raw(ONE_TERM, ONE_TERM);
@@ -82,17 +80,18 @@ std::optional<VectorXd> assess(const Affine& place, const Products& sums, std::s
       (predicted.col(SAMPLE_TERM) / explained - covariance.col(SAMPLE_TERM)).head(MOTION_TERMS);
   const MatrixXd stiffness = (covariance - predicted).topLeftCorner(MOTION_TERMS, MOTION_TERMS);
   const VectorXd step =
-      step_lengthening * solve_damped(basis.transpose() * stiffness * basis, basis.transpose() * pull, 1e-2);
+      pace * solve_damped(basis.transpose() * stiffness * basis, basis.transpose() * pull, 1e-2);
   if (!(step.norm() > settled_mm)) return std::nullopt;
   return step * std::min(1.0, longest_step_mm / step.norm());
 }
 
 }  // namespace
 
-AffineFitter::AffineFitter(Work& work, const Points& points, const image::Volume& volume)
+AffineFitter::AffineFitter(Work& work, const Points& points, const image::Volume& volume, double pace)
     : work_(work),
       points_(points.places.size()),
-      world_to_cell_(image::voxel_to_world(volume.grid).inverse()) {
+      world_to_cell_(image::voxel_to_world(volume.grid).inverse()),
+      pace_(pace) {
   work.set_points(points, volume);
 }
 
@@ -114,7 +113,7 @@ std::vector<AffineFit> AffineFitter::fit_each(std::vector<Affine> starts, Freedo
                            [&](std::size_t i) { return world_to_cell_ * starts[i]; });
     const std::vector<Products> sums = work_.products(to_cells);
     for (std::size_t k = 0; const std::size_t i : std::exchange(moving, {})) {
-      const std::optional<VectorXd> step = assess(starts[i], sums[k++], points_, basis, fits[i]);
+      const std::optional<VectorXd> step = assess(starts[i], sums[k++], points_, basis, pace_, fits[i]);
       if (!step) continue;
       starts[i] = starts[i] * motion_of(basis, *step);
       moving.push_back(i);

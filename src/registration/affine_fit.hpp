@@ -30,7 +30,9 @@ struct AffineFit {
 /// serves one of these at a time.
 class AffineFitter {
  public:
-  AffineFitter(Work& work, const Points& points, const image::Volume& volume);
+  /// `pace` scales the steps. Gauss-Newton falls short where the images differ by more than their places, and
+  /// overshoots where their detail is as fine as the cells.
+  AffineFitter(Work& work, const Points& points, const image::Volume& volume, double pace = 1.5);
 
   /// At most that many Gauss-Newton steps; with 0, it only measures `start`.
   AffineFit fit(const image::Affine& start, Freedom freedom, int steps) const;
@@ -41,6 +43,7 @@ class AffineFitter {
   Work& work_;
   std::size_t points_;
   image::Affine world_to_cell_;
+  double pace_;
 };
 
 }  // namespace mixel::registration

@@ -46,6 +46,13 @@ TEST(Channels, ThatMovedBy10MmAnd10DegreesAreBroughtBack) {
   EXPECT_EQ(trusting.alignments.at(0).translation_mm, 0);
 }
 
+TEST(Channels, AreNotPulledAsideByTheirShading) {
+  const MadeUpScan flair = make_scan({.contrast = Contrast::flair, .voxel_mm = 2.5, .bias = 0.7});
+  const MadeUpScan t2 = make_scan({.contrast = Contrast::t2, .voxel_mm = 2.2, .bias = -0.7, .seed = 2});
+  EXPECT_LT(largest_miss_mm(Engine().analyse(both(flair, t2)).alignments.at(0), image::Affine::Identity()),
+            0.4);
+}
+
 TEST(Channels, MayCoverPartOfTheBrain) {
   const MadeUpScan t1 = make_scan();
   const image::Affine motion = shifted(3, 2, -2) * turned(4, {1, 0, 1});
@@ -73,8 +80,10 @@ TEST(Channels, MayCoverPartOfTheBrain) {
 TEST(Channels, OfSomethingElseAreRefused) {
   const MadeUpScan t1 = make_scan();
   Engine engine;
-  const MadeUpScan stranger = make_scan({.contrast = Contrast::t2, .warp_mm = -7});
-  EXPECT_EQ(refusal_code([&] { engine.analyse(both(t1, stranger)); }), "not_one_head");
+  for (const Contrast contrast : {Contrast::t1, Contrast::t2}) {
+    const MadeUpScan stranger = make_scan({.contrast = contrast, .warp_mm = -7, .seed = 2});
+    EXPECT_EQ(refusal_code([&] { engine.analyse(both(t1, stranger)); }), "not_one_head");
+  }
 
   Phantom phantom = make_phantom({.size = t1.grid.size});
   Input input(t1.view());
