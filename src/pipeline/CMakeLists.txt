@@ -13,6 +13,7 @@ mixel_layer(mixel_pipeline
   dark_lesions.cpp dark_lesions.hpp
   engine.cpp
   engine_impl.cpp engine_impl.hpp
+  enhancement.cpp enhancement.hpp
   filling.cpp filling.hpp
   head_mask.cpp head_mask.hpp
   job.cpp

@@ -18,13 +18,13 @@ struct Threshold {
   float at(float doubt) const { return plain + per_doubt * doubt; }
 };
 
-// These were chosen on five patients from two scanners. Moving one by a tenth costs under 0.01 in Dice.
+// These were chosen on five patients from two scanners.
 
 /// A seed is a core that is bright by itself, or a spot that is brighter than all of its shell.
-constexpr Threshold bright_core{0.27F, 0.35F};
+constexpr Threshold bright_core{0.29F, 0.35F};
 constexpr Threshold bright_spot{0.07F, 0.15F};
 /// A lesion ends below this, and sooner the farther its seed is, so that it does not run along a ventricle.
-constexpr Threshold bright_edge{0.1F, 0.11F};
+constexpr Threshold bright_edge{0.115F, 0.11F};
 constexpr float bright_edge_per_mm = 0.01F;
 /// At the edge, a voxel counts for less by this share of the brightest line through it. That takes off the
 /// halo of a bright lesion, and the thin lining of the ventricles.
@@ -38,55 +38,24 @@ constexpr float abnormal = 0.08F;
 /// The cortex stays within this of its mean.
 constexpr float cortex_spread = 0.2F;
 /// Of GM over WM. A sequence with more contrast has as much more in its lesions.
-constexpr float usual_contrast = 0.22F;
+constexpr float usual_contrast = 0.26F;
 constexpr double least_bright_mm3 = 3;
 
-/// The mean of normal white matter within about 15 mm, in coarse cells. It differs from lobe to lobe by more
-/// than a faint lesion does, and the bias field is too stiff to follow that.
-image::Volume white_level(const LesionSite& site, const Flair& flair, const image::Volume& shades) {
-  constexpr double cell_mm = 12;
-  constexpr double blur_mm = 10;
-  constexpr int blurs = 3;
+/// Over that of the normal white matter around, less 1. That differs from lobe to lobe by more than a faint
+/// lesion does, and the bias field is too stiff to follow.
+std::vector<float> brightness_of(const LesionSite& site, Flair flair, const image::Volume& shades,
+                                 float gain) {
   constexpr float pure_shade = 1.7F;
   constexpr float likely = 0.4F;
   constexpr float brightest = 1.2F;
-  // The weight of the whole brain's mean, which decides where there is no white matter.
-  constexpr float least_share = 1e-3F;
   const auto normal = site.map_of<std::uint8_t>([&](std::size_t index, Expectation expected) {
     return expected.lesion > likely && shades.values[index] > pure_shade &&
            flair.image.values[index] < brightest * flair.wm;
   });
-  const auto excess = site.map_of<float>([&](std::size_t index, Expectation /*expected*/) {
-    return static_cast<float>(normal[index]) * (flair.image.values[index] - flair.wm);
-  });
-  image::Volume level = image::shrink({excess.data(), site.grid()}, cell_mm, site.workers());
-  image::Volume shares = image::shrink({normal.data(), site.grid()}, cell_mm, site.workers());
-  for (int k = 0; k < blurs; ++k) {
-    level = smoothed(level, blur_mm, site.workers());
-    shares = smoothed(shares, blur_mm, site.workers());
-  }
-  for (std::size_t i = 0; i < level.values.size(); ++i)
-    level.values[i] = flair.wm + level.values[i] / (shares.values[i] + least_share);
-  return level;
-}
-
-/// 0 in normal white matter.
-image::Volume brightness_of(const LesionSite& site, Flair flair, const image::Volume& shades, float gain) {
-  const image::Volume level = white_level(site, flair, shades);
-  const image::Trilinear cells(level.grid);
-  const image::PointMap to_cell(image::voxel_to_world(level.grid).inverse() *
-                                image::voxel_to_world(site.grid()));
-  const auto& size = site.grid().size;
-  site.workers().for_each(size[2], [&](std::size_t z) {
-    float* value = &flair.image.values[z * size[0] * size[1]];
-    for (std::size_t y = 0; y < size[1]; ++y) {
-      for (std::size_t x = 0; x < size[0]; ++x, ++value) {
-        const image::Point voxel(static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), 0);
-        *value = gain * ((*value > 0 ? *value / cells.read(level.values.data(), to_cell(voxel)) : 0) - 1);
-      }
-    }
-  });
-  return smoothed(flair.image, lesion_smoothing_mm, site.workers());
+  divide_by_local_mean(flair.image, normal, flair.wm, site.workers());
+  std::vector<float> brightness = smoothed(flair.image, lesion_smoothing_mm, site.workers()).values;
+  for (float& value : brightness) value = gain * (value - 1);
+  return brightness;
 }
 
 }  // namespace
@@ -94,7 +63,7 @@ image::Volume brightness_of(const LesionSite& site, Flair flair, const image::Vo
 BrightVoxels bright_lesions(const LesionSite& site, Flair flair, const image::Volume& shades, bool from_t1) {
   const float contrast = flair.gm / flair.wm - 1;
   const float gain = usual_contrast / std::max(contrast, usual_contrast);
-  const std::vector<float> brightness = brightness_of(site, std::move(flair), shades, gain).values;
+  const std::vector<float> brightness = brightness_of(site, std::move(flair), shades, gain);
   const auto cortex = site.map_of<std::uint8_t>([&](std::size_t index, Expectation expected) {
     return expected.near_cortex && shades.values[index] < least_white_shade &&
            brightness[index] < gain * contrast + cortex_spread;

@@ -43,9 +43,9 @@ constexpr double least_dark_mm3 = 12;
 }  // namespace
 
 std::vector<std::size_t> dark_lesions(const LesionSite& site, const image::Volume& shades, bool from_t1) {
-  const std::vector<float> smooth = smoothed(shades, lesion_smoothing_mm, site.workers()).values;
+  const Smoother smooth(shades, lesion_smoothing_mm);
   // To be darker than GM speaks for CSF no less than for a lesion.
-  const auto darkness = [&](std::size_t index) { return std::min(2 - smooth[index], 1.0F); };
+  const auto darkness = [](float shade) { return std::min(2 - shade, 1.0F); };
   const auto cortex = site.map_of<std::uint8_t>([&](std::size_t index, Expectation expected) {
     return expected.near_cortex && shades.values[index] < least_white_shade;
   });
@@ -55,9 +55,13 @@ std::vector<std::size_t> dark_lesions(const LesionSite& site, const image::Volum
   const float seed =
       seed_darkness + seed_per_slice_mm * std::max(slice_mm - 1, 0.0F) + (from_t1 ? 0 : seed_without_t1);
   const auto is_seed = [&](std::size_t index, Expectation expected) {
-    float margin = darkness(index) - seed - seed_if_unexpected * (1 - expected.lesion);
-    if (margin <= 0) return false;
-    margin -= seed_if_in_cortex * shell.read(cortex, index).mean();
+    // The dearer tests come later.
+    const float own = darkness(shades.values[index]);
+    float needed = seed + seed_if_unexpected * (1 - expected.lesion);
+    if (own <= needed) return false;
+    needed += seed_if_in_cortex * shell.read(cortex, index).mean();
+    if (own <= needed) return false;
+    const float margin = darkness(smooth[index]) - needed;
     if (margin <= 0) return false;
     if (std::min(shades.values[index], sides.read(shades.values, index).minCoeff()) < fluid_shade)
       return false;
@@ -68,10 +72,11 @@ std::vector<std::size_t> dark_lesions(const LesionSite& site, const image::Volum
     const std::optional<Expectation> expected = site.at(index);
     if (!expected || expected->lesion < (expected->near_cortex ? least_expected_near_cortex : least_expected))
       return 0.0F;
+    const float shade = smooth[index];
     const float edge = edge_darkness + edge_if_unexpected * (1 - expected->lesion) +
                        edge_if_in_cortex * shell.read(cortex, index).mean() +
-                       edge_if_fluid * std::max(1 - smooth[index], 0.0F);
-    return (darkness(index) - edge) / edge_darkness_per_mm;
+                       edge_if_fluid * std::max(1 - shade, 0.0F);
+    return (darkness(shade) - edge) / edge_darkness_per_mm;
   };
   return without_specks(grown_from(site.where(is_seed), site.grid(), reach_mm), site.grid(), least_dark_mm3);
 }

@@ -62,7 +62,8 @@ LesionMarks given_lesions(const ImageView& given, const model::Layout& layout,
 
 void impose(const LesionMarks& marks, const model::Layout& layout, const model::Packed<std::uint8_t>& priors,
             const support::Workers& workers) {
-  constexpr int outside_nuclei = 64;
+  // Their priors are scaled down, so that white matter beside them stays so.
+  constexpr int nuclei_weight = 6;
   // So low that only a voxel that nothing else explains joins a lesion.
   constexpr int if_plain = 1;
   workers.for_ranges(priors.strips(), 4096, [&](std::size_t first, std::size_t end) {
@@ -72,7 +73,10 @@ void impose(const LesionMarks& marks, const model::Layout& layout, const model::
   const auto make_white = [&](std::size_t index, int lesion_prior) {
     const auto [strip, lane] = strip_of(layout, index);
     if (strip == model::Layout::no_strip) return;
-    if (priors.strip(strip, Atlas::wm)[lane] + priors.strip(strip, Atlas::stem)[lane] < outside_nuclei)
+    int nuclei = 0;
+    for (int map = Atlas::thalamus; map < Atlas::lesion; ++map) nuclei += priors.strip(strip, map)[lane];
+    if (nuclei_weight * nuclei >
+        priors.strip(strip, Atlas::wm)[lane] + priors.strip(strip, Atlas::stem)[lane])
       return;
     priors.strip(strip, Atlas::lesion)[lane] = lesion_prior;
     priors.strip(strip, Atlas::gm)[lane] = 0;

@@ -63,9 +63,7 @@ class LesionSite {
           of_planes[first / (grid_.size[0] * grid_.size[1])].push_back(first + lane);
       }
     });
-    std::vector<std::size_t> all;
-    for (const auto& some : of_planes) all.insert(all.end(), some.begin(), some.end());
-    return all;
+    return support::joined(of_planes);
   }
 
   /// `value(index, Expectation)` in the mask's strips, and 0 in the rest of the box. Outside the mask nothing

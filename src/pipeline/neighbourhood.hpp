@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "image/volume.hpp"
@@ -12,6 +13,24 @@ namespace mixel::pipeline {
 
 /// Under a Gaussian that is cut off beyond the next voxel, so that thick slices stay apart.
 image::Volume smoothed(const image::Volume& volume, double sigma_mm, const support::Workers& workers);
+
+/// The same at single voxels, for when few are needed.
+class Smoother {
+ public:
+  Smoother(const image::Volume& volume, double sigma_mm);
+
+  float operator[](std::size_t index) const;
+
+ private:
+  const image::Volume& volume_;
+  /// For each axis, the weights of the voxel and its two neighbours.
+  std::array<std::array<float, 3>, 3> weights_{};
+};
+
+/// Divides by the mean, within about 15 mm, of the voxels that are 1 in `typical`. Far from any, that is
+/// `overall`.
+void divide_by_local_mean(image::Volume& volume, const std::vector<std::uint8_t>& typical, float overall,
+                          const support::Workers& workers);
 
 /// 26 directions from a voxel, each as far as a radius but at least to the next voxel.
 class Shell {
@@ -23,8 +42,8 @@ class Shell {
   Shell(const Grid& grid, double radius_mm);
 
   /// Beyond the grid, its faces go on.
-  template <class T>
-  Values read(const std::vector<T>& voxels, std::size_t centre) const {
+  template <class Voxels>
+  Values read(const Voxels& voxels, std::size_t centre) const {
     const Eigen::Array3i at(voxel_at(centre, grid_).data());
     const bool inside = (at >= reach_ && at + reach_ <= last_).all();
     Values values;

@@ -7,6 +7,7 @@
 #include "model/validation.hpp"
 #include "pipeline/anatomical_fit.hpp"
 #include "pipeline/contrast.hpp"
+#include "pipeline/enhancement.hpp"
 #include "pipeline/filling.hpp"
 #include "pipeline/head_mask.hpp"
 #include "pipeline/lesions.hpp"
@@ -150,7 +151,9 @@ class Analysis {
       return extract_with_atlas();
     try {
       BrainMask mask = mask_by_intensity();
-      if (atlas_ != nullptr && must_extract && (!mask.extracted || has_cut_tissue(mask)))
+      const bool enhanced =
+          atlas_ != nullptr && has_cut_tissue(mask) && extract_past_enhancement(first_, mask, workers_);
+      if (atlas_ != nullptr && must_extract && !enhanced && (!mask.extracted || has_cut_tissue(mask)))
         return extract_with_atlas();
       subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
       extracted_ = mask.extracted;
