@@ -18,5 +18,4 @@ mixel_layer(mixel_extraction
   white_matter.cpp white_matter.hpp
 )
 target_link_libraries(mixel_extraction PUBLIC mixel_support PRIVATE mixel_image)
-# Lets loops with comparisons vectorise. It changes no result.
-target_compile_options(mixel_extraction PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-trapping-math>)
+mixel_vectorise(mixel_extraction)

@@ -6,5 +6,4 @@ mixel_layer(mixel_image
   volume.cpp volume.hpp
 )
 target_link_libraries(mixel_image PUBLIC mixel_support Eigen3::Eigen)
-# Lets loops with comparisons vectorise. It changes no result.
-target_compile_options(mixel_image PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-trapping-math>)
+mixel_vectorise(mixel_image)

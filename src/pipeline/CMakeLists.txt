@@ -30,3 +30,4 @@ mixel_layer(mixel_pipeline
   subject.cpp subject.hpp
 )
 target_link_libraries(mixel_pipeline PUBLIC mixel_engine mixel_registration mixel_atlas mixel_extraction mixel_quality)
+mixel_vectorise(mixel_pipeline)

@@ -1,17 +1,29 @@
 #include "pipeline/appearance.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "pipeline/brain_walk.hpp"
 #include "support/large_vector.hpp"
 #include "support/quick_exp.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
-using Lanes = Eigen::Array<float, model::strip_voxels, 1>;
+/// A strip's corrected intensities under `shade_of`, and 0 where `raw` is NaN.
+template <class Shade>
+MIXEL_WIDE_VECTORS void paint_strip(const float* __restrict raw, const float* __restrict xs, const std::array<float, model::BiasField::side>& row,
+                 float origin, float per_unit, const Shade& shade_of, float* __restrict out) {
+  for (int i = 0; i < model::strip_voxels; ++i) {
+    float log_field = row.back();
+    for (int power = model::bias_degree - 1; power >= 0; --power) log_field = log_field * xs[i] + row[power];
+    log_field = std::min(std::max(log_field, -LARGEST_LOG_FIELD), LARGEST_LOG_FIELD);
+    const float shade = shade_of((raw[i] - origin) * per_unit * support::quick_exp(-log_field));
+    out[i] = std::isnan(raw[i]) ? 0 : shade;
+  }
+}
 
 /// Sets the voxels of the mask to `shade_of` their corrected intensities.
 template <class Shade>
@@ -29,23 +41,12 @@ void paint(engine::Run& run, int channel, const support::Workers& workers, image
     for (int y = 0; y < layout.axes[1].size; ++y) {
       const std::int32_t* const strips = &layout.strip_at[z][y * layout.columns];
       if (*std::max_element(strips, strips + layout.columns) == model::Layout::no_strip) continue;
-      const model::BiasField::Row row =
-          fit.fields[channel].row(layout.axes[1].coordinate(y), layout.axes[2].coordinate(double(z)));
-      for (int column = 0; column < layout.columns; ++column) {
-        if (strips[column] == model::Layout::no_strip) continue;
-        const Eigen::Map<const Lanes> x(&xs[column * model::strip_voxels]);
-        Lanes gain = Lanes::Constant(float(-row[model::bias_degree]));
-        for (int power = model::bias_degree - 1; power >= 0; --power) gain = gain * x - float(row[power]);
-        gain = gain.max(-LARGEST_LOG_FIELD).min(LARGEST_LOG_FIELD);
-        for (int i = 0; i < model::strip_voxels; ++i) gain[i] = support::quick_exp(gain[i]);
-        const Eigen::Map<const Lanes> raw(brain.intensities.strip(strips[column], channel));
-        const Lanes shade = shade_of(Lanes((raw - origin) * per_unit * gain));
-        float* const out =
-            &painted.values[(z * layout.axes[1].size + y) * xs.size() + column * model::strip_voxels];
-        const unsigned inside = layout.inside[strips[column]];
-        Lanes::Map(out) = shade;
-        for (unsigned outside = ~inside & 0xFFFF; outside != 0; outside &= outside - 1)
-          out[std::countr_zero(outside)] = 0;
+      std::array<float, model::BiasField::side> row{};
+      std::ranges::copy(fit.fields[channel].row(layout.axes[1].coordinate(y), layout.axes[2].coordinate(double(z))), row.begin());
+      float* const out = &painted.values[(z * layout.axes[1].size + y) * xs.size()];
+      for (int column = 0, x = 0; column < layout.columns; ++column, x += model::strip_voxels) {
+        if (strips[column] != model::Layout::no_strip)
+          paint_strip(brain.intensities.strip(strips[column], channel), &xs[x], row, origin, per_unit, shade_of, out + x);
       }
     }
   });
@@ -56,9 +57,9 @@ void paint_shades(engine::Run& run, int channel, const support::Workers& workers
   const float towards_wm = mean(2) > mean(1) ? 1 : -1;
   const float per_lower_gap = 1 / std::max(std::abs(mean(1) - mean(0)), 1e-3F);
   const float per_upper_gap = 1 / std::max(std::abs(mean(2) - mean(1)), 1e-3F);
-  paint(run, channel, workers, painted, [=, gm = mean(1)](const Lanes& corrected) -> Lanes {
-    const Lanes beyond_gm = (corrected - gm) * towards_wm;
-    return 1 + (beyond_gm.min(0) * per_lower_gap).max(-1) + (beyond_gm.max(0) * per_upper_gap).min(1.5F);
+  paint(run, channel, workers, painted, [=, gm = mean(1)](float corrected) {
+    const float beyond_gm = (corrected - gm) * towards_wm;
+    return 1 + std::max(std::min(beyond_gm, 0.0F) * per_lower_gap, -1.0F) + std::min(std::max(beyond_gm, 0.0F) * per_upper_gap, 1.5F);
   });
 }
 
@@ -81,7 +82,7 @@ image::Volume empty_box(const model::Layout& layout) {
 
 image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers) {
   image::Volume painted = empty_box(*run.brain().layout);
-  paint(run, channel, workers, painted, [](const Lanes& corrected) { return corrected; });
+  paint(run, channel, workers, painted, [](float corrected) { return corrected; });
   return painted;
 }
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "support/large_vector.hpp"
+
 namespace mixel::pipeline {
 namespace {
 
 using image::Point;
 using Floats = std::shared_ptr<std::vector<float>>;
 
-Floats floats_for(const Grid& grid) { return std::make_shared<std::vector<float>>(grid.voxels()); }
+Floats floats_for(const Grid& grid) { return std::make_shared<std::vector<float>>(support::large_vector<float>(grid.voxels())); }
 
 VoxelMap map_over(const Floats& values, const Floats& factors = nullptr) {
   return {values->size(), [=](std::size_t first, std::size_t count, float* out) {
@@ -20,13 +22,31 @@ VoxelMap map_over(const Floats& values, const Floats& factors = nullptr) {
 VoxelMap shifts_to_atlas(const std::shared_ptr<const registration::Deformation>& deformation,
                          const Grid& grid, int axis) {
   const image::PointMap to_world(image::voxel_to_world(grid));
+  const image::PointMap undisplaced(deformation->affine_to_subject().inverse() * image::voxel_to_world(grid));
   return {grid.voxels(), [=, size = grid.size](std::size_t first, std::size_t count, float* out) {
-            for (std::size_t i = first; i < first + count; ++i) {
-              const Point place = to_world(
-                  image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]}));
-              *out++ = (deformation->to_atlas(place) - place)[axis];
+            for (std::size_t row = first / size[0]; row * size[0] < first + count; ++row) {
+              const std::size_t from = std::max(row * size[0], first);
+              Point voxel = image::point_of(std::array{from % size[0], row % size[1], row / size[1]});
+              for (std::size_t i = from; i < std::min((row + 1) * size[0], first + count); ++i, voxel += Point(1, 0, 0, 0)) {
+                const Point place = undisplaced(voxel);
+                *out++ = (place - to_world(voxel))[axis] + deformation->displacement().level_at(place).shift_at(place, axis);
+              }
             }
           }};
+}
+
+/// The subject's volume for each of the atlas's, from where the neighbours of a voxel lie in the subject.
+float shrinkage_at(const std::vector<Point>& places, const Grid& grid, std::size_t index) {
+  constexpr float most = 50;
+  Eigen::Matrix3f slopes;
+  for (std::size_t a = 0, stride = 1; a < 3; stride *= grid.size[a++]) {
+    const std::size_t at = index / stride % grid.size[a];
+    const std::size_t behind = at > 0 ? 1 : 0;
+    const std::size_t ahead = at + 1 < grid.size[a] ? 1 : 0;
+    slopes.col(Eigen::Index(a)) = (places[index + ahead * stride] - places[index - behind * stride]).head<3>() /
+                    static_cast<float>(double(behind + ahead) * grid.spacing_mm[a]);
+  }
+  return std::clamp(slopes.determinant(), 0.0F, most);
 }
 
 }  // namespace
@@ -39,14 +59,17 @@ StandardSpace standard_space(const Atlas& atlas,
   const image::PointMap to_voxel(image::voxel_to_world(result.grid).inverse());
   const std::array shifts{floats_for(grid), floats_for(grid), floats_for(grid)};
   const Floats shrinkage = floats_for(grid);
-  std::vector<Point> voxels(grid.voxels());
+  std::vector<Point> places = support::large_vector<Point>(grid.voxels());
+  const image::PointMap to_world(image::voxel_to_world(grid));
+  const Point step = image::point_of(image::voxel_to_world(grid).linear().col(0));
+  workers.for_each(grid.size[1] * grid.size[2], [&](std::size_t row) {
+    const Point first = to_world(image::point_of(std::array<std::size_t, 3>{0, row % grid.size[1], row / grid.size[1]}));
+    deformation->to_subject(first, step, std::span(places).subspan(row * grid.size[0], grid.size[0]));
+  });
   workers.for_each(grid.size[2], [&](std::size_t z) {
     image::for_each_in_plane(grid, z, [&](std::size_t i, const image::Vector& world) {
-      const Point place = image::point_of(world);
-      const Point in_subject = deformation->to_subject(place);
-      for (int a = 0; a < 3; ++a) (*shifts[a])[i] = in_subject[a] - place[a];
-      (*shrinkage)[i] = static_cast<float>(1 / std::max(deformation->expansion(in_subject), 0.02));
-      voxels[i] = to_voxel(in_subject);
+      for (int a = 0; a < 3; ++a) (*shifts[a])[i] = places[i][a] - static_cast<float>(world[a]);
+      (*shrinkage)[i] = shrinkage_at(places, grid, i);
     });
   });
   for (int a = 0; a < 3; ++a) {
@@ -57,13 +80,14 @@ StandardSpace standard_space(const Atlas& atlas,
   // As ITK interpolates, so that applying the transform gives these maps.
   const image::Trilinear cells(result.grid);
   const Point end = image::point_of(result.grid.size) - 0.5F;
+  std::vector<float> native = support::large_vector<float>(result.grid.voxels());
   for (const VoxelMap& fraction : result.fractions) {
-    const std::vector<float> native = fraction.to_vector();
+    workers.for_ranges(native.size(), 1 << 18, [&](std::size_t first, std::size_t last) { fraction.read(first, last - first, &native[first]); });
     const Floats warped = floats_for(grid);
-    workers.for_ranges(voxels.size(), 1 << 15, [&](std::size_t first, std::size_t last) {
+    workers.for_ranges(places.size(), 1 << 15, [&](std::size_t first, std::size_t last) {
       for (std::size_t i = first; i < last; ++i) {
-        if ((voxels[i] >= -0.5F).all() && (voxels[i] < end).head<3>().all())
-          (*warped)[i] = cells.read(native.data(), voxels[i]);
+        const Point voxel = to_voxel(places[i]);
+        if ((voxel >= -0.5F).all() && (voxel < end).head<3>().all()) (*warped)[i] = cells.read(native.data(), voxel);
       }
     });
     space.fractions.push_back(map_over(warped));

@@ -28,26 +28,32 @@ Eigen::Matrix3f Deformation::slopes_at(const Point& place) const {
   return slopes;
 }
 
-Point Deformation::to_subject(const Point& in_atlas) const {
-  constexpr int most_steps = 30;
+Point Deformation::source_of(const Point& in_atlas, Point guess) const {
+  constexpr int plain_steps = 4;
+  constexpr int most_steps = 36;
   constexpr float close_mm = 0.005F;
   constexpr float longest_step_mm = 2;
-  // Newton's method, since the plain fixed-point iteration fails where the atlas is stretched twofold.
-  Point place = 2 * in_atlas - displacement_.displaced(in_atlas);
   for (int step = 0; step < most_steps; ++step) {
-    const Eigen::Vector3f miss = (in_atlas - displacement_.displaced(place)).head<3>();
+    const Eigen::Vector3f miss = (in_atlas - displacement_.displaced(guess)).head<3>();
     if (miss.norm() < close_mm) break;
-    Eigen::Vector3f move = slopes_at(place).inverse() * miss;
+    // Newton's method costs seven times as much, but the plain iteration fails where the atlas is stretched
+    // twofold.
+    Eigen::Vector3f move = step < plain_steps ? miss : slopes_at(guess).inverse() * miss;
     if (!move.allFinite()) move = miss;
     // Shorter steps later on, lest it circle around a kink.
-    place.head<3>() +=
-        move.array() * std::min(step < most_steps / 3 ? 1.0F : 0.5F, longest_step_mm / move.norm());
+    guess.head<3>() += move.array() * std::min(step < most_steps / 3 ? 1.0F : 0.5F, longest_step_mm / move.norm());
   }
-  return back_to_subject_(place);
+  return guess;
 }
 
-double Deformation::expansion(const Point& in_subject) const {
-  return slopes_at(from_subject_(in_subject)).determinant() / affine_to_subject_.linear().determinant();
+void Deformation::to_subject(const Point& first, const Point& step, std::span<Point> row) const {
+  Point stride = step;
+  Point last = 2 * first - displacement_.displaced(first) - stride;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    const Point place = source_of(first + step * static_cast<float>(i), last + stride);
+    if (i > 0) stride = place - last;
+    row[i] = back_to_subject_(last = place);
+  }
 }
 
 }  // namespace mixel::registration

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "image/affine.hpp"
 #include "image/trilinear.hpp"
 #include "registration/work.hpp"
@@ -24,14 +26,13 @@ class Deformation {
   image::Point to_atlas(const image::Point& in_subject) const {
     return displacement_.displaced(from_subject_(in_subject));
   }
-  image::Point to_subject(const image::Point& in_atlas) const;
-
-  /// The atlas's volume for each of the subject's, at a place in the subject. It is positive unless the
-  /// displacement folds.
-  double expansion(const image::Point& in_subject) const;
+  /// Of evenly spaced places in the atlas.
+  void to_subject(const image::Point& first, const image::Point& step, std::span<image::Point> row) const;
 
  private:
   Eigen::Matrix3f slopes_at(const image::Point& place) const;
+  /// The place that the displacement takes there.
+  image::Point source_of(const image::Point& in_atlas, image::Point guess) const;
 
   image::Affine affine_to_subject_;
   image::PointMap from_subject_;

@@ -33,6 +33,10 @@ class Level {
     };
     return cells_.blend(steps, cell_of(place)) * (1 / STEPS_PER_MM);
   }
+  float shift_at(const image::Point& place, int axis) const {
+    const auto steps = [first = shifts_.data(), axis](int i) { return static_cast<float>(first[i][axis]); };
+    return cells_.blend(steps, cell_of(place)) * (1 / STEPS_PER_MM);
+  }
 
  private:
   image::Point cell_of(const image::Point& place) const { return (place - origin_) * cells_per_mm_; }
@@ -55,9 +59,8 @@ struct Displacement {
   /// Null, or a finer level that overrules the whole where it reaches.
   std::shared_ptr<const Level> part;
 
-  image::Point displaced(const image::Point& place) const {
-    return place + (part && part->contains(place) ? part : whole)->shift_at(place);
-  }
+  const Level& level_at(const image::Point& place) const { return part && part->contains(place) ? *part : *whole; }
+  image::Point displaced(const image::Point& place) const { return place + level_at(place).shift_at(place); }
 };
 
 }  // namespace mixel::registration

@@ -223,6 +223,16 @@ TEST(AffineFitter, FitsEachOfSeveralStartsAsIfAlone) {
     EXPECT_EQ(fits.at(k).to_volume.matrix(), fitter.fit(starts[k], Freedom::rigid, 8).to_volume.matrix());
 }
 
+/// The atlas's volume for each of the subject's. It is positive unless the displacement folds.
+double expansion(const Deformation& deformation, const Point& place) {
+  Eigen::Matrix3f slopes;
+  for (int a = 0; a < 3; ++a) {
+    const Point step = Eigen::Vector4f::Unit(a).array() * 0.75F;
+    slopes.col(a) = (deformation.to_atlas(place + step) - deformation.to_atlas(place - step)).head<3>() / 1.5F;
+  }
+  return slopes.determinant();
+}
+
 TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
   const auto around_hole = [](double radius_mm) {
     return [=](const Vector& place) {
@@ -239,9 +249,11 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
   image::for_each_voxel(
       lattice(Vector::Constant(-30), Vector::Constant(30), 1.9), [&](std::size_t, const Vector& at) {
         const Point place = image::point_of(at);
-        ASSERT_GT(deformation.expansion(place), 0) << at.transpose();
-        ASSERT_LT((deformation.to_subject(deformation.to_atlas(place)) - place).matrix().norm(), 0.1)
-            << at.transpose();
+        ASSERT_GT(expansion(deformation, place), 0) << at.transpose();
+        std::array<Point, 3> row;
+        deformation.to_subject(deformation.to_atlas(place), {1.5, 0, 0, 0}, row);
+        ASSERT_LT((row[0] - place).matrix().norm(), 0.1) << at.transpose();
+        ASSERT_LT((deformation.to_atlas(row[2]) - deformation.to_atlas(place) - Point(3, 0, 0, 0)).matrix().norm(), 0.1) << at.transpose();
       });
 }
 
@@ -252,7 +264,7 @@ TEST(Deformation, DoesNotFoldBetweenImagesThatHaveNothingInCommon) {
   deformation.refine(*reference_work({}), {other, painted(grid, folds)}, Extent::whole, 20);
   image::for_each_voxel(lattice(Vector::Constant(-30), Vector::Constant(30), 1.9),
                         [&](std::size_t, const Vector& at) {
-                          ASSERT_GT(deformation.expansion(image::point_of(at)), 0) << at.transpose();
+                          ASSERT_GT(expansion(deformation, image::point_of(at)), 0) << at.transpose();
                         });
 }
 
