@@ -1,6 +1,7 @@
 // try_variant VARIANT X Y Z [full|anatomical|wider] [streamed]
 // Segments a phantom of that size for one round with one kernel variant, such as "lanes 1, rows 8, tile", and
-// fails unless the labels are the reference's.
+// fails unless the labels are the reference's. The variant "tunable" stands for each that `mixel tune` may
+// try, and "own" for the one that the engine chooses.
 //   full        two channels, priors, 26 neighbours and posteriors
 //   anatomical  the model that goes with an atlas, under made-up priors
 //   wider       two channels, and a model with two state axes
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -23,14 +25,21 @@ namespace {
 
 using namespace mixel;
 
-compute::KernelVariant variant_named(const std::string& name, const DeviceInfo& device) {
+using Choice = std::optional<compute::KernelVariant>;
+
+std::vector<Choice> variants_named(const std::string& name, const DeviceInfo& device) {
+  if (name == "own") return {std::nullopt};
+  if (name == "tunable") {
+    const std::vector<compute::KernelVariant> tunable = compute::tunable_variants(device);
+    return {tunable.begin(), tunable.end()};
+  }
   for (const compute::KernelVariant& variant : compute::possible_variants(device)) {
-    if (compute::variant_name(variant) == name) return variant;
+    if (compute::variant_name(variant) == name) return {variant};
   }
   throw std::runtime_error(device.name + " has no variant '" + name + "'.");
 }
 
-Result segment(engine::Solver solver, const Input& input, const model::Description& description,
+Result segment(engine::Solver& solver, const Input& input, const model::Description& description,
                const Options& options) {
   support::ThreadPool pool(1);
   const support::Workers workers{pool};
@@ -74,13 +83,20 @@ void try_variant(const std::vector<std::string>& words) {
 
   // A simulator sees a race between two groups only if they are in one launch.
   device::Session session({.chunk_ms = 0});
-  const Result result =
-      segment({&session, variant_named(words[0], session.info())}, input, description, options);
-  const Result reference = segment({nullptr, {}}, input, description, options);
-  if (result.labels != reference.labels) throw std::runtime_error("The labels are not the reference's.");
-  if (asked("streamed") && result.profile.slabs < 2) throw std::runtime_error("The volume was not streamed.");
-  std::cout << session.info().name << ", " << words[0] << ", " << result.profile.slabs << " slab(s) in "
-            << std::lround(result.profile.device_memory_mb * (1 << 20)) << " bytes: as the reference\n";
+  engine::Solver on_host(nullptr, {});
+  const Result reference = segment(on_host, input, description, options);
+  for (const Choice& choice : variants_named(words[0], session.info())) {
+    engine::Solver solver(&session, choice);
+    const Result result = segment(solver, input, description, options);
+    const std::string name = compute::variant_name(
+        solver.prepare({description, static_cast<int>(input.channels.size()), options.neighbours}));
+    if (result.labels != reference.labels)
+      throw std::runtime_error(name + ": the labels are not the reference's.");
+    if (asked("streamed") && result.profile.slabs < 2)
+      throw std::runtime_error("The volume was not streamed.");
+    std::cout << session.info().name << ", " << name << ", " << result.profile.slabs << " slab(s) in "
+              << std::lround(result.profile.device_memory_mb * (1 << 20)) << " bytes: as the reference\n";
+  }
 }
 
 }  // namespace
