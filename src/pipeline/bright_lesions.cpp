@@ -32,7 +32,7 @@ constexpr float line_share = 0.6F;
 /// And for more by this if it is as dark as GM in the T1.
 constexpr float worth_of_darkness = 0.2F;
 /// Of a lesion's usual edge, from 0 for WM to 1 for GM. It stands in without a T1.
-constexpr float usual_darkness = 0.3F;
+constexpr float usual_darkness = 0.4F;
 /// Normal white matter stays below this.
 constexpr float abnormal = 0.08F;
 /// The cortex stays within this of its mean.

@@ -53,18 +53,26 @@ bool extract_past_enhancement(const ImageView& head, BrainMask& mask, const supp
   for (std::size_t i = 0; i < plain.size(); ++i) sum += mask.voxels[i] != 0 ? plain[i] - air : 0;
   const auto inside = static_cast<double>(std::ranges::count(mask.voxels, 1));
   const double least = least_enhancement * sum / inside;
-  double enhanced = 0;
+  std::vector<std::size_t> enhanced;
+  double enhanced_inside = 0;
   for (std::size_t i = 0; i < plain.size(); ++i) {
     if (plain[i] - opened[i] <= least) continue;
     plain[i] = opened[i];
-    enhanced += mask.voxels[i];
+    enhanced.push_back(i);
+    enhanced_inside += mask.voxels[i];
   }
-  if (enhanced < least_enhanced_share * inside) return false;
+  if (enhanced_inside < least_enhanced_share * inside) return false;
   BrainMask again = extraction::mask_for({plain.data(), head.grid}, MaskMode::brain, Contrast::t1, workers);
   if (!again.extracted) return false;
+  // They would count as white matter.
+  for (const std::size_t i : enhanced) again.voxels[i] = 0;
   // Its note says that the brain was extracted unasked.
   std::ranges::copy_if(mask.notices, std::back_inserter(again.notices),
                        [](const Notice& notice) { return notice.level == Notice::Level::note; });
+  again.notices.push_back({"enhancement_removed",
+                           "The image seems to be taken after gadolinium, so its bright vessels and dura "
+                           "were left out of the mask.",
+                           Notice::Level::note});
   mask = std::move(again);
   return true;
 }

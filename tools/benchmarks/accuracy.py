@@ -4,6 +4,7 @@
 A case is any folder under CASES with t1.nii.gz and one of these sets, also as .nii.gz:
 simulated: mask and truth (1 CSF, 2 GM, 3 WM), and perhaps t2, and fraction_csf, fraction_gm and fraction_wm;
 labelled: aseg, in FreeSurfer's codes; lesions: flair and lesions.
+A folder with a flair or t2 and no mask or labels holds raw images of one head, which are compared with its t1, if any.
 If CASES/peers.tsv exists (columns case, tool, dice_mean, fraction_rmse), the best peer is shown beside each
 simulated case.
 """
@@ -15,6 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import real_scans
+import simulate
 from real_scans import STRUCTURES, rescan_difference, score_anatomy, score_lesions
 from segmenter import TISSUES, Segmenter, add_mixel_option, dice, load, print_row
 
@@ -116,9 +119,47 @@ def print_labelled(mixel: Segmenter, cases: dict[str, Path], rescans: list[list[
 
 
 def print_lesions(mixel: Segmenter, cases: dict[str, Path], *options: str) -> None:
-    scores = {name: score_lesions(mixel, case, *options) for name, case in cases.items()}
-    rows = {name: [own.dice, own.found_over_true, own.labelled_gm] for name, own in scores.items()}
-    print_with_means({"Lesion Dice": ".3f", "Found over true": ".2f", "Labelled GM": ".0%"}, rows)
+    rows = {}
+    for name, case in cases.items():
+        both, t1, flair = (
+            score_lesions(mixel, case, images, *options) for images in (["t1", "flair"], ["t1"], ["flair"])
+        )
+        rows[name] = [both.dice, both.found_over_true, both.labelled_gm, t1.dice, flair.dice]
+    columns = {"Lesion Dice": ".3f", "Found over true": ".2f", "Labelled GM": ".0%"}
+    print_with_means(columns | {"T1 alone": ".3f", "FLAIR alone": ".3f"}, rows)
+
+
+def print_heads(mixel: Segmenter, cases: dict[str, Path]) -> None:
+    """With no mask given."""
+    print_row("Head", "Image", "Recognised as", "Mask Dice", "Parenchyma", heading=True)
+    for name, case in cases.items():
+        images = {
+            "T2": case / "t2.nii.gz",
+            "PD": simulate.proton_density(case, mixel.folder / "pd.nii"),
+            "T1 after gadolinium": simulate.after_gadolinium(case, mixel.folder / "gadolinium.nii"),
+        }
+        for title, image in images.items():
+            own = real_scans.score_head(mixel, case, image)
+            print_row(name, title, own.contrast, f"{own.mask_dice:.3f}", f"{own.parenchyma_error:+.1%}")
+    print()
+
+
+def print_raw(mixel: Segmenter, cases: dict[str, Path]) -> None:
+    print_row("Case", "Image alone", "Recognised as", "Parenchyma against the T1's", "Miss after motion", heading=True)
+    for name, case in cases.items():
+        images = {kind: file for kind in ("t1", "t2", "pd", "flair") if (file := case / f"{kind}.nii.gz").exists()}
+        found = {kind: real_scans.parenchyma_of(mixel, file) for kind, file in images.items()}
+        for kind, own in found.items():
+            difference, miss = "", ""
+            if kind != "t1" and "t1" in found:
+                difference = f"{own.difference_from(found['t1']):+.1%}"
+                miss = f"{real_scans.miss_after_motion(mixel, images['t1'], images[kind]):.2f} mm"
+            print_row(name, kind, own.contrast, difference, miss)
+    print()
+
+
+def cases_with(folder: Path, image: str) -> dict[str, Path]:
+    return {file.parent.relative_to(folder).as_posix(): file.parent for file in sorted(folder.rglob(f"{image}.nii.gz"))}
 
 
 def main() -> None:
@@ -129,15 +170,16 @@ def main() -> None:
     parser.add_argument("--atlas", action="append", help="as for mixel; default: auto, and then none")
     add_mixel_option(parser)
     arguments = parser.parse_args()
-    simulated, labelled, lesions = (
-        {
-            file.parent.relative_to(arguments.cases).as_posix(): file.parent
-            for file in sorted(arguments.cases.rglob(name))
-        }
-        for name in ("truth.nii.gz", "aseg.nii.gz", "lesions.nii.gz")
+    simulated, labelled, lesions, masked, t2, flair, exact = (
+        cases_with(arguments.cases, image)
+        for image in ("truth", "aseg", "lesions", "mask", "t2", "flair", "fraction_gm")
     )
-    if not (simulated or labelled or lesions):
-        parser.error(f"no folder under {arguments.cases} has a truth.nii.gz, an aseg.nii.gz or a lesions.nii.gz")
+    heads = {name: case for name, case in exact.items() if name in t2}
+    raw = {name: case for name, case in (t2 | flair).items() if name not in masked | labelled | lesions}
+    if not (simulated or labelled or lesions or raw):
+        parser.error(
+            f"no folder under {arguments.cases} has a truth.nii.gz, an aseg.nii.gz, a flair.nii.gz or a t2.nii.gz"
+        )
     if unknown := {name for pair in arguments.rescan for name in pair} - labelled.keys():
         parser.error(f"--rescan: {min(unknown)} is none of the labelled cases ({', '.join(labelled)})")
 
@@ -150,6 +192,10 @@ def main() -> None:
                 print_labelled(mixel, labelled, arguments.rescan, "--atlas", atlas)
             if lesions:
                 print_lesions(mixel, lesions, "--atlas", atlas)
+            if heads and atlas == "auto":
+                print_heads(mixel, heads)
+            if raw and atlas == "auto":
+                print_raw(mixel, raw)
 
 
 if __name__ == "__main__":

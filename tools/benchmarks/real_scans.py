@@ -1,11 +1,13 @@
-"""Scores on real scans, against experts' labels."""
+"""Scores on real scans, against experts' labels or another image of the same head."""
 
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import nibabel
 import numpy as np
-from segmenter import Segmenter, dice, load
+from segmenter import Segmenter, Voxels, dice, load
+from simulate import moved
 
 # FreeSurfer's codes, left and right.
 STRUCTURES = {
@@ -51,6 +53,31 @@ class LesionScore:
     found_over_true: float = math.nan
 
 
+@dataclass
+class HeadScore:
+    contrast: str
+    mask_dice: float
+    # Over the true one, less 1.
+    parenchyma_error: float
+
+
+@dataclass
+class Parenchyma:
+    contrast: str
+    shares: Voxels
+    affine: Voxels
+
+    def ml_seen_by(self, other: "Parenchyma") -> float:
+        """As their headers place them."""
+        voxels = np.argwhere(self.shares > 0)
+        there = nibabel.affines.apply_affine(np.linalg.inv(other.affine) @ self.affine, voxels)
+        seen = ((there >= -0.5) & (there < np.array(other.shares.shape) - 0.5)).all(1)
+        return float(self.shares[tuple(voxels[seen].T)].sum() * abs(np.linalg.det(self.affine)) / 1000)
+
+    def difference_from(self, other: "Parenchyma") -> float:
+        return self.ml_seen_by(other) / other.ml_seen_by(self) - 1
+
+
 def score_anatomy(mixel: Segmenter, case: Path, *options: str) -> AnatomyScore:
     """The case has t1 and aseg."""
     mixel.run([case / "t1.nii.gz"], *options)
@@ -78,12 +105,38 @@ def rescan_difference(first: AnatomyScore, second: AnatomyScore) -> float:
     return float(np.mean([2 * abs(a - b) / (a + b) for a, b in zip(first.volumes_ml, second.volumes_ml)]))
 
 
-def score_lesions(mixel: Segmenter, case: Path, *options: str) -> LesionScore:
+def score_lesions(mixel: Segmenter, case: Path, images: list[str], *options: str) -> LesionScore:
     """The case has t1, flair and lesions."""
-    mixel.run([case / "t1.nii.gz", case / "flair.nii.gz"], *options)
+    mixel.run([case / f"{image}.nii.gz" for image in images], *options)
     truth = load(case / "lesions.nii.gz") > 0.5
     score = LesionScore(float(np.mean(mixel.output("dseg")[truth] == 2)))
     if mixel.statistics()["atlas"]:
         found = mixel.output("label-L_mask") > 0
         score.dice, score.found_over_true = dice(found, truth), float(found.sum() / truth.sum())
     return score
+
+
+def parenchyma_of(mixel: Segmenter, image: Path) -> Parenchyma:
+    mixel.run([image])
+    shares = mixel.output("label-GM_probseg") + mixel.output("label-WM_probseg")
+    return Parenchyma(mixel.statistics()["contrasts"][0], shares, nibabel.load(image).affine)
+
+
+def score_head(mixel: Segmenter, case: Path, image: Path) -> HeadScore:
+    """The image is a whole head on the grid of the case, which has mask, fraction_gm and fraction_wm."""
+    found = parenchyma_of(mixel, image)
+    true = sum(load(case / f"fraction_{tissue}.nii.gz").sum() for tissue in ("gm", "wm"))
+    mask_dice = dice(mixel.output("dseg") > 0, load(case / "mask.nii.gz") > 0.5)
+    return HeadScore(found.contrast, mask_dice, float(found.shares.sum() / true - 1))
+
+
+def miss_after_motion(mixel: Segmenter, first: Path, second: Path) -> float:
+    """In mm: how far from its place a voxel of the brain ends at most, when `second` has moved 10 mm and 10 degrees."""
+
+    def motion_found(image: Path) -> Voxels:
+        mixel.run([first, image])
+        return np.vstack([np.reshape(mixel.statistics()["alignments"][0]["motion"], (3, 4)), [0, 0, 0, 1]])
+
+    motion = moved(second, mixel.folder / "moved.nii")
+    miss = (motion @ motion_found(second) - motion_found(mixel.folder / "moved.nii")) @ nibabel.load(first).affine
+    return float(np.linalg.norm(nibabel.affines.apply_affine(miss, np.argwhere(mixel.output("dseg"))), axis=1).max())
