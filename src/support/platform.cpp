@@ -5,6 +5,8 @@
 #include <new>
 #include <thread>
 
+#include "support/page_stock.hpp"
+
 #ifdef __linux__
 #include <fcntl.h>
 #include <sched.h>
@@ -49,6 +51,7 @@ void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 
 std::shared_ptr<void> allocate_pages(std::size_t bytes) {
   const std::size_t page = bytes >= large_page_bytes / 2 ? large_page_bytes : page_bytes;
+  if (auto stocked = page == large_page_bytes ? take_from_stock(bytes) : nullptr) return stocked;
   bytes = (bytes + page - 1) / page * page;
 #ifdef __linux__
   // Mapped directly: the heap would keep what is freed, in pieces that later runs cannot use.

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "support/page_stock.hpp"
+#include "support/platform.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::support {
@@ -61,6 +63,18 @@ TEST(Workers, StopBetweenItemsWhenCancelled) {
   };
   EXPECT_THROW(workers.for_each(100, cancel_at_five), Cancelled);
   EXPECT_EQ(visits, 5);
+}
+
+TEST(PageStock, ServesLargeRequestsApartUntilItRunsOut) {
+  stock_pages(3 * large_page_bytes);
+  const auto first = allocate_pages(large_page_bytes + 1);
+  const auto second = allocate_pages(large_page_bytes);
+  EXPECT_EQ(static_cast<char*>(second.get()) - static_cast<char*>(first.get()),
+            large_page_bytes + page_bytes);
+  EXPECT_EQ(take_from_stock(large_page_bytes), nullptr);
+  stock_pages(0);
+  // Nothing else holds them now.
+  EXPECT_EQ(first.use_count(), 2);
 }
 
 }  // namespace

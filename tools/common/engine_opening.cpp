@@ -1,6 +1,9 @@
 #include "common/engine_opening.hpp"
 
+#include <algorithm>
+
 #include "support/background.hpp"
+#include "support/page_stock.hpp"
 #include "support/span.hpp"
 
 namespace mixel::cli {
@@ -17,6 +20,15 @@ std::future<std::pair<Engine, Span>> open_and(const EngineOptions& options,
     prepare(engine);
     return std::pair(std::move(engine), support::span_since(started, "open device"));
   });
+}
+
+/// A little less than a fit will take on a CPU, were the image a small brain.
+std::size_t memory_to_come(const Grid& grid) {
+  constexpr double brain_ml = 1400;
+  constexpr double bytes_per_voxel = 44;
+  constexpr double most = 64 << 20;
+  const double voxels = std::min(static_cast<double>(grid.voxels()) / 4, brain_ml / grid.voxel_ml());
+  return voxels > 0 ? static_cast<std::size_t>(std::min(voxels * bytes_per_voxel, most)) : 0;
 }
 
 }  // namespace
@@ -38,6 +50,8 @@ EngineOpening::EngineOpening(const EngineOptions& engine_options, const Pipeline
                        [=](Engine& engine) { engine.prepare_analysis(options, channels, with_priors); })) {}
 
 Engine EngineOpening::get(const Input& input, const CancelToken& cancel) {
+  if (opened_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    support::stock_pages(memory_to_come(input.channels.front().grid));
   if (!support::ready_within(opened_, slow_opening, cancel)) {
     // The reference needs no compiler and refuses the same inputs, all before its first round.
     Control control;
