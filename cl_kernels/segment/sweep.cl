@@ -24,9 +24,10 @@ INLINE __constant Round* read_anew(__constant Round* model, uint strip) {
   return model;
 }
 
-INLINE void update_strip(const floatv* intensity, floatv marker, const MeanField* neighbours,
+INLINE void update_strip(const floatv* intensity, const MeanField* neighbours,
                          __global const StoredPrior* priors, Site site, __constant Round* model, bool further,
                          States states, __global float* new_state, floatv* sums) {
+  const floatv marker = intensity[0];
   Posterior posterior;
   floatv fractions[COMPONENTS];
   e_step(intensity, marker, neighbours, priors, site, model, further, &posterior);
@@ -39,6 +40,9 @@ INLINE void update_strip(const floatv* intensity, floatv marker, const MeanField
   add_moments(intensity, &posterior, neighbours, model, sums);
 }
 
+// A strip is one long chain of operations. Cut in two, the chains of several fit a CPU's window together.
+#define STRIPS_AT_ONCE (GROUP == 1 ? 16 : 1)
+
 KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   __local float scratch[SCRATCH_FLOATS];
   __local float tile[TILE_FLOATS];
@@ -49,28 +53,35 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
 
   const bool visited = block.index % (uint)model->thinning == 0;
-  FOR_EACH_STRIP(strip, block) {
-    const Site site = site_at(strips, slab, block, strip);
-    model = read_anew(model, strip);
-    if (!visited) {
-      FOR_EACH_AXIS(a) ALIGNED(float, new_state + site.dense + a * map_stride(slab)) = 0.0f;
-      continue;
+  for (uint first = block.first_strip; first < block.end_strip; first += STRIPS_AT_ONCE * ROWS) {
+    model = read_anew(model, first);
+    const int count = min((uint)STRIPS_AT_ONCE, block.end_strip - first);
+    Site sites[STRIPS_AT_ONCE];
+    floatv intensities[STRIPS_AT_ONCE][CHANNELS];
+    MeanField neighbours[STRIPS_AT_ONCE];
+    for (int k = 0; k < STRIPS_AT_ONCE && k < count; ++k) {
+      const Site site = sites[k] = site_at(strips, slab, block, first + k);
+      if (!visited) {
+        FOR_EACH_AXIS(a) ALIGNED(float, new_state + site.dense + a * map_stride(slab)) = 0.0f;
+        continue;
+      }
+      fetch_next_column(state + site.dense + plane_stride(slab));
+      fetch_next_column(state + site.dense + STRIP);
+      fetch_next_column(new_state + site.dense);
+      floatv correction[CHANNELS];
+      load_corrected(filtered, rows, slab, site, x, correction, intensities[k]);
+      mean_field(states_around(state, tile, slab, block, site), texture, model, &neighbours[k]);
     }
-    fetch_next_column(state + site.dense + plane_stride(slab));
-    fetch_next_column(state + site.dense + STRIP);
-    fetch_next_column(new_state + site.dense);
-    floatv correction[CHANNELS], intensity[CHANNELS];
-    const floatv marker = load_corrected(filtered, rows, slab, site, x, correction, intensity);
-    const States states = states_around(state, tile, slab, block, site);
-    MeanField neighbours;
-    mean_field(states, texture, model, &neighbours);
+    for (int k = 0; k < STRIPS_AT_ONCE && k < count && visited; ++k) {
+      const States states = states_around(state, tile, slab, block, sites[k]);
 #if PRIORS == ATLAS_PRIORS && LANES == STRIP
-    // Most strips hold the main tissues alone, and a CPU is far quicker with code that knows it.
-    if (!has_further_classes(priors, site, model))
-      update_strip(intensity, marker, &neighbours, priors, site, model, false, states, new_state, sums);
-    else
+      // Most strips hold the main tissues alone, and a CPU is far quicker with code that knows it.
+      if (!has_further_classes(priors, sites[k], model))
+        update_strip(intensities[k], &neighbours[k], priors, sites[k], model, false, states, new_state, sums);
+      else
 #endif
-      update_strip(intensity, marker, &neighbours, priors, site, model, true, states, new_state, sums);
+        update_strip(intensities[k], &neighbours[k], priors, sites[k], model, true, states, new_state, sums);
+    }
   }
   store_block_sums(sums, block, scratch, block_sums);
 }
