@@ -86,8 +86,14 @@ KERNEL void advance_field(uint first_block, uint end_block, int4 size, __global 
       const floatv shift =
           FLOATS_AT(memory + field + MAP(a) + i) + (is_free > 0.0f ? change[a] : (floatv)0.0f);
       STORE(shift, memory + (FIELD_A + FIELD_B - field) + MAP(a) + i);
-      place[a] += shift;
     }
+    STORE(is_free > 0.0f ? (floatv)0.0f : (floatv)NAN, memory + DIFFERENCES + i);
+  }
+  // In a loop of its own, so that a CPU can work on several vectors at once.
+  FOR_EACH_OF_BLOCK(i, block, size.w) {
+    floatv place[3];
+    find_cells(i, size, place);
+    FOR_XYZ(a) place[a] += FLOATS_AT(memory + (FIELD_A + FIELD_B - field) + MAP(a) + i);
     Corner corner;
     find_corner_in(place, size, &corner);
     floatv around[8];
@@ -95,7 +101,7 @@ KERNEL void advance_field(uint first_block, uint end_block, int4 size, __global 
     const floatv warped = between_eight(around, corner.rest);
     const floatv difference = FLOATS_AT(memory + FIXED + i) - warped;
     STORE(difference == difference ? warped + 0.5f * difference : warped, memory + MEANS + i);
-    STORE(is_free > 0.0f ? difference : (floatv)NAN, memory + DIFFERENCES + i);
+    STORE(difference + FLOATS_AT(memory + DIFFERENCES + i), memory + DIFFERENCES + i);
   }
 }
 
