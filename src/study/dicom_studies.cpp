@@ -126,7 +126,7 @@ void name_patients(std::vector<Scan>& scans) {
     std::ranges::sort(own, {}, [](const Scan* scan) { return std::tie(scan->day, scan->name); });
     Path folder = support::path_of(own.front()->name);
     for (const Scan* scan : own) folder = common_folder(folder, support::path_of(scan->name));
-    std::string label = support::path_of(own.front()->name);
+    std::string label = own.front()->name;
     for (; folder.has_relative_path() && scans_below[folder] == own.size(); folder = folder.parent_path())
       label = support::generic_text_of(folder);
     for (std::size_t i = 0; i < own.size(); ++i) {
