@@ -23,7 +23,10 @@ void idle(Ready ready) {
 
 }  // namespace
 
-unsigned useful_threads(unsigned cap) { return std::min(cap > 0 ? cap : usable_cores(), 16U); }
+unsigned useful_threads(unsigned cap) {
+  const unsigned cores = usable_cores();
+  return std::min(cap > 0 ? cap : cores - cores / 8, 16U);
+}
 
 struct ThreadPool::Job {
   const std::function<void(std::size_t)>& work;

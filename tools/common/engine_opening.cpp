@@ -70,6 +70,8 @@ Engine EngineOpening::get(const Input& input, const CancelToken& cancel) {
   }
   auto [engine, stage] = support::await(std::move(opened_), cancel);
   stage_ = stage;
+  // Any other device has its own memory.
+  if (engine.device().type != DeviceInfo::Type::cpu) support::stock_pages(0);
   return std::move(engine);
 }
 
