@@ -25,6 +25,7 @@ mixel_layer(mixel_pipeline
   pipeline.cpp pipeline.hpp
   placement.cpp placement.hpp
   standard_space.cpp standard_space.hpp
+  stored_map.hpp
   stripped_mask.cpp stripped_mask.hpp
   structures.cpp structures.hpp
   subject.cpp subject.hpp

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/estimate.hpp"
+#include "pipeline/stored_map.hpp"
 
 namespace mixel::pipeline {
 
@@ -23,9 +24,7 @@ VoxelMap with_lesions_filled(const ImageView& first, const Result& result) {
     const double field = std::exp(model::BiasField::log_field(row, along(0, i % size[0])));
     (*filled)[i] = fit.scales[0].to_raw(fit.tissues[fit.classes - 1].mean[0] * field);
   }
-  return {filled->size(), [filled](std::size_t from, std::size_t count, float* out) {
-            std::copy_n(&(*filled)[from], count, out);
-          }};
+  return stored_map(filled);
 }
 
 }  // namespace mixel::pipeline

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/stored_map.hpp"
 #include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
@@ -12,10 +13,10 @@ using Floats = std::shared_ptr<std::vector<float>>;
 
 Floats floats_for(const Grid& grid) { return std::make_shared<std::vector<float>>(support::large_vector<float>(grid.voxels())); }
 
-VoxelMap map_over(const Floats& values, const Floats& factors = nullptr) {
+VoxelMap product_of(const Floats& values, const Floats& factors) {
   return {values->size(), [=](std::size_t first, std::size_t count, float* out) {
             for (std::size_t i = first; i < first + count; ++i)
-              *out++ = (*values)[i] * (factors ? (*factors)[i] : 1);
+              *out++ = (*values)[i] * (*factors)[i];
           }};
 }
 
@@ -73,7 +74,7 @@ StandardSpace standard_space(const Atlas& atlas,
     });
   });
   for (int a = 0; a < 3; ++a) {
-    space.to_subject[a] = map_over(shifts[a]);
+    space.to_subject[a] = stored_map(shifts[a]);
     space.to_atlas[a] = shifts_to_atlas(deformation, result.grid, a);
   }
 
@@ -90,8 +91,8 @@ StandardSpace standard_space(const Atlas& atlas,
         if ((voxel >= -0.5F).all() && (voxel < end).head<3>().all()) (*warped)[i] = cells.read(native.data(), voxel);
       }
     });
-    space.fractions.push_back(map_over(warped));
-    space.modulated.push_back(map_over(warped, shrinkage));
+    space.fractions.push_back(stored_map(warped));
+    space.modulated.push_back(product_of(warped, shrinkage));
   }
   return space;
 }

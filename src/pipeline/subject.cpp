@@ -8,6 +8,7 @@
 #include "model/validation.hpp"
 #include "pipeline/alignment.hpp"
 #include "pipeline/placement.hpp"
+#include "pipeline/stored_map.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -75,13 +76,6 @@ double fill_in(std::vector<float>& channel, const ImageView& first, const std::v
   return seen / std::max(seen + static_cast<double>(missing.size()), 1.0);
 }
 
-VoxelMap map_of(std::shared_ptr<const std::vector<float>> values) {
-  const std::size_t size = values->size();
-  return {size, [kept = std::move(values)](std::size_t first, std::size_t count, float* out) {
-            std::copy_n(&(*kept)[first], count, out);
-          }};
-}
-
 std::vector<float> floats_of(const ImageView& image) {
   return image.visit(
       [&](const auto* voxels) { return std::vector<float>(voxels, voxels + image.grid.voxels()); });
@@ -98,23 +92,23 @@ Subject::Subject(const Input& given, const support::Workers& workers) : input_(g
   model::check_grid(grid());
   for (std::size_t c = 0; c < given.channels.size(); ++c)
     check_usable(given.channels[c], grid(), "channel " + std::to_string(c + 1));
-  if (given.mask) input_.mask = on_grid(*given.mask, "the mask", workers);
-  if (given.lesions) input_.lesions = on_grid(*given.lesions, "the lesion mask", workers);
+  if (given.mask) input_.mask = on_grid(*given.mask, "the mask", Content::mask, workers);
+  if (given.lesions) input_.lesions = on_grid(*given.lesions, "the lesion mask", Content::mask, workers);
   for (const ImageView& prior : given.priors)
-    input_.priors.push_back(on_grid(prior, "prior " + std::to_string(input_.priors.size() + 1), workers));
+    input_.priors.push_back(on_grid(prior, "prior " + std::to_string(input_.priors.size() + 1), Content::shares, workers));
 }
 
 ImageView Subject::keep(std::vector<float> values) {
   return {resampled_.emplace_back(std::move(values)).data(), grid()};
 }
 
-ImageView Subject::on_grid(const ImageView& image, const std::string& role, const support::Workers& workers) {
+ImageView Subject::on_grid(const ImageView& image, const std::string& role, Content content, const support::Workers& workers) {
   check_usable(image, grid(), role);
   if (lies_on(grid(), image)) return {image.data, image.type, grid()};
   notices.push_back({"resampled_by_header",
                      "The grid of " + role + " is not the image's, so it was resampled as their headers say.",
                      Notice::Level::note});
-  if (role.starts_with("prior"))
+  if (content == Content::shares)
     return keep(image::resample(image, grid(), Affine::Identity(), image::Interpolation::linear, 0, workers));
   // A mask may hold 255 or labels, which interpolation would spread.
   std::vector<float> inside = floats_of(image);
@@ -175,7 +169,7 @@ void Subject::add_further_channels(const Input& given, bool align, const Context
                                     image::unknown, context.workers));
     Alignment& alignment = alignments.emplace_back(Alignment{
         image::orientation_of(motion.to_other), (motion.to_other * centre - centre).norm(),
-        Eigen::AngleAxisd(motion.to_other.linear()).angle() * 180 / std::numbers::pi, 1, map_of(values)});
+        Eigen::AngleAxisd(motion.to_other.linear()).angle() * 180 / std::numbers::pi, 1, stored_map(values)});
     if (!as_stored) {
       std::vector<float> filled = *values;
       alignment.coverage = fill_in(filled, input_.channels[0], mask);

@@ -35,7 +35,9 @@ class Subject {
   std::vector<Alignment> alignments;
 
  private:
-  ImageView on_grid(const ImageView& image, const std::string& role, const support::Workers& workers);
+  enum class Content { mask, shares };
+
+  ImageView on_grid(const ImageView& image, const std::string& role, Content content, const support::Workers& workers);
   ImageView keep(std::vector<float> values);
 
   Input input_;
