@@ -14,6 +14,8 @@ namespace {
 constexpr double thin_radius_mm = 1.2;
 /// Over its surroundings, as a share of the brain's mean.
 constexpr double least_enhancement = 0.45;
+/// The same over the median voxel's, which is noise.
+constexpr double beyond_noise = 4;
 /// Of the mask.
 constexpr double least_enhanced_share = 0.025;
 
@@ -50,9 +52,15 @@ bool extract_past_enhancement(const ImageView& head, BrainMask& mask, const supp
   spread_extremes(opened, head.grid, std::greater(), workers);
 
   double sum = 0;
-  for (std::size_t i = 0; i < plain.size(); ++i) sum += mask.voxels[i] != 0 ? plain[i] - air : 0;
-  const auto inside = static_cast<double>(std::ranges::count(mask.voxels, 1));
-  const double least = least_enhancement * sum / inside;
+  std::vector<float> rises;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    if (mask.voxels[i] == 0) continue;
+    sum += plain[i] - air;
+    rises.push_back(plain[i] - opened[i]);
+  }
+  const auto inside = static_cast<double>(rises.size());
+  const double least =
+      std::max(least_enhancement * sum / inside, beyond_noise * image::quantile(std::move(rises), 0.5));
   std::vector<std::size_t> enhanced;
   double enhanced_inside = 0;
   for (std::size_t i = 0; i < plain.size(); ++i) {

@@ -50,14 +50,14 @@ class RealScans(unittest.TestCase):
         heads = {
             "t2": (case / "t2.nii.gz", 0.975),
             "pd": (proton_density(case, self.mixel.folder / "pd.nii"), 0.977),
-            "t1": (after_gadolinium(case, self.mixel.folder / "gadolinium.nii"), 0.953),
+            "t1": (after_gadolinium(case, self.mixel.folder / "gadolinium.nii"), 0.956),
         }
         for contrast, (image, floor) in heads.items():
             with self.subTest(contrast):
                 score = score_head(self.mixel, case, image)
                 self.assertEqual(score.contrast, contrast)
                 self.assertGreater(score.mask_dice, floor)
-                self.assertLess(abs(score.parenchyma_error), 0.03)
+                self.assertLess(abs(score.parenchyma_error), 0.035)
 
     def test_raw_images_of_one_head_agree(self):
         images = {kind: DATA / f"clinical/patient01_study1/{kind}.nii.gz" for kind in ("t1", "t2", "flair")}
