@@ -59,7 +59,8 @@ class LesionSite {
     for_each_strip_in_box(layout_, workers_, [&](std::size_t strip, std::size_t first) {
       const std::uint8_t* const priors = priors_.strip(strip, Atlas::lesion);
       for (int lane = 0; lane < model::strip_voxels; ++lane) {
-        if (priors[lane] > 0 && test(first + lane, at(strip, lane)))
+        if (priors[lane] > 0 && (layout_.inside[strip] >> lane & 1) != 0 &&
+            test(first + lane, at(strip, lane)))
           of_planes[first / (grid_.size[0] * grid_.size[1])].push_back(first + lane);
       }
     });
@@ -87,8 +88,9 @@ class LesionSite {
   static constexpr double grey_share_of_white = 0.04;
 
   Expectation at(std::size_t strip, int lane) const {
-    return {static_cast<float>(priors_.strip(strip, Atlas::lesion)[lane]) * (1.0F / 255),
-            priors_.strip(strip, Atlas::gm)[lane] > cortex_prior_};
+    const int inside = layout_.inside[strip] >> lane & 1;
+    return {static_cast<float>(inside * priors_.strip(strip, Atlas::lesion)[lane]) * (1.0F / 255),
+            inside * priors_.strip(strip, Atlas::gm)[lane] > cortex_prior_};
   }
 
   const model::Layout& layout_;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "device/each_device.hpp"
+#include "device/gemm.hpp"
 #include "roofline/benchmarks.hpp"
 #include "roofline/json.hpp"
 #include "roofline/svg.hpp"
