@@ -63,7 +63,7 @@ float noise_of(const Field& image) {
     cubes = reframed(cubes, next) & cubes;
     cubes.box = image.box;
   }
-  // So that Quantiles resolves them.
+  // Into the range where Quantiles is quick.
   constexpr float gain = 32;
   Field ratios(image.box);
   set_where(cubes, ratios,
