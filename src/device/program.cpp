@@ -6,6 +6,7 @@
 
 #include "device/nvidia_resources.hpp"
 #include "device/program_cache.hpp"
+#include "device/side_builds.hpp"
 #include "device/state.hpp"
 #include "mixel/error.hpp"
 #include "support/embedded_files.hpp"
@@ -83,10 +84,12 @@ Program build_program(Session::State& session, const std::string& text) {
   if (!cached) tell_of_compiling(session);
   if (program() == nullptr) program = built_from_text(session, text);
   if (!cached) {
-    // NVIDIA's binary is PTX, which it would compile again; its own cache keeps the machine code.
-    cached = {.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device),
-              .binary = session.facts.nvidia_capability != 0 ? "" : binary_of(program, session.device)};
-    cache.store(key, *cached);
+    cached = {.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device), .binary = {}};
+    if (!session.facts.is_pocl || !start_side_build(info, text)) {
+      // NVIDIA's binary is PTX, which it would compile again; its own cache keeps the machine code.
+      if (session.facts.nvidia_capability == 0) cached->binary = binary_of(program, session.device);
+      cache.store(key, *cached);
+    }
   }
   return Program(std::make_shared<Program::State>(
       Program::State{program, session.device, session.facts.nvidia_capability, cached->log}));
