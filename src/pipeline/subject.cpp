@@ -9,6 +9,7 @@
 #include "pipeline/alignment.hpp"
 #include "pipeline/placement.hpp"
 #include "pipeline/stored_map.hpp"
+#include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -77,8 +78,9 @@ double fill_in(std::vector<float>& channel, const ImageView& first, const std::v
 }
 
 std::vector<float> floats_of(const ImageView& image) {
-  return image.visit(
-      [&](const auto* voxels) { return std::vector<float>(voxels, voxels + image.grid.voxels()); });
+  auto floats = support::large_vector<float>(image.grid.voxels());
+  image.visit([&](const auto* voxels) { std::copy_n(voxels, floats.size(), floats.begin()); });
+  return floats;
 }
 
 std::string tenths(double value) {
@@ -171,7 +173,7 @@ void Subject::add_further_channels(const Input& given, bool align, const Context
         image::orientation_of(motion.to_other), (motion.to_other * centre - centre).norm(),
         Eigen::AngleAxisd(motion.to_other.linear()).angle() * 180 / std::numbers::pi, 1, stored_map(values)});
     if (!as_stored) {
-      std::vector<float> filled = *values;
+      std::vector<float> filled = floats_of({values->data(), grid()});
       alignment.coverage = fill_in(filled, input_.channels[0], mask);
       if (alignment.coverage == 0)
         throw InputError("not_one_head",
