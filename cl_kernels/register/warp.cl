@@ -73,6 +73,7 @@ KERNEL void warp_maps(uint first_block, uint end_block, DISPLACEMENT_ARGUMENTS,
     find_corner_in(cell, size, &corner);
     uchar16 blends[LANES];
     blend_maps(maps, size, &corner, blends);
-    store_by_map(blends, size.w, (__global uchar*)(values + most_runs * RUN) + i / RUN * size.w * RUN + i % RUN);
+    store_by_map(blends, size.w,
+                 (__global uchar*)(values + most_runs * RUN) + i / RUN * size.w * RUN + i % RUN);
   }
 }

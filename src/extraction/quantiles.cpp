@@ -23,12 +23,15 @@ template <class Visit>
 void Quantiles::for_each_run(Visit visit) const {
   share_out(quantile_tasks, [&](int task) {
     for (int z = task; z < region_.box.size[2]; z += quantile_tasks) {
-      region_.for_each_run(z, [&](const Run& run) { visit(task, std::span(&field_[index_of(run, region_.box)], run.end - run.first)); });
+      region_.for_each_run(z, [&](const Run& run) {
+        visit(task, std::span(&field_[index_of(run, region_.box)], run.end - run.first));
+      });
     }
   });
 }
 
-Quantiles::Quantiles(const Field& field, Region region) : field_(field), region_(std::move(region)), so_far_(quantile_bins) {
+Quantiles::Quantiles(const Field& field, Region region)
+    : field_(field), region_(std::move(region)), so_far_(quantile_bins) {
   std::vector<std::array<int, quantile_bins>> of_tasks(quantile_tasks);
   for_each_run([&](int task, std::span<const float> values) {
     for (const float value : values) ++of_tasks[task][bin_of(value)];

@@ -14,8 +14,9 @@ namespace {
 
 /// A strip's corrected intensities under `shade_of`, and 0 where `raw` is NaN.
 template <class Shade>
-MIXEL_WIDE_VECTORS void paint_strip(const float* __restrict raw, const float* __restrict xs, const std::array<float, model::BiasField::side>& row,
-                 float origin, float per_unit, const Shade& shade_of, float* __restrict out) {
+MIXEL_WIDE_VECTORS void paint_strip(const float* __restrict raw, const float* __restrict xs,
+                                    const std::array<float, model::BiasField::side>& row, float origin,
+                                    float per_unit, const Shade& shade_of, float* __restrict out) {
   for (int i = 0; i < model::strip_voxels; ++i) {
     float log_field = row.back();
     for (int power = model::bias_degree - 1; power >= 0; --power) log_field = log_field * xs[i] + row[power];
@@ -42,11 +43,14 @@ void paint(engine::Run& run, int channel, const support::Workers& workers, image
       const std::int32_t* const strips = &layout.strip_at[z][y * layout.columns];
       if (*std::max_element(strips, strips + layout.columns) == model::Layout::no_strip) continue;
       std::array<float, model::BiasField::side> row{};
-      std::ranges::copy(fit.fields[channel].row(layout.axes[1].coordinate(y), layout.axes[2].coordinate(double(z))), row.begin());
+      std::ranges::copy(
+          fit.fields[channel].row(layout.axes[1].coordinate(y), layout.axes[2].coordinate(double(z))),
+          row.begin());
       float* const out = &painted.values[(z * layout.axes[1].size + y) * xs.size()];
       for (int column = 0, x = 0; column < layout.columns; ++column, x += model::strip_voxels) {
         if (strips[column] != model::Layout::no_strip)
-          paint_strip(brain.intensities.strip(strips[column], channel), &xs[x], row, origin, per_unit, shade_of, out + x);
+          paint_strip(brain.intensities.strip(strips[column], channel), &xs[x], row, origin, per_unit,
+                      shade_of, out + x);
       }
     }
   });
@@ -59,7 +63,8 @@ void paint_shades(engine::Run& run, int channel, const support::Workers& workers
   const float per_upper_gap = 1 / std::max(std::abs(mean(2) - mean(1)), 1e-3F);
   paint(run, channel, workers, painted, [=, gm = mean(1)](float corrected) {
     const float beyond_gm = (corrected - gm) * towards_wm;
-    return 1 + std::max(std::min(beyond_gm, 0.0F) * per_lower_gap, -1.0F) + std::min(std::max(beyond_gm, 0.0F) * per_upper_gap, 1.5F);
+    return 1 + std::max(std::min(beyond_gm, 0.0F) * per_lower_gap, -1.0F) +
+           std::min(std::max(beyond_gm, 0.0F) * per_upper_gap, 1.5F);
   });
 }
 

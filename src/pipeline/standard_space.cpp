@@ -11,12 +11,13 @@ namespace {
 using image::Point;
 using Floats = std::shared_ptr<std::vector<float>>;
 
-Floats floats_for(const Grid& grid) { return std::make_shared<std::vector<float>>(support::large_vector<float>(grid.voxels())); }
+Floats floats_for(const Grid& grid) {
+  return std::make_shared<std::vector<float>>(support::large_vector<float>(grid.voxels()));
+}
 
 VoxelMap product_of(const Floats& values, const Floats& factors) {
   return {values->size(), [=](std::size_t first, std::size_t count, float* out) {
-            for (std::size_t i = first; i < first + count; ++i)
-              *out++ = (*values)[i] * (*factors)[i];
+            for (std::size_t i = first; i < first + count; ++i) *out++ = (*values)[i] * (*factors)[i];
           }};
 }
 
@@ -28,9 +29,11 @@ VoxelMap shifts_to_atlas(const std::shared_ptr<const registration::Deformation>&
             for (std::size_t row = first / size[0]; row * size[0] < first + count; ++row) {
               const std::size_t from = std::max(row * size[0], first);
               Point voxel = image::point_of(std::array{from % size[0], row % size[1], row / size[1]});
-              for (std::size_t i = from; i < std::min((row + 1) * size[0], first + count); ++i, voxel += Point(1, 0, 0, 0)) {
+              for (std::size_t i = from; i < std::min((row + 1) * size[0], first + count);
+                   ++i, voxel += Point(1, 0, 0, 0)) {
                 const Point place = undisplaced(voxel);
-                *out++ = (place - to_world(voxel))[axis] + deformation->displacement().level_at(place).shift_at(place, axis);
+                *out++ = (place - to_world(voxel))[axis] +
+                         deformation->displacement().level_at(place).shift_at(place, axis);
               }
             }
           }};
@@ -44,8 +47,9 @@ float shrinkage_at(const std::vector<Point>& places, const Grid& grid, std::size
     const std::size_t at = index / stride % grid.size[a];
     const std::size_t behind = at > 0 ? 1 : 0;
     const std::size_t ahead = at + 1 < grid.size[a] ? 1 : 0;
-    slopes.col(Eigen::Index(a)) = (places[index + ahead * stride] - places[index - behind * stride]).head<3>() /
-                    static_cast<float>(double(behind + ahead) * grid.spacing_mm[a]);
+    slopes.col(Eigen::Index(a)) =
+        (places[index + ahead * stride] - places[index - behind * stride]).head<3>() /
+        static_cast<float>(double(behind + ahead) * grid.spacing_mm[a]);
   }
   return std::clamp(slopes.determinant(), 0.0F, most);
 }
@@ -64,7 +68,8 @@ StandardSpace standard_space(const Atlas& atlas,
   const image::PointMap to_world(image::voxel_to_world(grid));
   const Point step = image::point_of(image::voxel_to_world(grid).linear().col(0));
   workers.for_each(grid.size[1] * grid.size[2], [&](std::size_t row) {
-    const Point first = to_world(image::point_of(std::array<std::size_t, 3>{0, row % grid.size[1], row / grid.size[1]}));
+    const Point first =
+        to_world(image::point_of(std::array<std::size_t, 3>{0, row % grid.size[1], row / grid.size[1]}));
     deformation->to_subject(first, step, std::span(places).subspan(row * grid.size[0], grid.size[0]));
   });
   workers.for_each(grid.size[2], [&](std::size_t z) {
@@ -83,12 +88,15 @@ StandardSpace standard_space(const Atlas& atlas,
   const Point end = image::point_of(result.grid.size) - 0.5F;
   std::vector<float> native = support::large_vector<float>(result.grid.voxels());
   for (const VoxelMap& fraction : result.fractions) {
-    workers.for_ranges(native.size(), 1 << 18, [&](std::size_t first, std::size_t last) { fraction.read(first, last - first, &native[first]); });
+    workers.for_ranges(native.size(), 1 << 18, [&](std::size_t first, std::size_t last) {
+      fraction.read(first, last - first, &native[first]);
+    });
     const Floats warped = floats_for(grid);
     workers.for_ranges(places.size(), 1 << 15, [&](std::size_t first, std::size_t last) {
       for (std::size_t i = first; i < last; ++i) {
         const Point voxel = to_voxel(places[i]);
-        if ((voxel >= -0.5F).all() && (voxel < end).head<3>().all()) (*warped)[i] = cells.read(native.data(), voxel);
+        if ((voxel >= -0.5F).all() && (voxel < end).head<3>().all())
+          (*warped)[i] = cells.read(native.data(), voxel);
       }
     });
     space.fractions.push_back(stored_map(warped));

@@ -97,14 +97,16 @@ Subject::Subject(const Input& given, const support::Workers& workers) : input_(g
   if (given.mask) input_.mask = on_grid(*given.mask, "the mask", Content::mask, workers);
   if (given.lesions) input_.lesions = on_grid(*given.lesions, "the lesion mask", Content::mask, workers);
   for (const ImageView& prior : given.priors)
-    input_.priors.push_back(on_grid(prior, "prior " + std::to_string(input_.priors.size() + 1), Content::shares, workers));
+    input_.priors.push_back(
+        on_grid(prior, "prior " + std::to_string(input_.priors.size() + 1), Content::shares, workers));
 }
 
 ImageView Subject::keep(std::vector<float> values) {
   return {resampled_.emplace_back(std::move(values)).data(), grid()};
 }
 
-ImageView Subject::on_grid(const ImageView& image, const std::string& role, Content content, const support::Workers& workers) {
+ImageView Subject::on_grid(const ImageView& image, const std::string& role, Content content,
+                           const support::Workers& workers) {
   check_usable(image, grid(), role);
   if (lies_on(grid(), image)) return {image.data, image.type, grid()};
   notices.push_back({"resampled_by_header",

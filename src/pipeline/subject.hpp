@@ -37,7 +37,8 @@ class Subject {
  private:
   enum class Content { mask, shares };
 
-  ImageView on_grid(const ImageView& image, const std::string& role, Content content, const support::Workers& workers);
+  ImageView on_grid(const ImageView& image, const std::string& role, Content content,
+                    const support::Workers& workers);
   ImageView keep(std::vector<float> values);
 
   Input input_;

@@ -41,7 +41,8 @@ Point Deformation::source_of(const Point& in_atlas, Point guess) const {
     Eigen::Vector3f move = step < plain_steps ? miss : slopes_at(guess).inverse() * miss;
     if (!move.allFinite()) move = miss;
     // Shorter steps later on, lest it circle around a kink.
-    guess.head<3>() += move.array() * std::min(step < most_steps / 3 ? 1.0F : 0.5F, longest_step_mm / move.norm());
+    guess.head<3>() +=
+        move.array() * std::min(step < most_steps / 3 ? 1.0F : 0.5F, longest_step_mm / move.norm());
   }
   return guess;
 }

@@ -59,7 +59,9 @@ struct Displacement {
   /// Null, or a finer level that overrules the whole where it reaches.
   std::shared_ptr<const Level> part;
 
-  const Level& level_at(const image::Point& place) const { return part && part->contains(place) ? *part : *whole; }
+  const Level& level_at(const image::Point& place) const {
+    return part && part->contains(place) ? *part : *whole;
+  }
   image::Point displaced(const image::Point& place) const { return place + level_at(place).shift_at(place); }
 };
 

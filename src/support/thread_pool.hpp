@@ -12,8 +12,8 @@
 
 namespace mixel::support {
 
-/// `cap`, or if that is 0 one a core, less an eighth for the application's own threads. The host's passes take
-/// a millisecond, so more than 16 cost more to wake than they save.
+/// `cap`, or if that is 0 one a core, less an eighth for the application's own threads. The host's passes
+/// take a millisecond, so more than 16 cost more to wake than they save.
 unsigned useful_threads(unsigned cap);
 
 /// Bridges the gaps between the passes of one analysis.

@@ -151,7 +151,8 @@ TEST(Quantiles, AreThoseOfTheRegionAlone) {
   const Box box{{}, {100, 10, 10}};
   const Field rising = tabulate<float>(box, [](int i) { return i / 1000.0 - 3; });
   const Quantiles upper(rising, where(box, [](int i) { return i >= 1999; }));
-  for (const double share : {0.0, 0.125, 0.5, 1.0}) EXPECT_EQ(upper.at(share), rising[1999 + int(8000 * share)]);
+  for (const double share : {0.0, 0.125, 0.5, 1.0})
+    EXPECT_EQ(upper.at(share), rising[1999 + int(8000 * share)]);
   EXPECT_EQ(Quantiles(rising, Region(box)).at(0.5), 0);
 }
 

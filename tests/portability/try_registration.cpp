@@ -32,7 +32,8 @@ std::vector<double> results_of(registration::Work& work) {
   }
   work.set_points(points, fixed);
   std::vector<double> results = work.products(std::array{image::Affine::Identity()}).front();
-  const registration::Displacement found{work.deform({fixed, waves(0.5)}, {}, registration::Extent::whole, 1)};
+  const registration::Displacement found{
+      work.deform({fixed, waves(0.5)}, {}, registration::Extent::whole, 1)};
   for (const auto& shift : found.whole->shifts()) {
     for (const std::int16_t steps : shift) results.push_back(steps / STEPS_PER_MM);
   }

@@ -67,7 +67,8 @@ Displacement random_displacement(std::mt19937& random) {
     const Vector phase = 3 * random_vector(random);
     std::vector<Level::Shift> shifts(grid.voxels());
     image::for_each_voxel(grid, [&](std::size_t i, const Vector& place) {
-      for (int a = 0; a < 3; ++a) shifts[i][a] = std::lround(STEPS_PER_MM * std::sin(place[2 - a] / 25 + phase[a]));
+      for (int a = 0; a < 3; ++a)
+        shifts[i][a] = std::lround(STEPS_PER_MM * std::sin(place[2 - a] / 25 + phase[a]));
     });
     return std::make_shared<const Level>(grid, std::move(shifts));
   };
@@ -156,8 +157,8 @@ TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
       for (ByteMaps::Cell& cell : cells) std::ranges::generate(cell, std::ref(random));
       std::vector<registration::Run> runs(run_count);
       for (auto& run : runs) std::ranges::generate(run, [&] { return random() % 60; });
-      const Affine from_voxel =
-          Eigen::AngleAxisd(run_count, random_vector(random).normalized()) * Eigen::Translation3d(-33, -30, -29);
+      const Affine from_voxel = Eigen::AngleAxisd(run_count, random_vector(random).normalized()) *
+                                Eigen::Translation3d(-33, -30, -29);
       const Displacement displacement = random_displacement(random);
       const auto maps = std::make_shared<const ByteMaps>(ByteMaps{grid, cells});
       const auto warped = [&, voxels = runs.size() * RUN, each = map_count](Work& work) {
@@ -175,7 +176,8 @@ TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
       };
       EXPECT_LT(share_unequal(found.first, expected.first), 0.01);
       EXPECT_LT(share_unequal(found.second, expected.second), 0.001);
-      EXPECT_TRUE(std::ranges::equal(found.first, expected.first, [](int a, int b) { return std::abs(a - b) <= 4; }));
+      EXPECT_TRUE(
+          std::ranges::equal(found.first, expected.first, [](int a, int b) { return std::abs(a - b) <= 4; }));
       session.set_chunk_ms(0.01);
       EXPECT_TRUE(warped(*device) == found);
     }
@@ -228,7 +230,8 @@ double expansion(const Deformation& deformation, const Point& place) {
   Eigen::Matrix3f slopes;
   for (int a = 0; a < 3; ++a) {
     const Point step = Eigen::Vector4f::Unit(a).array() * 0.75F;
-    slopes.col(a) = (deformation.to_atlas(place + step) - deformation.to_atlas(place - step)).head<3>() / 1.5F;
+    slopes.col(a) =
+        (deformation.to_atlas(place + step) - deformation.to_atlas(place - step)).head<3>() / 1.5F;
   }
   return slopes.determinant();
 }
@@ -243,18 +246,21 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
   Deformation deformation;
   for (const double cell_mm : {6, 3}) {
     const Grid grid = lattice(Vector::Constant(-36), Vector::Constant(36), cell_mm);
-    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, Extent::whole, 25);
+    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, Extent::whole,
+                       25);
   }
   EXPECT_NEAR(deformation.to_atlas({0, 16, 0, 0})[1], 8, 1);
-  image::for_each_voxel(
-      lattice(Vector::Constant(-30), Vector::Constant(30), 1.9), [&](std::size_t, const Vector& at) {
-        const Point place = image::point_of(at);
-        ASSERT_GT(expansion(deformation, place), 0) << at.transpose();
-        std::array<Point, 3> row;
-        deformation.to_subject(deformation.to_atlas(place), {1.5, 0, 0, 0}, row);
-        ASSERT_LT((row[0] - place).matrix().norm(), 0.1) << at.transpose();
-        ASSERT_LT((deformation.to_atlas(row[2]) - deformation.to_atlas(place) - Point(3, 0, 0, 0)).matrix().norm(), 0.1) << at.transpose();
-      });
+  image::for_each_voxel(lattice(Vector::Constant(-30), Vector::Constant(30), 1.9), [&](std::size_t,
+                                                                                       const Vector& at) {
+    const Point place = image::point_of(at);
+    ASSERT_GT(expansion(deformation, place), 0) << at.transpose();
+    std::array<Point, 3> row;
+    deformation.to_subject(deformation.to_atlas(place), {1.5, 0, 0, 0}, row);
+    ASSERT_LT((row[0] - place).matrix().norm(), 0.1) << at.transpose();
+    ASSERT_LT(
+        (deformation.to_atlas(row[2]) - deformation.to_atlas(place) - Point(3, 0, 0, 0)).matrix().norm(), 0.1)
+        << at.transpose();
+  });
 }
 
 TEST(Deformation, DoesNotFoldBetweenImagesThatHaveNothingInCommon) {

@@ -22,10 +22,10 @@ std::future<std::pair<Engine, Span>> open_and(const EngineOptions& options,
   });
 }
 
-/// A little less than a fit will take on a CPU, were the image a small brain.
+/// What the host holds of a small brain on any device: its voxels and its maps.
 std::size_t memory_to_come(const Grid& grid) {
   constexpr double brain_ml = 1400;
-  constexpr double bytes_per_voxel = 44;
+  constexpr double bytes_per_voxel = 18;
   constexpr double most = 64 << 20;
   const double voxels = std::min(static_cast<double>(grid.voxels()) / 4, brain_ml / grid.voxel_ml());
   return voxels > 0 ? static_cast<std::size_t>(std::min(voxels * bytes_per_voxel, most)) : 0;
@@ -70,8 +70,6 @@ Engine EngineOpening::get(const Input& input, const CancelToken& cancel) {
   }
   auto [engine, stage] = support::await(std::move(opened_), cancel);
   stage_ = stage;
-  // Any other device has its own memory.
-  if (engine.device().type != DeviceInfo::Type::cpu) support::stock_pages(0);
   return std::move(engine);
 }
 
