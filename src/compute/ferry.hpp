@@ -10,9 +10,11 @@
 namespace mixel::compute {
 
 /// Carries ordinary memory to and from a GPU by way of a little pinned memory. A driver would do that too,
-/// but on one thread. Other devices get plain transfers.
+/// but on one thread. Its transfers leave no gap for another client of the GPU.
 class Ferry {
  public:
+  /// For plain transfers.
+  Ferry() = default;
   explicit Ferry(device::Session& session);
 
   /// As the scheduler's own.

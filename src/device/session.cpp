@@ -43,6 +43,7 @@ void open_device(Session::State& state, const cl::Device& device, const DeviceFa
     state.queue = cl::CommandQueue(state.context, device, 0, &status);
     check(status, "create a command queue");
   }
+  state.owns_queue = true;
   state.device = device;
   state.facts = facts;
 }
@@ -139,6 +140,10 @@ Session::~Session() = default;
 const DeviceInfo& Session::info() const { return state_->facts.info; }
 
 HostQueue Session::queue() const { return {state_->context(), state_->device(), state_->queue()}; }
+
+bool Session::is_dedicated_gpu() const {
+  return state_->owns_queue && info().type == DeviceInfo::Type::gpu && !info().may_drive_display;
+}
 
 std::size_t Session::vector_width() const { return state_->facts.vector_width; }
 

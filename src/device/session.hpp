@@ -34,6 +34,8 @@ class Session {
   const DeviceInfo& info() const;
   /// For opening another session in the same context.
   HostQueue queue() const;
+  /// A GPU that serves neither a display nor an application's queue, so that nothing waits on its account.
+  bool is_dedicated_gpu() const;
   /// The floats in one of the device's own vector registers.
   std::size_t vector_width() const;
 

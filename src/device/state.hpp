@@ -46,6 +46,7 @@ struct Session::State {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
+  bool owns_queue = false;
   std::shared_ptr<MemoryAccount> memory;
   std::atomic<double> chunk_ms = 0;
   std::function<void(const std::string&)> on_notice;

@@ -16,7 +16,7 @@ Solver::Solver(device::Session* session, std::optional<compute::KernelVariant> v
   variant_ = variant.value_or(compute::default_variant(session->info()));
   if (!variant) tuned_ = compute::TuningStore(support::cache_folder(), session->info()).load();
   workspace_.emplace(*session);
-  ferry_.emplace(*session);
+  if (session->is_dedicated_gpu()) ferry_ = compute::Ferry(*session);
 }
 
 Kernels Solver::build_kernels(const ModelShape& shape) {
@@ -50,7 +50,7 @@ compute::KernelVariant Solver::prepare(const ModelShape& shape) {
 std::unique_ptr<model::VoxelWork> Solver::work_on(const model::Brain& brain, const ModelShape& shape,
                                                   bool keep_posteriors, const support::Workers& workers) {
   if (session_ == nullptr) return model::reference_work(brain, shape.model, keep_posteriors, workers.cancel);
-  return std::make_unique<DeviceWork>(*session_, *workspace_, *ferry_, kernels_for(shape), brain,
+  return std::make_unique<DeviceWork>(*session_, *workspace_, ferry_, kernels_for(shape), brain,
                                       keep_posteriors, workers);
 }
 

@@ -43,7 +43,7 @@ class Solver {
   /// By the defines that they were built with.
   std::map<std::map<std::string, std::string>, Kernels> kernels_;
   std::optional<compute::Workspace> workspace_;
-  std::optional<compute::Ferry> ferry_;
+  compute::Ferry ferry_;
 };
 
 }  // namespace mixel::engine

@@ -26,9 +26,10 @@ DeviceInfo reference_device() {
   return info;
 }
 
-/// A CPU device needs the cores itself between the host's passes.
-std::chrono::microseconds vigil_beside(const DeviceInfo& device) {
-  return device.type == DeviceInfo::Type::gpu ? support::brief_vigil : std::chrono::microseconds();
+/// Threads that stay awake would delay a CPU device's, or those of an application that draws.
+std::chrono::microseconds vigil_beside(const device::Session* session) {
+  return session != nullptr && session->is_dedicated_gpu() ? support::brief_vigil
+                                                           : std::chrono::microseconds();
 }
 
 bool registers(const PipelineOptions& options, std::size_t channels, bool with_priors) {
@@ -63,7 +64,7 @@ Engine::Impl::Impl(std::unique_ptr<device::Session> session, const EngineOptions
                    std::optional<compute::KernelVariant> variant)
     : session_(std::move(session)),
       device_(session_ ? session_->info() : reference_device()),
-      pool_(support::useful_threads(options.threads), vigil_beside(device_)),
+      pool_(support::useful_threads(options.threads), vigil_beside(session_.get())),
       solver_(session_.get(), variant) {}
 
 Engine::Impl::~Impl() = default;

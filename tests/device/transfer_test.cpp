@@ -12,7 +12,6 @@ namespace mixel::device {
 namespace {
 
 TEST(Ferry, CarriesAnyNumberOfBytesThereAndBack) {
-  const ScopedVariable faults("MIXEL_FAULTS", "display_gpu");
   support::ThreadPool pool(3);
   on_each_device([&](Session& session) {
     const compute::Ferry ferry(session);
