@@ -95,6 +95,8 @@ Profile measure_job(Entry& entry, const Input& input, const Plan& plan, const Re
   };
   // The first run pays for fresh memory and for learning the size of chunks.
   record_result(entry, reference, segment(0));
+  // And on a GPU, the second for pinned memory.
+  if (entry.device.type == DeviceInfo::Type::gpu) segment(0);
   std::vector<Profile> profiles;
   for (int step = 1; step <= plan.repeats; ++step) profiles.push_back(segment(step).profile);
   std::ranges::sort(profiles, {}, &Profile::solve_ms);

@@ -17,8 +17,9 @@ TEST(SyntheticAnatomy, GivesWorkToTheRegistrationAndTheAnatomicalSweep) {
     if (span.kind == Span::Kind::kernel && span.bytes > 0 && span.flops > 0) counted.insert(span.name);
   }
   EXPECT_THAT(counted,
-              ::testing::IsSupersetOf({"sample_points", "sum_products", "compare_warped", "weigh_differences",
-                                       "find_forces", "blur_axis", "compose_steps", "sweep", "classify"}));
+              ::testing::IsSupersetOf({"sum_products", "total_products", "start_field", "advance_field",
+                                       "pool_differences", "find_offsets", "pool_forces", "store_field",
+                                       "warp_maps", "sweep", "classify"}));
 }
 
 }  // namespace
