@@ -13,15 +13,16 @@ namespace mixel::image {
 using Point = Eigen::Array4f;
 
 /// The eight voxels around a place, for reading a volume at one point after another. Beyond the grid, its
-/// faces go on. Each axis must have two voxels or more.
+/// faces go on.
 class Trilinear {
  public:
   Trilinear() = default;
   explicit Trilinear(const Grid& grid)
       : last_(float(grid.size[0] - 1), float(grid.size[1] - 1), float(grid.size[2] - 1), 0),
         last_corner_((last_ - 1).max(0)),
-        row_(static_cast<int>(grid.size[0])),
-        plane_(static_cast<int>(grid.size[0] * grid.size[1])) {}
+        next_(grid.size[0] > 1 ? 1 : 0),
+        row_(grid.size[1] > 1 ? static_cast<int>(grid.size[0]) : 0),
+        plane_(grid.size[2] > 1 ? static_cast<int>(grid.size[0] * grid.size[1]) : 0) {}
 
   bool contains(const Point& voxel) const { return (voxel.max(0).min(last_) - voxel).abs().sum() == 0; }
 
@@ -32,7 +33,7 @@ class Trilinear {
     const float x = high[0];
     const auto visit_pair = [&](int index, float weight) {
       visit(index, weight - weight * x);
-      visit(index + 1, weight * x);
+      visit(index + next_, weight * x);
     };
     const float both = high[1] * high[2];
     visit_pair(first, 1 - high[1] - high[2] + both);
@@ -49,7 +50,7 @@ class Trilinear {
     const auto between = [](const Value& a, const Value& b, float share) -> Value {
       return a + (b - a) * share;
     };
-    const auto along_x = [&, x = high[0]](int pair) { return between(value(pair), value(pair + 1), x); };
+    const auto along_x = [&, x = high[0]](int pair) { return between(value(pair), value(pair + next_), x); };
     return between(between(along_x(near), along_x(near + row_), high[1]),
                    between(along_x(near + plane_), along_x(near + plane_ + row_), high[1]), high[2]);
   }
@@ -73,6 +74,8 @@ class Trilinear {
 
   Point last_ = Point::Zero();
   Point last_corner_ = Point::Zero();
+  /// To a neighbour along each axis, or 0 where there is none.
+  int next_ = 0;
   int row_ = 0;
   int plane_ = 0;
 };

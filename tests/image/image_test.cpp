@@ -7,6 +7,7 @@
 #include <random>
 
 #include "image/resample.hpp"
+#include "image/trilinear.hpp"
 #include "image/volume.hpp"
 #include "support/thread_pool.hpp"
 
@@ -176,6 +177,20 @@ TEST(Shrink, ClampsAndFillsInBeforeItAverages) {
   const float voxels[] = {-8, 4, 2, 100, NAN, 6};
   EXPECT_THAT(shrink({voxels, line_of(6)}, 2, {pool}).values, ElementsAre(-2, 51, IsNan()));
   EXPECT_THAT(shrink({voxels, line_of(6)}, 2, {pool}, {0, 10, 1}).values, ElementsAre(2, 6, 3.5));
+}
+
+TEST(Trilinear, StaysInsideAVolumeThatIsOneVoxelThick) {
+  for (unsigned thick_axes = 0; thick_axes < 8; ++thick_axes) {
+    const Grid grid{{1 + (thick_axes & 1), 1 + (thick_axes >> 1 & 1), 1 + (thick_axes >> 2)}};
+    std::vector<float> values(grid.voxels());
+    std::iota(values.begin(), values.end(), 0.0F);
+    const Trilinear between(grid);
+    const Point centre(0.5F, 0.5F, 0.5F, 0);
+    float total = 0;
+    between.around(centre, [&](int i, float weight) { total += weight * values.at(i); });
+    EXPECT_EQ(total, values.back() / 2);
+    EXPECT_EQ(between.blend([&](int i) { return values.at(i); }, centre), values.back() / 2);
+  }
 }
 
 }  // namespace
