@@ -24,6 +24,8 @@
 // A whole voxel, in the units of the tissues' shares and of the further components'.
 #define WHOLE_SHARE 32768
 #define WHOLE_PART 255
+// See is_visited in src/model/voxel_work.hpp.
+#define GOLDEN_TURN 2654435769u
 // The empty border of a dense buffer.
 #define BORDER_ROWS 2
 #define BORDER_PLANES 1

@@ -195,7 +195,7 @@ class ReferenceWork final : public VoxelWork {
     reference::States states;
     std::size_t strip_of_rows = layout_.strips.size();
     return sum_over_sites([&](const Site& site, Quantities& quantities) {
-      if (site.block % thinning != 0) return quantities.fill(0);
+      if (!is_visited(site.block, thinning)) return quantities.fill(0);
       PerChannel field{};
       PerChannel corrected{};
       for (int c = 0; c < channels_; ++c) {

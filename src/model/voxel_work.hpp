@@ -30,6 +30,13 @@ struct Round {
   int thinning = 1;
 };
 
+inline constexpr std::uint32_t golden_turn = 2654435769U;
+
+/// Multiples of the golden ratio pick blocks evenly, however many a row has.
+inline bool is_visited(std::size_t block, int thinning) {
+  return static_cast<std::uint32_t>(block * golden_turn) <= UINT32_MAX / static_cast<std::uint32_t>(thinning);
+}
+
 /// Added to each given prior, as a share of their sum, so that it forbids nothing outright.
 inline constexpr double prior_floor = 0.01;
 

@@ -5,6 +5,7 @@
 
 #include "model/brain.hpp"
 #include "model/unpack.hpp"
+#include "model/voxel_work.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::model {
@@ -18,6 +19,17 @@ TEST(Axis, CellsCoverItAndMirror) {
       ASSERT_EQ(edges[i], size - edges[edges.size() - 1 - i]) << size;
       ASSERT_THAT(edges[i] - edges[i - 1],
                   ::testing::AllOf(::testing::Gt(0), ::testing::Le(Axis::widest_cell)));
+    }
+  }
+}
+
+TEST(Thinning, VisitsEveryColumnOfABoxAlike) {
+  constexpr std::size_t rows = 400;
+  for (std::size_t columns = 1; columns <= 32; ++columns) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      double visited = 0;
+      for (std::size_t row = 0; row < rows; ++row) visited += is_visited(row * columns + column, 4) ? 1 : 0;
+      EXPECT_NEAR(visited / rows, 0.25, 0.03) << column << " of " << columns;
     }
   }
 }
