@@ -16,7 +16,7 @@ void copy_bytes(const std::byte* from, std::size_t count, std::byte* to, const s
 
 }  // namespace
 
-Ferry::Ferry(device::Session& session) : decks_(session.allocate_pinned(2 * deck_bytes)) {}
+Ferry::Ferry(device::Session& session) : decks_(session.try_allocate_pinned(2 * deck_bytes)) {}
 
 bool Ferry::pays(std::size_t bytes, const support::Workers& workers) const {
   return decks_ && workers.threads() > 1 && bytes >= deck_bytes / 4;

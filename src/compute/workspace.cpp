@@ -70,7 +70,7 @@ void Workspace::release() {
 }
 
 std::shared_ptr<void> Workspace::staging(std::size_t use, std::size_t bytes) {
-  // Pinned memory cannot be swapped out, and counts as a buffer.
+  // Pinned memory cannot be swapped out, and a driver grants no more of it than of a buffer.
   const std::size_t most_pinned = std::min(std::size_t{64} << 20, session_.memory().buffer_limit);
   // The next brain may be a little larger.
   const std::size_t ample = bytes + bytes / 4;
@@ -79,8 +79,8 @@ std::shared_ptr<void> Workspace::staging(std::size_t use, std::size_t bytes) {
   // Pinning takes longer than it saves in one run.
   if (pinned_.try_emplace(use).second) return support::allocate_pages(bytes);
   auto& kept = pinned_[use];
-  if (kept.second < bytes) kept = {session_.allocate_pinned(ample), ample};
-  return kept.first;
+  if (kept.second < bytes) kept = {session_.try_allocate_pinned(ample), ample};
+  return kept.first ? kept.first : support::allocate_pages(bytes);
 }
 
 }  // namespace mixel::compute

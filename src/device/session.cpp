@@ -154,15 +154,15 @@ Buffer Session::allocate(std::size_t bytes, std::shared_ptr<void> host_pages) {
           host_pages ? std::move(host_pages) : support::allocate_pages(bytes)};
 }
 
-std::shared_ptr<void> Session::allocate_pinned(std::size_t bytes) {
+std::shared_ptr<void> Session::try_allocate_pinned(std::size_t bytes) {
   cl_int status = CL_SUCCESS;
   const cl::Buffer buffer(state_->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
                           &status);
-  check(status, "allocate " + std::to_string(bytes) + " bytes of pinned memory");
+  if (status != CL_SUCCESS) return nullptr;
   const cl::CommandQueue queue = state_->queue;
   void* const mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
                                               nullptr, &status);
-  check(status, "map pinned memory");
+  if (status != CL_SUCCESS) return nullptr;
   return {mapped, [buffer, queue](void* memory) {
             cl::Event unmapped;
             if (queue.enqueueUnmapMemObject(buffer, memory, nullptr, &unmapped) == CL_SUCCESS)

@@ -46,7 +46,8 @@ class Session {
   /// A CPU device works in `host_pages`, if given, so that transfers between the two copy nothing.
   Buffer allocate(std::size_t bytes, std::shared_ptr<void> host_pages = {});
   /// Host memory that a GPU reads and writes at the full speed of its bus. It is slow to get, so keep it.
-  std::shared_ptr<void> allocate_pinned(std::size_t bytes);
+  /// Null if the driver refuses.
+  std::shared_ptr<void> try_allocate_pinned(std::size_t bytes);
   /// Empty if the device has no such image, or no room for it.
   Buffer try_allocate_image(const ImageSize& size);
   MemoryUse memory() const;

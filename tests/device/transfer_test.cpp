@@ -48,6 +48,29 @@ TEST(Workspace, KeepsAGpusStagingMemoryFromTheSecondRunOn) {
   });
 }
 
+TEST(Workspace, DoesWithoutPinnedMemoryThatTheDriverRefuses) {
+  const ScopedVariable gpu("MIXEL_FAULTS", "display_gpu");
+  support::ThreadPool pool(2);
+  on_each_device([&](Session& session) {
+    constexpr std::size_t count = 1 << 20;
+    const Buffer buffer = session.allocate(count);
+    const ScopedVariable refusing("MIXEL_FAULTS", "display_gpu,refuse_after=0");
+    compute::Workspace workspace(session);
+    const compute::Ferry ferry(session);
+    Scheduler scheduler(session);
+    for (const std::byte run : {std::byte{1}, std::byte{2}, std::byte{3}}) {
+      const std::shared_ptr<void> staged = workspace.staging(0, count);
+      const std::span sent(static_cast<std::byte*>(staged.get()), count);
+      std::ranges::fill(sent, run);
+      std::vector<std::byte> back(count);
+      ferry.write(scheduler, buffer, sent, {pool});
+      ferry.read(scheduler, buffer, 0, back, {pool});
+      scheduler.finish();
+      EXPECT_TRUE(std::ranges::equal(back, sent));
+    }
+  });
+}
+
 TEST(Workspace, NeverWritesToPagesThatAnEarlierRunLent) {
   support::ThreadPool pool(1);
   on_each_device([&](Session& session) {
