@@ -25,7 +25,7 @@ enum class MaskMode {
 struct MaskOptions {
   /// The weighting of the image. A brain can be extracted from T1 only.
   Contrast contrast = Contrast::t1;
-  /// Cap on host threads; 0 is one a core.
+  /// Cap on host threads; 0 is one a core, less one in eight, up to 16.
   unsigned threads = 0;
   CancelToken cancel;
 };

@@ -151,7 +151,7 @@ BrainMask extract_brain(const ImageView& image, const MaskOptions& options) {
 }
 
 BrainMask choose_mask(const ImageView& image, MaskMode mode, const MaskOptions& options) {
-  support::ThreadPool pool(support::useful_threads(options.threads), support::brief_vigil);
+  support::ThreadPool pool(support::useful_threads(options.threads));
   return extraction::mask_for(image, mode, options.contrast, {pool, options.cancel});
 }
 

@@ -49,6 +49,7 @@ class Analysis {
     context_.timeline.end_stage("place");
     context_.timeline.report("finding the brain", 0.05);
     if (!given_.mask) find_mask();
+    guessing_.cancel();
     context_.timeline.end_stage("mask");
     subject_.add_further_channels(given_, options_.align, context_);
     model::check_input(subject_.input(), options_.model);

@@ -60,7 +60,11 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
   if (command.usage.command == "mixel segment" && support::usable_cores() > 1)
     device::allow_side_builds(support::this_binary(), side_build_argument);
   const int status = command.run(arguments);
-  device::await_side_builds();
+  // The results are written, so a signal only cuts this wait short.
+  try {
+    await(in_background(device::await_side_builds), cancel_on_signals());
+  } catch (const Cancelled&) {
+  }
   return status;
 }
 
