@@ -88,7 +88,7 @@ pack_file() {
 # pack_libraries FOLDER LICENCE_FOLDER PATTERN PROGRAM...: all that they load, but glibc and names that match.
 pack_libraries() {
   local name path
-  ldd "${@:4}" | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r name path; do
+  ldd "${@:4}" | sed -n 's/^\s*\(\S*\) => \(.*\) (0x.*/\1 \2/p; s/^\s*\(\S*\) => not found/\1 \1/p' | sort -u | while read -r name path; do
     [[ ! $name =~ ^(ld-linux.*|lib(c|m|dl|rt|pthread|$3)\.so.*)$ ]] || continue
     pack_file "$path" "$1/$name" "$1"
     copy_licence_of "$path" "$2"

@@ -217,7 +217,8 @@ Comparison merge_comparisons(const std::vector<std::filesystem::path>& paths, co
     if (&path == paths.data()) merged.task = next.task;
     if (const std::string reason = difference(merged.task, next.task, dashes); !reason.empty()) {
       throw InputError("cannot_merge",
-                       fmt::format("Cannot merge '{}' and '{}': {}. Run the same command on each machine.",
+                       fmt::format("Cannot merge '{}' and '{}': {}. Run the same command on each machine, "
+                                   "with the same version of mixel.",
                                    support::text_of(paths.front()), support::text_of(path), reason));
     }
     for (const Run& run : next.runs) {

@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "compare/task.hpp"
+#include "mixel/io/subject.hpp"
 #include "shell.hpp"
 
 namespace mixel::cli {
@@ -83,6 +85,17 @@ TEST_F(MergeCommand, ShowsTheSpreadOfRepeatsAndWarnsOfAWideOne) {
   EXPECT_THAT(merge_with({{"/runs/0/devices/0/timing_ms/repeats", {100, 400, 700}}}).err,
               HasSubstr("from 100 to 700 ms, so the machine was probably busy"));
   EXPECT_THAT(text("out/compare.html"), HasSubstr("probably busy"));
+}
+
+TEST_F(MergeCommand, TakesTheShippedRunBesideOneOfTheSampleWithDefaultOptions) {
+  const std::string top = MIXEL_CLI_TESTS_FOLDER "/../../";
+  const io::Settings settings{.files = {.images = {top + "volumes/ch2bet.nii.gz"}}};
+  const compare::Task task =
+      compare::describe_task({}, io::load_subject(settings.files, 0, {}).input(), settings);
+  const nlohmann::json shipped = json(top + "docs/compare-h100.json");
+  EXPECT_EQ(shipped.at("input").at("content_hash"), task.content_hash);
+  EXPECT_EQ(shipped.at("options"), nlohmann::json(std::map(task.options.begin(), task.options.end())));
+  EXPECT_THAT(run("mixel compare --merge '" + top + "docs/compare-h100.json' -o out"), Succeeds());
 }
 
 TEST_F(MergeCommand, RefusesOtherInputsOtherOptionsAndDamage) {

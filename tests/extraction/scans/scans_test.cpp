@@ -44,12 +44,11 @@ class Scans : public testing::Test {
 };
 
 TEST_F(Scans, SimulatedHeadsMatchTheirMasks) {
-  for (const char* folder :
-       {"sim/s04_n3_b30", "sim/s20_n7_b50", "brainweb/2mm_mritc", "brainweb/3mm_pn3_rf20"})
-    expect_dice(folder, 0.96);
+  for (const char* folder : {"sim/s04_n3_b30", "sim/s20_n7_b50"}) expect_dice(folder, 0.975);
+  for (const char* folder : {"brainweb/2mm_mritc", "brainweb/3mm_pn3_rf20"}) expect_dice(folder, 0.963);
 }
 
-TEST_F(Scans, ARealHeadMatchesItsTighterMask) { expect_dice("heads/philips_mprage", 0.93); }
+TEST_F(Scans, ARealHeadMatchesItsTighterMask) { expect_dice("heads/philips_mprage", 0.975); }
 
 TEST_F(Scans, RealHeadsGiveBrainsOfAdultSize) {
   for (const char* name : {"heads/openneuro_uts01/t1", "dicom/expected/siemens_enhanced_t1"}) {

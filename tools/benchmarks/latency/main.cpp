@@ -7,6 +7,8 @@
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
 #include "mixel/io/subject.hpp"
+#include "support/path_text.hpp"
+#include "support/platform.hpp"
 #include "support/span.hpp"
 
 namespace mixel::benchmark {
@@ -44,8 +46,7 @@ int run(const cli::Arguments& arguments) {
     std::cout << cli::help_text(usage());
     return cli::exit_done;
   }
-  const io::Settings settings =
-      cli::read_settings(arguments, {arguments.operands().begin(), arguments.operands().end()});
+  const io::Settings settings = cli::read_settings(arguments, support::paths_of(arguments.operands()));
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, {});
   const PipelineOptions options = io::options_for(settings, subject);
   Engine engine(settings.engine);
@@ -80,5 +81,7 @@ int run(const cli::Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace mixel;
   const cli::Usage usage = benchmark::usage();
-  cli::run_and_exit(usage.command, [&] { return benchmark::run({usage, {argv + 1, argv + argc}}); });
+  cli::run_and_exit(usage.command, [&] {
+    return benchmark::run({usage, support::command_line(argc, argv)});
+  });
 }
