@@ -1,1 +1,1 @@
-mixel_tests(engine_tests mixel_pipeline)
+mixel_tests(engine_tests mixel_pipeline made_up_phantom)

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "made_up/phantom.hpp"
 #include "mixel/engine.hpp"
-#include "support/phantom.hpp"
 
 namespace mixel::testing {
 

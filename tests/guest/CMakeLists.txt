@@ -1,6 +1,5 @@
 # The engine alone, so that the sanitizers have little to build.
-mixel_tests(guest_tests mixel_pipeline)
-mixel_optimise(guest_tests 0)
+mixel_tests(guest_tests mixel_pipeline made_up_phantom)
 
 add_test(NAME Guest.TheGuideShowsTheExample COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-guide)
 mixel_add_subdirectories()

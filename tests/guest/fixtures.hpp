@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "made_up/phantom.hpp"
 #include "mixel/engine.hpp"
-#include "support/phantom.hpp"
 
 // Every test keeps to the default classes, channels and neighbours, since each other shape costs a compile.
 namespace mixel::guest {

@@ -8,6 +8,4 @@ find_package(ITK 5 REQUIRED COMPONENTS ITKGDCM)
 find_package(ZLIB REQUIRED)
 mixel_tests(io_tests mixel_io mixel_support ${MIXEL_NIFTI_LIBRARY} ZLIB::ZLIB gdcmMSFF)
 target_include_directories(io_tests SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${ITK_INCLUDE_DIRS})
-# The time goes in the library, and the tests compile in half the time unoptimised.
-mixel_optimise(io_tests 0)
 target_compile_definitions(io_tests PRIVATE MIXEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

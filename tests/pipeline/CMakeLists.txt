@@ -1,4 +1,4 @@
-mixel_tests(pipeline_tests mixel_pipeline)
+mixel_tests(pipeline_tests OPTIMISED mixel_pipeline made_up_phantom made_up_scan)
 
 if(NOT TARGET mixel)
   return()
@@ -15,6 +15,7 @@ endfunction()
 
 # Debian's Python is the one that sees Debian's nibabel. SimpleITK is in the module's environment.
 pipeline_python_test(real_scans /usr/bin/python3)
+set_property(TEST Pipeline.real_scans PROPERTY LABELS accuracy)
 if(MIXEL_BUILD_PYTHON)
   pipeline_python_test(transforms ${Python_EXECUTABLE})
 endif()

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/fixtures.hpp"
-#include "pipeline/made_up_scan.hpp"
+#include "made_up/scan.hpp"
 
 namespace mixel::testing {
 

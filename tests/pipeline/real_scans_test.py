@@ -34,7 +34,9 @@ class RealScans(unittest.TestCase):
         floors = {
             ("ljubljana_patient07", "t1", "flair"): 0.62,
             ("ljubljana_patient19", "t1", "flair"): 0.84,
+            ("ljubljana_patient26", "t1", "flair"): 0.73,
             ("toshiba_104252", "t1", "flair"): 0.55,
+            ("toshiba_105465", "t1", "flair"): 0.59,
             ("ljubljana_patient19", "t1"): 0.58,
             ("ljubljana_patient26", "flair"): 0.71,
         }
@@ -67,6 +69,11 @@ class RealScans(unittest.TestCase):
             self.assertLess(abs(own.difference_from(found["t1"])), 0.04, kind)
         # Of all pairs, a FLAIR says least of a T2.
         self.assertLess(miss_after_motion(self.mixel, images["flair"], images["t2"]), 0.5)
+
+    def test_a_second_raw_flair_agrees_with_its_t1(self):
+        found = {kind: parenchyma_of(self.mixel, DATA / f"clinical/patient19_study2/{kind}.nii.gz") for kind in ("t1", "flair")}
+        self.assertEqual([own.contrast for own in found.values()], list(found))
+        self.assertLess(abs(found["flair"].difference_from(found["t1"])), 0.045)
 
     def test_two_people_are_refused(self):
         # Both were brought to MNI space, so they differ in little but their folds.

@@ -17,8 +17,8 @@
 
 #include "engine/run.hpp"
 #include "engine/wider_model.hpp"
+#include "made_up/phantom.hpp"
 #include "pipeline/anatomical_model.hpp"
-#include "support/phantom.hpp"
 #include "support/thread_pool.hpp"
 
 namespace {

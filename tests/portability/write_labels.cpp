@@ -6,8 +6,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "made_up/scan.hpp"
 #include "mixel/engine.hpp"
-#include "pipeline/made_up_scan.hpp"
 
 namespace mixel::testing {
 namespace {

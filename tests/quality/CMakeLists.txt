@@ -1,4 +1,4 @@
-mixel_tests(quality_tests mixel_pipeline)
+mixel_tests(quality_tests OPTIMISED mixel_pipeline made_up_scan)
 
 if(TARGET mixel)
   # Debian's Python is the one that sees Debian's nibabel.
@@ -6,5 +6,6 @@ if(TARGET mixel)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST Quality.faults PROPERTY ENVIRONMENT
     MIXEL=$<TARGET_FILE:mixel> PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/benchmarks)
+  set_property(TEST Quality.faults PROPERTY LABELS accuracy)
   set_property(TEST Quality.faults PROPERTY SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endif()

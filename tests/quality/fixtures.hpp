@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "made_up/scan.hpp"
 #include "mixel/engine.hpp"
-#include "pipeline/made_up_scan.hpp"
 
 namespace mixel::testing {
 

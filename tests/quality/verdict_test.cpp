@@ -1,3 +1,5 @@
+#include <random>
+
 #include "quality/fixtures.hpp"
 #include "quality/limits.hpp"
 

@@ -1,1 +1,1 @@
-mixel_tests(registration_tests mixel_registration)
+mixel_tests(registration_tests OPTIMISED mixel_registration)

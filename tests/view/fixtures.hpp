@@ -8,9 +8,9 @@
 #include <QTemporaryDir>
 #include <algorithm>
 
+#include "made_up/phantom.hpp"
 #include "mixel-view/dialogs.hpp"
 #include "mixel-view/window.hpp"
-#include "support/phantom.hpp"
 
 namespace mixel::view {
 

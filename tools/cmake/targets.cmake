@@ -57,7 +57,8 @@ endfunction()
 
 # Lowers the optimisation of code whose speed is not worth the time to compile. A level above 0 is for release builds.
 function(mixel_optimise name level)
-  if(NOT MSVC)
+  # Unoptimised code has so many sections that MinGW's linker takes minutes.
+  if(NOT MSVC AND NOT (MINGW AND level EQUAL 0))
     target_compile_options(${name} PRIVATE $<$<OR:$<CONFIG:Release>,$<EQUAL:${level},0>>:-O${level}>)
   endif()
 endfunction()
@@ -112,14 +113,21 @@ function(mixel_embed target function folder)
   endif()
 endfunction()
 
-# One folder of tests/ as a GoogleTest program, linked to the given targets.
+# One folder of tests/ as a GoogleTest program, linked to the given targets. Give OPTIMISED if it computes with
+# Eigen: the linker keeps the program's own copy of each inline function, for the libraries too.
 function(mixel_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   mixel_target(${name})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  mixel_optimise(${name} 1)
-  target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  if(arg_OPTIMISED)
+    mixel_optimise(${name} 1)
+  else()
+    mixel_optimise(${name} 0)
+    target_precompile_headers(${name} REUSE_FROM test_headers)
+  endif()
+  target_link_libraries(${name} PRIVATE ${arg_UNPARSED_ARGUMENTS} GTest::gmock GTest::gtest_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
 endfunction()

@@ -1,4 +1,5 @@
 add_executable(mixel-bids main.cpp)
 mixel_target(mixel-bids)
+mixel_optimise(mixel-bids 1)
 target_link_libraries(mixel-bids PRIVATE mixel_batch_run mixel_layers)
 mixel_install_program(mixel-bids MANUAL)

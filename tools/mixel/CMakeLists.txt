@@ -1,6 +1,7 @@
 # mixel-bids shares this.
 add_library(mixel_batch_run STATIC batch_run.cpp batch_run.hpp)
 mixel_target(mixel_batch_run)
+mixel_optimise(mixel_batch_run 1)
 target_link_libraries(mixel_batch_run PUBLIC mixel_common mixel_study)
 
 add_executable(mixel
@@ -16,6 +17,7 @@ add_executable(mixel
   tune.cpp
 )
 mixel_target(mixel)
+mixel_optimise(mixel 1)
 # The layers and not the shared libraries: the program starts sooner, and carries all that it needs.
 target_link_libraries(mixel PRIVATE mixel_batch_run mixel_roofline mixel_compare mixel_tuning mixel_layers)
 mixel_install_program(mixel MANUAL)

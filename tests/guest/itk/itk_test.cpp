@@ -9,8 +9,8 @@
 #include <gtest/gtest.h>
 #include <itkImage.h>
 
+#include "made_up/phantom.hpp"
 #include "mixel/engine.hpp"
-#include "support/phantom.hpp"
 
 namespace mixel {
 namespace {

@@ -1,43 +1,14 @@
-#pragma once
+#include "made_up/phantom.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstddef>
-#include <cstdint>
 #include <random>
-#include <vector>
-
-#include "mixel/image.hpp"
 
 namespace mixel::testing {
-
-struct PhantomOptions {
-  std::array<std::size_t, 3> size{44, 50, 40};
-  std::array<double, 3> spacing_mm{1, 1, 1};
-  /// Standard deviation, as a share of the brightest tissue.
-  double noise = 0.03;
-  /// From the weakest to the strongest point of the field, as a share of its middle.
-  double bias = 0.2;
-  unsigned seed = 1;
-  /// Of CSF, GM and WM.
-  std::array<double, 3> means{35, 85, 125};
-};
-
-/// A skull-stripped brain: an ellipsoid of folded white matter under grey matter and CSF, round a ventricle.
-struct Phantom {
-  Grid grid;
-  /// Positive in the brain, 0 outside.
-  std::vector<float> image;
-  std::vector<std::uint8_t> truth;
-  std::array<std::vector<float>, 3> fractions;
-  std::vector<float> field;
-
-  ImageView view() const { return {image.data(), grid}; }
-};
+namespace {
 
 /// The shares of CSF, GM and WM at a point of the unit ball, with boundaries `blur` wide.
-inline std::array<double, 3> phantom_tissues(const std::array<double, 3>& p, double blur) {
+std::array<double, 3> phantom_tissues(const std::array<double, 3>& p, double blur) {
   const auto inside = [blur](double depth) { return std::clamp(0.5 + depth / blur, 0.0, 1.0); };
   const double radius = std::hypot(p[0], p[1], p[2]);
   const double folds =
@@ -48,7 +19,9 @@ inline std::array<double, 3> phantom_tissues(const std::array<double, 3>& p, dou
   return {1 - tissue, tissue - white, white};
 }
 
-inline Phantom make_phantom(const PhantomOptions& options = {}) {
+}  // namespace
+
+Phantom make_phantom(const PhantomOptions& options) {
   Phantom phantom;
   phantom.grid = {options.size, options.spacing_mm};
   const std::size_t voxels = phantom.grid.voxels();
@@ -82,8 +55,7 @@ inline Phantom make_phantom(const PhantomOptions& options = {}) {
   return phantom;
 }
 
-/// The mean over labels 1 to 3 of Dice's coefficient.
-inline double mean_dice(const std::vector<std::uint8_t>& a, const std::vector<std::uint8_t>& b) {
+double mean_dice(const std::vector<std::uint8_t>& a, const std::vector<std::uint8_t>& b) {
   double total = 0;
   for (int label = 1; label <= 3; ++label) {
     double both = 0;
@@ -93,8 +65,7 @@ inline double mean_dice(const std::vector<std::uint8_t>& a, const std::vector<st
   return total / 3;
 }
 
-/// The share of the voxels labelled in either whose labels differ.
-inline double differing_share(const std::vector<std::uint8_t>& a, const std::vector<std::uint8_t>& b) {
+double differing_share(const std::vector<std::uint8_t>& a, const std::vector<std::uint8_t>& b) {
   double labelled = 0;
   double differing = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
