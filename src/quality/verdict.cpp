@@ -18,6 +18,26 @@ constexpr double most_noise = 1 / 3.0;
 const std::map<std::string_view, Verdict> weight_of_warning{
     {"empty_class", fail}, {"wm_at_surface", fail}, {"not_a_head", fail}, {"non_finite_voxels", pass}};
 
+/// A good T2, PD or FLAIR can show these too.
+constexpr std::string_view signs_of_weak_contrast[] = {"poor_contrast", "noisy",       "motion_or_stripes",
+                                                       "too_little_wm", "too_much_wm", "uneven_tissues",
+                                                       "motion"};
+
+/// Names the likeliest cause ahead of its signs, lest a good scan be repeated.
+void blame_missing_t1(std::vector<Finding>& findings) {
+  Verdict worst = pass;
+  for (const Finding& finding : findings) {
+    if (std::ranges::count(signs_of_weak_contrast, finding.reason.code) > 0)
+      worst = std::max(worst, finding.verdict);
+  }
+  if (worst == pass) return;
+  findings.insert(findings.begin(),
+                  {worst,
+                   {"no_t1",
+                    "Without a T1, GM and WM are too alike here to trust their volumes, which can look like "
+                    "noise or motion. Give a T1 as the first image."}});
+}
+
 }  // namespace
 
 Quality judge(const Evidence& evidence, const support::Workers& workers) {
@@ -30,6 +50,7 @@ Quality judge(const Evidence& evidence, const support::Workers& workers) {
                          "The noise is over a third of the contrast between GM and WM, so single voxels are "
                          "unreliable. Check that it is an MR scan, or use one with more signal."}});
   }
+  if (std::ranges::count(evidence.result.contrasts, Contrast::t1) == 0) blame_missing_t1(findings);
   for (const Notice& notice : evidence.result.notices) {
     if (notice.level != Notice::Level::warning) continue;
     const auto known = weight_of_warning.find(notice.code);

@@ -50,17 +50,33 @@ TEST(Verdict, LesionsAndWideVentriclesAreNoFault) {
 }
 
 TEST(Verdict, NamesWhatIsWrongWithTheIntensities) {
-  expect_flagged(spoilt([](float value, auto) { return std::min(value, 92.0F); }).view(), "saturated",
+  expect_flagged(spoilt([](float value, const auto&) { return std::min(value, 92.0F); }).view(), "saturated",
                  no_atlas);
-  expect_flagged(spoilt([](float value, auto) { return std::ceil(value / 20); }).view(), "few_grey_levels",
-                 no_atlas);
-  expect_flagged(
-      spoilt([](float value, auto place) { return value * (1 + 0.12 * std::sin(place.y() / 2)); }).view(),
-      "motion_or_stripes", no_atlas);
+  expect_flagged(spoilt([](float value, const auto&) { return std::ceil(value / 20); }).view(),
+                 "few_grey_levels", no_atlas);
+  expect_flagged(spoilt([](float value, const auto& place) {
+                   return value * (1 + 0.12 * std::sin(place.y() / 2));
+                 }).view(),
+                 "motion_or_stripes", no_atlas);
   std::mt19937 random(1);
   std::normal_distribution<double> noise(0, 14);
-  expect_flagged(spoilt([&](float value, auto) { return std::abs(value + noise(random)); }).view(), "noisy",
-                 no_atlas);
+  expect_flagged(spoilt([&](float value, const auto&) { return std::abs(value + noise(random)); }).view(),
+                 "noisy", no_atlas);
+}
+
+TEST(Verdict, BlamesAMissingT1BeforeItsSigns) {
+  const auto reasons = [](Contrast contrast, double noise) {
+    ScanOptions options = sharp_scan();
+    options.contrast = contrast;
+    options.noise = noise;
+    return codes_in(analysed(make_scan(options).view()).quality.value().reasons);
+  };
+  const std::vector<std::string> of_flair = reasons(Contrast::flair, 0.12);
+  ASSERT_THAT(of_flair, Contains("noisy"));
+  EXPECT_EQ(of_flair.front(), "no_t1");
+  EXPECT_THAT(reasons(Contrast::t1, 0.14),
+              ::testing::AllOf(Contains("noisy"), ::testing::Not(Contains("no_t1"))));
+  EXPECT_THAT(reasons(Contrast::t2, 0.01), ::testing::Not(Contains("no_t1")));
 }
 
 TEST(Verdict, NamesImpossibleSizesAndThickSlices) {
@@ -123,7 +139,7 @@ TEST(Verdict, BlurImprovesNoMeasureOfClarity) {
 TEST(Verdict, TheMisfitLiesWhereTheImageIsStrange) {
   const image::Vector spot(25, -20, 25);
   const MadeUpScan scan =
-      spoilt([&](float value, auto place) { return (place - spot).norm() < 12 ? 170 : value; });
+      spoilt([&](float value, const auto& place) { return (place - spot).norm() < 12 ? 170 : value; });
   const std::vector<float> misfit = analysed(scan.view(), no_atlas).quality.value().misfit.to_vector();
   image::for_each_voxel(scan.grid, [&](std::size_t i, const image::Vector& place) {
     const double distance = (place - spot).norm();
