@@ -32,7 +32,7 @@ std::string machine_tag() {
 
 fs::path lock_file(const fs::path& folder, const std::string& tag) { return folder / (tag + ".lock"); }
 
-const fs::path& created(const fs::path& file) {
+fs::path created(fs::path file) {
   std::ofstream(file).close();
   return file;
 }

@@ -153,6 +153,7 @@ BiasStep BiasFit::step(const Sums& sums, const std::vector<Tissue>& tissues, int
   const double stiffness = least_stiffness + stiffness_per_disagreement * disagreement;
 
   std::vector<double> present;
+  present.reserve(terms_.size());
   for (const Powers& term : terms_) present.push_back(field.coefficients[BiasField::index(term)]);
   joint_.right = combine(joint_.right, other_.right, 1);
   joint_.right = combine(joint_.right, multiply(roughness_, present), -weight * stiffness / relaxation);

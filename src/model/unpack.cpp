@@ -16,7 +16,7 @@ using StripValues = std::array<float, strip_voxels>;
 /// A map that is `outside` but for the strips. `open_row(y, z)` gives a function of a strip and its x that
 /// returns the strip's values.
 template <class OpenRow>
-VoxelMap map_of(const std::shared_ptr<const Layout>& layout, float outside, OpenRow open_row) {
+VoxelMap map_of(const std::shared_ptr<const Layout>& layout, float outside, const OpenRow& open_row) {
   return {layout->grid.voxels(), [=](std::size_t first, std::size_t count, float* out) {
             std::fill_n(out, count, outside);
             const std::size_t width = layout->grid.size[0];

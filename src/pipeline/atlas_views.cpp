@@ -12,6 +12,7 @@ namespace {
 registration::Points head_points(const Atlas& atlas, double cell_mm, const support::Workers& workers) {
   using image::Vector;
   std::vector<image::Volume> parts;
+  parts.reserve(atlas.head.size());
   for (const image::Volume& part : atlas.head) parts.push_back(image::shrink(part.view(), cell_mm, workers));
   registration::Points points;
   image::for_each_voxel(parts[0].grid, [&](std::size_t i, const Vector& place) {

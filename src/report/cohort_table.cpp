@@ -58,7 +58,7 @@ std::vector<std::string> names_in(const io::CohortSummary& cohort, List io::Coho
 
 template <class Value>
 Value value_named(const std::vector<std::pair<std::string, Value>>& list, const std::string& name,
-                  Value otherwise) {
+                  const Value& otherwise) {
   const auto found = std::ranges::find(list, name, &std::pair<std::string, Value>::first);
   return found != list.end() ? found->second : otherwise;
 }

@@ -36,7 +36,7 @@ BidsName split_bids_stem(const std::string& stem) {
 std::optional<BidsName> parse_bids_name(const std::filesystem::path& file) {
   const auto stem = io::strip_volume_suffix(file.filename());
   if (!stem || !support::text_of(*stem).starts_with("sub-")) return std::nullopt;
-  const BidsName name = split_bids_stem(support::text_of(*stem));
+  BidsName name = split_bids_stem(support::text_of(*stem));
   if (std::ranges::count(image_suffixes, name.suffix) == 0) return std::nullopt;
   return name;
 }

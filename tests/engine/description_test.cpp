@@ -1,5 +1,7 @@
 // A model that neither the kernels nor the reference were written for.
 
+#include <random>
+
 #include "device/each_device.hpp"
 #include "engine/run.hpp"
 #include "fixtures.hpp"

@@ -30,6 +30,7 @@ inline std::vector<std::string> usable_devices() {
 /// What must hold of any result: labels in the mask alone, each the largest of fractions that sum to 1.
 inline void expect_well_formed(const Result& result, const std::vector<bool>& inside) {
   std::vector<std::vector<float>> fractions;
+  fractions.reserve(result.fractions.size());
   for (const VoxelMap& map : result.fractions) fractions.push_back(map.to_vector());
   for (std::size_t i = 0; i < inside.size(); ++i) {
     ASSERT_EQ(result.labels[i] != 0, inside[i]) << "voxel " << i;

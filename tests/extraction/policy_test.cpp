@@ -27,6 +27,7 @@ std::vector<float> radial(std::size_t size, Profile profile) {
   const auto mm = [&](std::size_t i) {
     return 2.0 * static_cast<double>(i % size) + 1 - static_cast<double>(size);
   };
+  voxels.reserve(size * size * size);
   for (std::size_t i = 0; i < size * size * size; ++i)
     voxels.push_back(static_cast<float>(profile(std::hypot(mm(i), mm(i / size), mm(i / size / size)))));
   return voxels;

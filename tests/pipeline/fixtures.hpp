@@ -23,6 +23,7 @@ enum Code {
 
 inline std::vector<std::string> codes_of(const Result& result) {
   std::vector<std::string> codes;
+  codes.reserve(result.notices.size());
   for (const Notice& notice : result.notices) codes.push_back(notice.code);
   return codes;
 }

@@ -71,7 +71,10 @@ class RealScans(unittest.TestCase):
         self.assertLess(miss_after_motion(self.mixel, images["flair"], images["t2"]), 0.5)
 
     def test_a_second_raw_flair_agrees_with_its_t1(self):
-        found = {kind: parenchyma_of(self.mixel, DATA / f"clinical/patient19_study2/{kind}.nii.gz") for kind in ("t1", "flair")}
+        found = {
+            kind: parenchyma_of(self.mixel, DATA / f"clinical/patient19_study2/{kind}.nii.gz")
+            for kind in ("t1", "flair")
+        }
         self.assertEqual([own.contrast for own in found.values()], list(found))
         self.assertLess(abs(found["flair"].difference_from(found["t1"])), 0.045)
 
