@@ -5,6 +5,7 @@
 
 #include "io/text.hpp"
 #include "mixel/error.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::io {
 
@@ -46,6 +47,7 @@ std::shared_ptr<std::byte[]> allocate_voxels(std::size_t count, ScalarType type)
     throw InputError("too_large",
                      text("its voxels need ", bytes >> 20, " MiB of memory, which is not available"));
   }
+  support::prefer_large_pages(voxels.get(), bytes);
   return voxels;
 }
 

@@ -21,20 +21,33 @@ VoxelMap product_of(const Floats& values, const Floats& factors) {
           }};
 }
 
+/// Further bits would be noise, which no compression removes.
+float to_nearest_step(float mm) {
+  constexpr float rounder = 3 * (1 << 22) / STEPS_PER_MM;
+  return (mm + rounder) - rounder;
+}
+
 VoxelMap shifts_to_atlas(const std::shared_ptr<const registration::Deformation>& deformation,
                          const Grid& grid, int axis) {
-  const image::PointMap to_world(image::voxel_to_world(grid));
-  const image::PointMap undisplaced(deformation->affine_to_subject().inverse() * image::voxel_to_world(grid));
+  const image::Affine to_world = image::voxel_to_world(grid);
+  const image::Affine undisplaced = deformation->affine_to_subject().inverse() * to_world;
+  const Eigen::Vector4d affine_shift = (undisplaced.matrix() - to_world.matrix()).row(axis);
   return {grid.voxels(), [=, size = grid.size](std::size_t first, std::size_t count, float* out) {
-            for (std::size_t row = first / size[0]; row * size[0] < first + count; ++row) {
-              const std::size_t from = std::max(row * size[0], first);
-              Point voxel = image::point_of(std::array{from % size[0], row % size[1], row / size[1]});
-              for (std::size_t i = from; i < std::min((row + 1) * size[0], first + count);
-                   ++i, voxel += Point(1, 0, 0, 0)) {
-                const Point place = undisplaced(voxel);
-                *out++ = (place - to_world(voxel))[axis] +
-                         deformation->displacement().level_at(place).shift_at(place, axis);
-              }
+            for (std::size_t row = first / size[0]; count > 0; ++row) {
+              const std::size_t from = first - row * size[0];
+              const std::span part(out, std::min(count, size[0] - from));
+              const std::size_t z = row / size[1];
+              const image::Vector start(0, double(row % size[1]), double(z));
+              deformation->displacement().shifts_along(
+                  {image::point_of(undisplaced * start), image::point_of(undisplaced.linear().col(0))},
+                  int(from), axis, part);
+              const auto at_start = static_cast<float>(affine_shift.dot(start.homogeneous()));
+              const auto slope = static_cast<float>(affine_shift.x());
+              for (int i = 0; i < int(part.size()); ++i)
+                part[i] = to_nearest_step(part[i] + at_start + slope * float(int(from) + i));
+              first += part.size();
+              count -= part.size();
+              out += part.size();
             }
           }};
 }
@@ -70,7 +83,7 @@ StandardSpace standard_space(const Atlas& atlas,
   workers.for_each(grid.size[1] * grid.size[2], [&](std::size_t row) {
     const Point first =
         to_world(image::point_of(std::array<std::size_t, 3>{0, row % grid.size[1], row / grid.size[1]}));
-    deformation->to_subject(first, step, std::span(places).subspan(row * grid.size[0], grid.size[0]));
+    deformation->to_subject({first, step}, std::span(places).subspan(row * grid.size[0], grid.size[0]));
   });
   workers.for_each(grid.size[2], [&](std::size_t z) {
     image::for_each_in_plane(grid, z, [&](std::size_t i, const image::Vector& world) {

@@ -8,3 +8,4 @@ mixel_layer(mixel_registration
   work.hpp
 )
 target_link_libraries(mixel_registration PUBLIC mixel_compute mixel_image)
+mixel_vectorise(mixel_registration)

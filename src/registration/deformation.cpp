@@ -47,11 +47,11 @@ Point Deformation::source_of(const Point& in_atlas, Point guess) const {
   return guess;
 }
 
-void Deformation::to_subject(const Point& first, const Point& step, std::span<Point> row) const {
-  Point stride = step;
-  Point last = 2 * first - displacement_.displaced(first) - stride;
+void Deformation::to_subject(const Line& in_atlas, std::span<Point> row) const {
+  Point stride = in_atlas.step;
+  Point last = 2 * in_atlas.start - displacement_.displaced(in_atlas.start) - stride;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    const Point place = source_of(first + step * static_cast<float>(i), last + stride);
+    const Point place = source_of(in_atlas.at(static_cast<int>(i)), last + stride);
     if (i > 0) stride = place - last;
     row[i] = back_to_subject_(last = place);
   }

@@ -26,8 +26,7 @@ class Deformation {
   image::Point to_atlas(const image::Point& in_subject) const {
     return displacement_.displaced(from_subject_(in_subject));
   }
-  /// Of evenly spaced places in the atlas.
-  void to_subject(const image::Point& first, const image::Point& step, std::span<image::Point> row) const;
+  void to_subject(const Line& in_atlas, std::span<image::Point> row) const;
 
  private:
   Eigen::Matrix3f slopes_at(const image::Point& place) const;

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "../../cl_kernels/register/parameters.h"
@@ -13,6 +15,14 @@ namespace mixel::registration {
 
 /// Cubic cells along the world's axes, from `low` up to `high`, and REACH more at each face.
 Grid lattice(const image::Vector& low, const image::Vector& high, double cell_mm);
+
+/// Evenly spaced places, in mm.
+struct Line {
+  image::Point start;
+  image::Point step;
+
+  image::Point at(int i) const { return start + step * static_cast<float>(i); }
+};
 
 /// How far each cell of a lattice moves. Beyond the lattice its faces go on.
 class Level {
@@ -33,10 +43,10 @@ class Level {
     };
     return cells_.blend(steps, cell_of(place)) * (1 / STEPS_PER_MM);
   }
-  float shift_at(const image::Point& place, int axis) const {
-    const auto steps = [first = shifts_.data(), axis](int i) { return static_cast<float>(first[i][axis]); };
-    return cells_.blend(steps, cell_of(place)) * (1 / STEPS_PER_MM);
-  }
+  /// One axis of that, at the places of a line from number `first` on.
+  void shifts_along(const Line& line, int first, int axis, std::span<float> out) const;
+  /// The range of those places that it contains.
+  std::pair<int, int> crossing(const Line& line, int first, int end) const;
 
  private:
   image::Point cell_of(const image::Point& place) const { return (place - origin_) * cells_per_mm_; }
@@ -63,6 +73,7 @@ struct Displacement {
     return part && part->contains(place) ? *part : *whole;
   }
   image::Point displaced(const image::Point& place) const { return place + level_at(place).shift_at(place); }
+  void shifts_along(const Line& line, int first, int axis, std::span<float> out) const;
 };
 
 }  // namespace mixel::registration

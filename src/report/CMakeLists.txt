@@ -39,6 +39,7 @@ mixel_layer(mixel_report
 )
 target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
 mixel_optimise(mixel_report 2)
+mixel_vectorise(mixel_report)
 target_link_libraries(mixel_report
   PUBLIC mixel_settings mixel_support fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE mixel_image Boost::headers ${TURBOJPEG_LIBRARY})

@@ -255,12 +255,41 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
     const Point place = image::point_of(at);
     ASSERT_GT(expansion(deformation, place), 0) << at.transpose();
     std::array<Point, 3> row;
-    deformation.to_subject(deformation.to_atlas(place), {1.5, 0, 0, 0}, row);
+    deformation.to_subject({deformation.to_atlas(place), {1.5, 0, 0, 0}}, row);
     ASSERT_LT((row[0] - place).matrix().norm(), 0.1) << at.transpose();
     ASSERT_LT(
         (deformation.to_atlas(row[2]) - deformation.to_atlas(place) - Point(3, 0, 0, 0)).matrix().norm(), 0.1)
         << at.transpose();
   });
+}
+
+TEST(Displacement, AlongALineIsWhatItIsAtEachPlace) {
+  std::mt19937 random(4);
+  const auto random_level = [&](double reach_mm, double cell_mm) {
+    const Grid grid = lattice(Vector::Constant(-reach_mm), Vector(reach_mm, reach_mm / 2, 0), cell_mm);
+    std::vector<Level::Shift> shifts(grid.voxels());
+    for (Level::Shift& shift : shifts) {
+      for (int a = 0; a < 3; ++a) shift[a] = static_cast<std::int16_t>(int(random() % 4000) - 2000);
+    }
+    return std::make_shared<const Level>(grid, shifts);
+  };
+  const Displacement displacement{random_level(30, 3), random_level(12, 1.5)};
+  int in_part = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    Vector step = random_vector(random);
+    if (trial % 4 == 0) step.tail<2>().setZero();
+    const Line line{image::point_of((15 * random_vector(random) - 60 * step).eval()), image::point_of(step)};
+    const int first = int(random() % 30);
+    const int axis = trial % 3;
+    std::vector<float> shifts(random() % 130);
+    displacement.shifts_along(line, first, axis, shifts);
+    for (int i = 0; i < std::ssize(shifts); ++i) {
+      const Point place = line.at(first + i);
+      in_part += displacement.part->contains(place) ? 1 : 0;
+      ASSERT_NEAR(shifts[i], (displacement.displaced(place) - place)[axis], 1e-3) << trial << ' ' << i;
+    }
+  }
+  EXPECT_GT(in_part, 1000);
 }
 
 TEST(Deformation, DoesNotFoldBetweenImagesThatHaveNothingInCommon) {

@@ -87,9 +87,9 @@ function(mixel_layer name)
   target_compile_definitions(${name} PRIVATE MIXEL_BUILDING INTERFACE MIXEL_STATIC)
 endfunction()
 
-# Lets GCC vectorise loops that compare floats. It changes no result.
+# Lets GCC vectorise loops that compare floats, and at -O2 those of unknown length. It changes no result.
 function(mixel_vectorise target)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-trapping-math>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-trapping-math -fvect-cost-model=dynamic>)
 endfunction()
 
 # Compiles the files of a folder that match the patterns into a target, as a function of support/embedded_files.hpp.
