@@ -52,7 +52,7 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   floatv sums[QUANTITIES];
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
 
-  const bool visited = block.index * GOLDEN_TURN <= UINT_MAX / (uint)model->thinning;
+  const bool visited = mul_hi(block.index * GOLDEN_TURN, (uint)model->thinning) == 0;
   for (uint first = block.first_strip; first < block.end_strip; first += STRIPS_AT_ONCE * ROWS) {
     model = read_anew(model, first);
     const int count = min((uint)STRIPS_AT_ONCE, block.end_strip - first);

@@ -34,7 +34,7 @@ inline constexpr std::uint32_t golden_turn = 2654435769U;
 
 /// Multiples of the golden ratio pick blocks evenly, however many a row has.
 inline bool is_visited(std::size_t block, int thinning) {
-  return static_cast<std::uint32_t>(block * golden_turn) <= UINT32_MAX / static_cast<std::uint32_t>(thinning);
+  return std::uint64_t{static_cast<std::uint32_t>(block * golden_turn)} * thinning <= UINT32_MAX;
 }
 
 /// Added to each given prior, as a share of their sum, so that it forbids nothing outright.
