@@ -18,6 +18,7 @@ from typing import Any
 
 import nibabel
 import numpy as np
+from scipy.ndimage import zoom
 from segmenter import SAMPLE, Segmenter, add_mixel_option, print_row
 
 KERNEL_CACHES = ("MIXEL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
@@ -48,16 +49,14 @@ class Contender:
 
 
 def write_inputs(image: Path, folder: Path) -> None:
-    """The peers' mask, and the image interpolated to twice the resolution."""
+    """The peers' mask, and the image interpolated to ten times the voxels."""
     volume = nibabel.load(image)
     voxels = np.asarray(volume.dataobj)
     nibabel.save(nibabel.Nifti1Image((voxels != 0).astype(np.uint8), volume.affine), folder / "mask.nii.gz")
-    fine, inside = voxels.astype(np.float32), voxels != 0
-    for axis in range(3):
-        fine, inside = fine.repeat(2, axis), inside.repeat(2, axis)
-        fine = (np.roll(fine, 1, axis) + 2 * fine + np.roll(fine, -1, axis)) / 4
-    affine = volume.affine @ np.diag([0.5, 0.5, 0.5, 1])
-    nibabel.save(nibabel.Nifti1Image((fine * inside).astype(voxels.dtype), affine), folder / "fine.nii.gz")
+    factor = 10 ** (1 / 3)
+    fine = zoom(voxels, factor, order=1) * zoom(voxels != 0, factor, order=0)
+    steps = (np.array(voxels.shape) - 1) / (np.array(fine.shape) - 1)
+    nibabel.save(nibabel.Nifti1Image(fine, volume.affine @ np.diag([*steps, 1])), folder / "fine.nii.gz")
 
 
 def peers_on_path(image: str) -> list[Contender]:
@@ -102,6 +101,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("image", type=Path, nargs="?", default=SAMPLE, help="default: the sample")
     parser.add_argument("--turns", type=int, default=9)
+    parser.add_argument(
+        "--visit", type=Path, nargs=2, metavar=("T1", "FLAIR"), help="also time this T1 alone, and with its FLAIR"
+    )
     add_mixel_option(parser)
     arguments = parser.parse_args()
     image, program = arguments.image.resolve(), arguments.mixel.resolve()
@@ -114,8 +116,12 @@ def main() -> None:
             Contender("mixel", mixel.command([image])),
             Contender("mixel --atlas none", mixel.command([image], "--atlas", "none")),
             Contender("mixel --chunk-ms 0", mixel.command([image], "--chunk-ms", "0")),
-            Contender("mixel, 8x the voxels", mixel.command([mixel.folder / "fine.nii.gz"]), every=2),
+            Contender("mixel, 10x the voxels", mixel.command([mixel.folder / "fine.nii.gz"]), every=2),
         ]
+        if arguments.visit:
+            visit = [path.resolve() for path in arguments.visit]
+            own.append(Contender("mixel, the visit's T1", mixel.command(visit[:1])))
+            own.append(Contender("mixel, with its FLAIR", mixel.command(visit)))
         first_run = first_run_seconds(own[0].command, mixel.folder)
         for warming in own:
             mixel.clear()
