@@ -49,8 +49,9 @@ check_viewer() {
 run_mixel() {
   write_nrrd "$scratch/ball.nrrd"
   "${@:2}" "$1" segment "$scratch/ball.nrrd" --mask nonzero --save corrected -o "$scratch/segmented/ball"
+  [[ -s $scratch/segmented/ball_dseg.nii.gz ]] || fail "mixel wrote no labels"
   "${@:2}" "$1" segment "$scratch/segmented/ball_desc-preproc_T1w.nii.gz" --mask nonzero -o "$scratch/segmented/again"
-  [[ -s $scratch/segmented/again_dseg.nii.gz ]] || fail "mixel wrote no labels"
+  [[ -s $scratch/segmented/again_dseg.nii.gz ]] || fail "mixel wrote no labels for NIfTI"
   # Through a link, mixel-fast must still find its libraries and the reader.
   ln -s "$(realpath "$1-fast")" "$scratch/fast"
   "${@:2}" "$scratch/fast" -o "$scratch/segmented/fast" "$scratch/ball.nrrd"
