@@ -52,6 +52,7 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   floatv sums[QUANTITIES];
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
 
+  // LLVM turns a comparison with UINT_MAX / thinning into an intrinsic that Oclgrind lacks.
   const bool visited = mul_hi(block.index * GOLDEN_TURN, (uint)model->thinning) == 0;
   for (uint first = block.first_strip; first < block.end_strip; first += STRIPS_AT_ONCE * ROWS) {
     model = read_anew(model, first);
