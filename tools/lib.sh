@@ -61,11 +61,11 @@ conda_environment() {
   echo "$folder ${wanted[*]}" >"$folder/wanted"
 }
 
-# configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja and a unity build; one that exists keeps its own.
+# configure FOLDER [CMAKE_OPTION...]: a new folder gets Ninja; one that exists keeps its own.
 configure() {
   local folder=$1 first_time=()
   shift
-  [[ -f $folder/CMakeCache.txt ]] || first_time=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
+  [[ -f $folder/CMakeCache.txt ]] || first_time=(-G Ninja)
   cmake -S . -B "$folder" --log-level=WARNING "${first_time[@]}" "$@"
 }
 

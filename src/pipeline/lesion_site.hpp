@@ -9,6 +9,7 @@
 
 #include "atlas/atlas.hpp"
 #include "image/volume.hpp"
+#include "model/packed.hpp"
 #include "pipeline/brain_walk.hpp"
 #include "support/large_vector.hpp"
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "quality/limits.hpp"
+#include "quality/measures.hpp"
 #include "quality/misfit.hpp"
 
 namespace mixel::quality {
