@@ -82,10 +82,10 @@ BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, Cont
                             const support::Workers& workers) {
   if (contrast != Contrast::t1) refuse_contrast("another contrast was given");
   const Crew crew(workers);
+  const support::PageReuse of_fields(std::size_t{32} << 20);
   auto zeros = workers.ahead([&] { return support::large_vector<std::uint8_t>(image.grid.voxels()); });
   Field cells = to_cells(image, surveyed);
-  denoise(cells);
-  const Region object = foreground(cells);
+  const Region object = denoise(cells);
   const WhiteMatter white = find_white_matter(cells, object);
   // A head has several times as much cortex for its volume, even with the shoulders.
   const float least_cm2 = 0.005F * cell_ml * static_cast<float>(count(object));

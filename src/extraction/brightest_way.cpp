@@ -27,11 +27,7 @@ void raise_all(const Levels& from, const Levels& limits, Levels& to) {
 /// Goes on from the cells that have just risen, the brightest first.
 void flood(const Region& risen, const Levels& limits, Levels& way) {
   std::vector<std::vector<int>> waiting(way_levels + 1);
-  for (int z = 0; z < way.box.size[2]; ++z) {
-    risen.for_each_run(z, [&](const Run& run) {
-      for (int i = index_of(run, way.box), x = run.first; x < run.end; ++x, ++i) waiting[way[i]].push_back(i);
-    });
-  }
+  for_each_cell(risen, 0, way.box.size[2], [&](int i) { waiting[way[i]].push_back(i); });
   const auto steps = way.box.steps();
   for (std::uint8_t level = way_levels; level > 0; --level) {
     for (std::size_t next = 0; next < waiting[level].size(); ++next) {

@@ -24,32 +24,47 @@ struct Node {
   Tree tree;
   std::uint8_t parent;
   bool active;
+  /// A bit for each way that leads to another open cell.
+  std::uint8_t ways;
 };
 
-/// A cell on a face of the block is outside, so a bond to it is a leak to the sink.
-void fill_plane(const CutCosts& costs, int z, Volume<Node>& nodes) {
-  const Cell& size = nodes.box.size;
-  const auto steps = nodes.box.steps();
-  const auto is_inner = [&](int axis, int position) { return position > 0 && position + 1 < size[axis]; };
-  for (int y = 0, i = z * nodes.box.stride(2); y < size[1]; ++y) {
-    const bool inner_row = is_inner(1, y) && is_inner(2, z);
-    const bool deep_row =
-        is_inner(1, y - 1) && is_inner(1, y + 1) && is_inner(2, z - 1) && is_inner(2, z + 1);
-    for (int x = 0; x < size[0]; ++x, ++i) {
-      Node& node = nodes[i] = {.parent = lost};
-      if (!inner_row || !is_inner(0, x)) continue;
-      node.surplus = costs.preference[i];
-      for (int way = 0; way < 6; ++way)
-        node.spare[way] = costs.bond[way / 2][way % 2 == 0 ? i + steps[way] : i];
-      const bool deep = deep_row && x > 1 && x + 2 < size[0];
-      for (int way = 0; way < 6 && !deep; ++way) {
-        if (!is_inner(way / 2, Cell{x, y, z}[way / 2] + way % 2 * 2 - 1))
-          node.surplus -= std::exchange(node.spare[way], 0);
-      }
-      node.tree = node.surplus > 0 ? source : node.surplus < 0 ? sink : none;
-      node.parent = node.surplus != 0 ? rooted : lost;
+/// 1 for a cell that is inside whatever its neighbours are, -1 for one that is outside, and 0 if that is
+/// open.
+using Sides = Volume<std::int8_t>;
+
+/// Most cells prefer a side by more than all their bonds are worth, and the search need not know them.
+Sides settled_sides(const CutCosts& costs) {
+  const Box& box = costs.preference.box;
+  const auto side_of = [preference = costs.preference.values.data(), x = costs.bond[0].values.data(),
+                        y = costs.bond[1].values.data(), z = costs.bond[2].values.data(), row = box.stride(1),
+                        plane = box.stride(2)](int i) {
+    const int bonds = x[i - 1] + x[i] + y[i - row] + y[i] + z[i - plane] + z[i];
+    return int(preference[i] > bonds) - int(preference[i] <= -bonds);
+  };
+  Sides sides(box);
+  share_out(box.size[2], [&](int z) {
+    std::fill_n(sides.plane(z), box.stride(2), -1);
+    for (int y = 1; y + 1 < box.size[1] && z > 0 && z + 1 < box.size[2]; ++y) {
+      const int first = index_of({1, 0, y, z}, box);
+      fill_with(sides.values.data() + first, first, box.size[0] - 2, side_of);
     }
+  });
+  return sides;
+}
+
+/// A bond to a settled cell is as good as a preference.
+Node node_at(int i, const CutCosts& costs, const Sides& sides, const std::array<int, 6>& steps) {
+  Node node{.surplus = costs.preference[i]};
+  for (int way = 0; way < 6; ++way) {
+    const std::int16_t bond = costs.bond[way / 2][way % 2 == 0 ? i + steps[way] : i];
+    const std::int8_t side = sides[i + steps[way]];
+    node.spare[way] = bond;
+    node.surplus += side * bond;
+    node.ways |= int(side == 0) << way;
   }
+  node.tree = node.surplus > 0 ? source : node.surplus < 0 ? sink : none;
+  node.parent = node.surplus != 0 ? rooted : lost;
+  return node;
 }
 
 /// Maximum flow by two search trees that are repaired rather than regrown (Boykov and Kolmogorov 2004),
@@ -64,17 +79,14 @@ class FlowSearch {
         end_(end_plane * steps_[5]),
         time_(time) {}
 
-  /// Where a node of the planes is not in the tree of the next along an axis.
-  void activate_borders(int first_plane, int end_plane) {
-    for (int i = first_plane * steps_[5]; i < end_plane * steps_[5]; ++i) {
-      const Tree tree = nodes_[i].tree;
-      for (int way = 1; way < 6; way += 2) {
-        const int next = i + steps_[way];
-        if (next >= end_ || nodes_[next].tree == tree) continue;
-        // Growing from the source's tree finds each path, so the sink's has only free nodes to take in.
-        for (const auto& [own, other] : {std::pair(i, next), std::pair(next, i)}) {
-          if (nodes_[own].tree == source || nodes_[other].tree == none) activate(own);
-        }
+  /// Where a node is not in the tree of the next along an axis.
+  void activate_border(int i) {
+    for (int way = 1; way < 6; way += 2) {
+      const int next = i + steps_[way];
+      if (!leads_on(i, way) || nodes_[next].tree == nodes_[i].tree) continue;
+      // Growing from the source's tree finds each path, so the sink's has only free nodes to take in.
+      for (const auto& [own, other] : {std::pair(i, next), std::pair(next, i)}) {
+        if (nodes_[own].tree == source || nodes_[other].tree == none) activate(own);
       }
     }
   }
@@ -101,7 +113,10 @@ class FlowSearch {
  private:
   static constexpr int unreachable = std::numeric_limits<int>::max();
 
-  bool in_slab(int i) const { return i >= first_ && i < end_; }
+  /// To an open cell of the slab.
+  bool leads_on(int i, int way) const {
+    return (nodes_[i].ways >> way & 1) != 0 && i + steps_[way] >= first_ && i + steps_[way] < end_;
+  }
 
   /// The capacity left for `tree` to have the neighbour of `i` as a child of `i`.
   std::int16_t& outward(Tree tree, int i, int way) {
@@ -124,7 +139,7 @@ class FlowSearch {
     const Node& node = nodes_[i];
     if (node.tree == none) return -1;
     for (int way = 0; way < 6; ++way) {
-      if (!in_slab(i + steps_[way]) || outward(node.tree, i, way) == 0) continue;
+      if (!leads_on(i, way) || outward(node.tree, i, way) == 0) continue;
       Node& next = nodes_[i + steps_[way]];
       if (next.tree == none)
         activate(i + steps_[way]);
@@ -185,7 +200,7 @@ class FlowSearch {
     int nearest = unreachable;
     std::uint8_t parent = lost;
     for (std::uint8_t way = 0; way < 6; ++way) {
-      if (!in_slab(i + steps_[way])) continue;
+      if (!leads_on(i, way)) continue;
       if (nodes_[i + steps_[way]].tree != node.tree || inward(node.tree, i, way) == 0) continue;
       if (const int depth = depth_of(i + steps_[way]); depth < nearest) {
         nearest = depth;
@@ -200,7 +215,7 @@ class FlowSearch {
     }
     for (int way = 0; way < 6; ++way) {
       const int next = i + steps_[way];
-      if (!in_slab(next) || nodes_[next].tree != node.tree) continue;
+      if (!leads_on(i, way) || nodes_[next].tree != node.tree) continue;
       if (inward(node.tree, i, way) > 0) activate(next);
       if (nodes_[next].parent == (way ^ 1)) orphan(next);
     }
@@ -219,22 +234,26 @@ class FlowSearch {
 }  // namespace
 
 Region minimum_cut(const CutCosts& costs) {
-  Volume<Node> nodes(costs.preference.box);
+  Sides sides = settled_sides(costs);
+  const Region open = where(sides.box, [&](int i) { return sides[i] == 0; });
+  // Only the open cells have theirs set.
+  Volume<Node> nodes(sides.box);
   // Of each slab, by its first plane.
   std::vector<int> times(nodes.box.size[2]);
-  const auto solve = [&](int first, int end) {
-    for (int z = first; z < end; ++z) fill_plane(costs, z, nodes);
+  const auto solve = [&, steps = nodes.box.steps()](int first, int end) {
+    for_each_cell(open, first, end, [&](int i) { nodes[i] = node_at(i, costs, sides, steps); });
     FlowSearch search(nodes, first, end, 0);
-    search.activate_borders(first, end);
+    for_each_cell(open, first, end, [&](int i) { search.activate_border(i); });
     times[first] = search.saturate();
   };
   const auto join = [&](int first, int seam, int end) {
     FlowSearch search(nodes, first, end, std::max(times[first], times[seam]));
-    search.activate_borders(seam - 1, seam);
+    for_each_cell(open, seam - 1, seam, [&](int i) { search.activate_border(i); });
     times[first] = search.saturate();
   };
   in_growing_slabs(nodes.box.size[2], solve, join);
-  return where(nodes.box, [&](int i) { return nodes[i].tree == source; });
+  set_where(open, sides, [&](int i) { return nodes[i].tree == source; });
+  return where(sides.box, [&](int i) { return sides[i] > 0; });
 }
 
 }  // namespace mixel::extraction

@@ -105,7 +105,7 @@ Region dilated(const Region& region, float radius_mm) {
   const int plane = region.plane_words();
   std::vector<Region::Word> starts(plane + 2);
   for (int i = 0; i < plane; i += region.row_words) starts[i + 1] = 1;
-  Region grown(region.box);
+  Region grown = Region::unfilled(region.box);
   share_out(region.box.size[2], [&](int z) {
     // The region grown along z by each half height, and two planes to widen between.
     std::vector<Region::Word> stacks((reach + 1) * plane + 2 * (plane + 2));
@@ -118,8 +118,8 @@ Region dilated(const Region& region, float radius_mm) {
     }
     Region::Word* sum = &stacks[(reach + 1) * plane];
     Region::Word* spare = sum + plane + 2;
-    if (std::all_of(sum - plane, sum, std::logical_not())) return;
-    for (int x = reach; x >= 0; --x) {
+    const bool is_empty = std::all_of(sum - plane, sum, std::logical_not());
+    for (int x = reach; x >= 0 && !is_empty; --x) {
       widen(sum, starts.data(), plane, spare);
       std::swap(sum, spare);
       for (const auto [y, half_height] : columns[x]) {
@@ -129,8 +129,8 @@ Region dilated(const Region& region, float radius_mm) {
       }
     }
     std::copy_n(sum + 1, plane, grown.row(0, z));
+    grown.clear_spare_bits(z);
   });
-  grown.clear_spare_bits();
   return grown;
 }
 

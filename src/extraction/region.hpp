@@ -24,10 +24,12 @@ struct Region {
 
   Box box;
   int row_words = 0;
-  std::vector<Word> words;
+  Values<Word> words;
 
   Region() = default;
   explicit Region(const Box& block, bool full = false);
+  /// With undefined words, for the threads that are to fill its planes.
+  static Region unfilled(const Box& block);
 
   int plane_words() const { return row_words * box.size[1]; }
   Word* row(int y, int z) { return words.data() + (z * box.size[1] + y) * row_words; }
@@ -38,9 +40,9 @@ struct Region {
     return (row(cell[1] - box.first[1], cell[2] - box.first[2])[x / word_bits] >> x % word_bits & 1) != 0;
   }
   void add(const Run& run);
-  /// Sets a row from bytes that are 0 or 1, and 0 from its end up to a whole word.
-  void set_row(int y, int z, const std::uint8_t* flags);
-  void clear_spare_bits();
+  /// From a byte a cell, and a word's more, that are each 0 or 1.
+  void set_plane(int z, const std::uint8_t* flags);
+  void clear_spare_bits(int z);
 
   /// The first x from `from` on at which the row's bit is `member`, or else the row's length.
   int next(int y, int z, int from, bool member) const {
@@ -74,16 +76,25 @@ inline int index_of(const Run& run, const Box& box) {
   return (run.z * box.size[1] + run.y) * box.size[0] + run.first;
 }
 
+/// Calls `visit(index)` for the members in those planes, in memory order.
+template <class Visit>
+void for_each_cell(const Region& region, int first_plane, int end_plane, Visit visit) {
+  for (int z = first_plane; z < end_plane; ++z) {
+    region.for_each_run(z, [&](const Run& run) {
+      for (int i = index_of(run, region.box), x = run.first; x < run.end; ++x, ++i) visit(i);
+    });
+  }
+}
+
 /// The cells for whose index `test` holds. Several threads may call it at once.
 template <class Test>
 Region where(const Box& box, Test test) {
-  Region region(box);
+  Region region = Region::unfilled(box);
   share_out(box.size[2], [&](int z) {
-    std::vector<std::uint8_t> flags(region.row_words * Region::word_bits);
-    for (int y = 0; y < box.size[1]; ++y) {
-      fill_with(flags.data(), index_of({0, 0, y, z}, box), box.size[0], test);
-      region.set_row(y, z, flags.data());
-    }
+    Values<std::uint8_t> flags(box.stride(2) + Region::word_bits);
+    fill_with(flags.data(), z * box.stride(2), box.stride(2), test);
+    std::fill_n(flags.rbegin(), Region::word_bits, 0);
+    region.set_plane(z, flags.data());
   });
   return region;
 }
@@ -119,11 +130,11 @@ void for_each_face(const Run& run, const Region& region, Visit visit) {
 }
 
 int count(const Region& region);
-Region complement(Region region);
+Region complement(const Region& region);
 /// Of two regions on one block.
-Region operator&(Region a, const Region& b);
-Region operator|(Region a, const Region& b);
-Region operator-(Region a, const Region& b);
+Region operator&(const Region& a, const Region& b);
+Region operator|(const Region& a, const Region& b);
+Region operator-(const Region& a, const Region& b);
 /// The smallest block that holds the region; it has no cells if the region has none.
 Box bounds(const Region& region);
 /// As for a Volume.

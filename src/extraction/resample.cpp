@@ -5,17 +5,14 @@
 #include <cmath>
 #include <limits>
 
+#include "image/separable.hpp"
 #include "support/large_vector.hpp"
 
 namespace mixel::extraction {
 namespace {
 
-struct Tap {
-  std::size_t index;
-  float weight;
-};
-/// For each position along an axis of the output, the input positions that make it up.
-using Taps = std::vector<std::vector<Tap>>;
+using image::Tap;
+using image::Taps;
 
 /// A window as wide as the coarser of the two lattices averages when shrinking and interpolates when
 /// enlarging.
@@ -35,24 +32,6 @@ Taps taps_between(std::size_t inputs, double input_mm, std::size_t outputs, doub
     }
   }
   return taps;
-}
-
-/// Calls `finish(y, row)` for the rows of one slice of the output, when only x is left to resample.
-/// `input(i)` reads the input, whose size is `size`.
-template <class Input, class Finish>
-MIXEL_WIDE_VECTORS void resample_rows(Input input, const std::array<std::size_t, 3>& size,
-                                      const std::array<Taps, 3>& taps, std::size_t z, Finish finish) {
-  std::vector<float> plane(size[0] * size[1]);
-  for (const Tap tap : taps[2][z])
-    for (std::size_t i = 0; i < plane.size(); ++i)
-      plane[i] += tap.weight * input(tap.index * plane.size() + i);
-  std::vector<float> row(size[0]);
-  for (std::size_t y = 0; y < taps[1].size(); ++y) {
-    std::ranges::fill(row, 0.0F);
-    for (const Tap tap : taps[1][y])
-      for (std::size_t x = 0; x < row.size(); ++x) row[x] += tap.weight * plane[tap.index * row.size() + x];
-    finish(y, row);
-  }
 }
 
 float weighted_sum(const std::vector<Tap>& taps, const std::vector<float>& row) {
@@ -101,6 +80,7 @@ Field to_cells(const ImageView& image, const Survey& surveyed) {
   std::array<Taps, 3> taps;
   for (int axis = 0; axis < 3; ++axis)
     taps[axis] = taps_between(grid.size[axis], grid.spacing_mm[axis], field.box.size[axis], cell_mm);
+  const image::RowFilter along_x(taps[0]);
   image.visit([&](const auto* voxels) {
     const auto input = [=](std::size_t i) {
       const auto value = static_cast<float>(voxels[i]);
@@ -109,9 +89,8 @@ Field to_cells(const ImageView& image, const Survey& surveyed) {
       return std::min(std::max(((measured ? value : air) - air) * scale, -1.0F), 10.0F);
     };
     share_out(field.box.size[2], [&](int z) {
-      resample_rows(input, grid.size, taps, z, [&](std::size_t y, const std::vector<float>& row) {
-        std::ranges::transform(taps[0], field.plane(z) + y * taps[0].size(),
-                               [&](const std::vector<Tap>& of_cell) { return weighted_sum(of_cell, row); });
+      image::resample_rows(input, grid.size, taps, z, [&](std::size_t y, const std::vector<float>& row) {
+        along_x.apply(row.data(), field.plane(z) + y * taps[0].size());
       });
     });
   });
@@ -148,7 +127,8 @@ std::vector<std::uint8_t> to_voxels(const Field& field, const Grid& grid, std::v
       threshold_row(row, taps[0], first_reader,
                     &mask[((first[2] + z) * grid.size[1] + first[1] + y) * grid.size[0] + first[0]]);
     };
-    resample_rows([&](std::size_t i) { return field.values[i]; }, size, taps, z, finish);
+    image::resample_rows([cells = field.values.data()](std::size_t i) { return cells[i]; }, size, taps, z,
+                         finish);
   });
   return mask;
 }

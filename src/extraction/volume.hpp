@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "extraction/crew.hpp"
+#include "support/page_reuse.hpp"
 #include "support/platform.hpp"
 #include "support/wide_vectors.hpp"
 
@@ -41,8 +42,6 @@ struct Box {
       cell[axis] = std::clamp(cell[axis], first[axis], first[axis] + size[axis] - 1);
     return cell;
   }
-  /// The first cell of each row.
-  Box rows() const { return {first, {std::min(size[0], 1), size[1], size[2]}}; }
   Box grown(int margin) const {
     return {{first[0] - margin, first[1] - margin, first[2] - margin},
             {size[0] + 2 * margin, size[1] + 2 * margin, size[2] + 2 * margin}};
@@ -72,9 +71,12 @@ template <class T>
 struct Unfilled : std::allocator<T> {
   using std::allocator<T>::allocator;
   T* allocate(std::size_t count) {
-    T* const memory = std::allocator<T>::allocate(count);
-    support::prefer_large_pages(memory, count * sizeof(T));
-    return memory;
+    if (!support::suits_large_pages(count * sizeof(T))) return std::allocator<T>::allocate(count);
+    return static_cast<T*>(support::take_pages(count * sizeof(T)));
+  }
+  void deallocate(T* memory, std::size_t count) {
+    if (!support::suits_large_pages(count * sizeof(T))) return std::allocator<T>::deallocate(memory, count);
+    support::give_back_pages(memory);
   }
   void construct(T* /*element*/) {}
 };
@@ -102,17 +104,10 @@ struct Volume {
 
 using Field = Volume<float>;
 
-/// Stores `value(i)` for `count` indices from `first` on.
+/// Stores `value(i)` for `count` indices from `first` on. It must not read what is stored.
 template <class T, class Value>
-MIXEL_WIDE_VECTORS void fill_with(T* out, int first, int count, Value value) {
-  // Nothing can alias a local buffer, so the compiler is free to vectorise.
-  constexpr int batch = 512;
-  std::array<T, batch> buffer;
-  for (int start = 0; start < count; start += batch) {
-    const int length = std::min(batch, count - start);
-    for (int i = 0; i < length; ++i) buffer[i] = static_cast<T>(value(first + start + i));
-    std::copy_n(buffer.begin(), length, out + start);
-  }
+MIXEL_WIDE_VECTORS void fill_with(T* __restrict out, int first, int count, Value value) {
+  for (int i = 0; i < count; ++i) out[i] = static_cast<T>(value(first + i));
 }
 
 /// The volume whose cell `i` is `value(i)`. Several threads may call it at once.

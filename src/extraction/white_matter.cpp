@@ -54,8 +54,7 @@ float coat_cm2(int cells, int fitting, int opposite, int void_or_fat) {
 }
 
 /// Relative to the signal. The alternating sum over a cube of eight cells cancels nearly all anatomy.
-float noise_of(const Field& image) {
-  const Region tissue = foreground(image);
+float noise_of(const Field& image, const Region& tissue) {
   Region cubes = tissue;
   for (int axis = 0; axis < 3; ++axis) {
     Box next = image.box;
@@ -76,13 +75,12 @@ float noise_of(const Field& image) {
   return std::sqrt(8.0F) * Quantiles(ratios, cubes).at(0.5) / gain / median_of_normal;
 }
 
-}  // namespace
-
+/// The cells that are clearly brighter than air.
 Region foreground(const Field& image) {
   // Weighting by intensity finds the level of typical tissue however much air there is.
   std::vector<Eigen::Array2d> of_planes(image.box.size[2]);
   share_out(image.box.size[2], [&](int z) {
-    const auto lit = Eigen::ArrayXf::Map(&image[z * image.box.stride(2)], image.box.stride(2)).max(0).eval();
+    const auto lit = Eigen::ArrayXf::Map(&image[z * image.box.stride(2)], image.box.stride(2)).max(0);
     of_planes[z] = {lit.sum(), lit.sqrt().sum()};
   });
   const auto sums = std::accumulate(of_planes.begin(), of_planes.end(), Eigen::Array2d(0, 0));
@@ -90,12 +88,16 @@ Region foreground(const Field& image) {
   return where(image.box, [&](int i) { return image[i] > level; });
 }
 
-void denoise(Field& image) {
-  const float noise = noise_of(image);
+}  // namespace
+
+Region denoise(Field& image) {
+  Region tissue = foreground(image);
+  const float noise = noise_of(image, tissue);
   const float bearable = 0.055F;
-  if (noise <= bearable) return;
+  if (noise <= bearable) return tissue;
   // Blurring three axes scales the noise by about (1 - 2 side) cubed.
   image = blurred(image, std::min(0.25F, (1 - std::cbrt(bearable / noise)) / 2));
+  return foreground(image);
 }
 
 WhiteMatter find_white_matter(const Field& image, const Region& foreground) {

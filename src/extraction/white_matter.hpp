@@ -17,10 +17,7 @@ struct WhiteMatter {
 /// It compares only neighbouring intensities, so a bias field does not disturb it.
 WhiteMatter find_white_matter(const Field& image, const Region& foreground);
 
-/// Blurs the image as far as its noise demands.
-void denoise(Field& image);
-
-/// The cells that are clearly brighter than air.
-Region foreground(const Field& image);
+/// Blurs the image as far as its noise demands. Returns the cells that are then clearly brighter than air.
+Region denoise(Field& image);
 
 }  // namespace mixel::extraction

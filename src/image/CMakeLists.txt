@@ -2,6 +2,7 @@ find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 mixel_layer(mixel_image
   affine.cpp affine.hpp
   resample.cpp resample.hpp
+  separable.cpp separable.hpp
   trilinear.hpp
   volume.cpp volume.hpp
 )

@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/wide_vectors.hpp"
+#include "image/separable.hpp"
 
 namespace mixel::image {
 namespace {
 
-struct Overlap {
-  std::size_t voxel;
-  float share;
-};
-
 /// For each cell, the voxels in it.
-std::vector<std::vector<Overlap>> overlaps(std::size_t voxels, std::size_t cells) {
-  std::vector<std::vector<Overlap>> all(cells);
+Taps overlaps(std::size_t voxels, std::size_t cells) {
+  Taps all(cells);
   for (std::size_t cell = 0; cell < cells; ++cell) {
     // In units of 1 / cells voxels, all edges are whole numbers.
     const std::size_t low = cell * voxels;
@@ -27,23 +22,12 @@ std::vector<std::vector<Overlap>> overlaps(std::size_t voxels, std::size_t cells
   return all;
 }
 
-template <class T>
-MIXEL_WIDE_VECTORS void add_slice(const T* from, float share, Limits limits, std::vector<float>& plane) {
-  float* const to = plane.data();
-  for (std::size_t x = 0, width = plane.size(); x < width; ++x) {
-    const auto value = static_cast<float>(from[x]);
-    const float above = value < limits.low ? limits.low : value;
-    const float within = above > limits.high ? limits.high : above;
-    to[x] += share * (std::isnan(value) ? limits.missing : within);
-  }
-}
-
 }  // namespace
 
 Volume shrink(const ImageView& image, double cell_mm, const support::Workers& workers, const Limits& limits) {
   const auto& size = image.grid.size;
   std::array<std::size_t, 3> cells{};
-  std::array<std::vector<std::vector<Overlap>>, 3> along;
+  std::array<Taps, 3> along;
   Vector ratio;
   for (int a = 0; a < 3; ++a) {
     // Rounding away from the half keeps the last digit of a spacing from deciding.
@@ -56,26 +40,19 @@ Volume shrink(const ImageView& image, double cell_mm, const support::Workers& wo
   const Affine cell_to_voxel = Eigen::Translation3d((ratio - Vector::Ones()) / 2) * Eigen::Scaling(ratio);
   Volume shrunk{grid_of(cells, voxel_to_world(image.grid) * cell_to_voxel)};
   shrunk.values.resize(shrunk.grid.voxels());
-  workers.for_each(cells[2], [&](std::size_t z) {
-    std::vector<float> plane(size[0] * size[1]);
-    for (const Overlap slice : along[2][z])
-      image.visit([&](const auto* voxels) {
-        add_slice(voxels + slice.voxel * plane.size(), slice.share, limits, plane);
+  const RowFilter along_x(along[0]);
+  image.visit([&](const auto* voxels) {
+    const auto input = [voxels, limits](std::size_t i) {
+      const auto value = static_cast<float>(voxels[i]);
+      const float above = value < limits.low ? limits.low : value;
+      const float within = above > limits.high ? limits.high : above;
+      return std::isnan(value) ? limits.missing : within;
+    };
+    workers.for_each(cells[2], [&](std::size_t z) {
+      resample_rows(input, size, along, z, [&](std::size_t y, const std::vector<float>& row) {
+        along_x.apply(row.data(), &shrunk.values[(z * cells[1] + y) * cells[0]]);
       });
-    std::vector<float> row(size[0]);
-    float* out = &shrunk.values[z * cells[0] * cells[1]];
-    for (const auto& rows : along[1]) {
-      std::ranges::fill(row, 0.0F);
-      for (const Overlap line : rows) {
-        for (std::size_t x = 0; x < row.size(); ++x)
-          row[x] += line.share * plane[line.voxel * row.size() + x];
-      }
-      for (const auto& columns : along[0]) {
-        float sum = 0;
-        for (const Overlap column : columns) sum += column.share * row[column.voxel];
-        *out++ = sum;
-      }
-    }
+    });
   });
   return shrunk;
 }

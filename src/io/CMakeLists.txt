@@ -43,6 +43,7 @@ mixel_layer(mixel_io
   text.hpp
   voxels.cpp voxels.hpp
 )
+mixel_vectorise(mixel_io)
 target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${MIXEL_ISAL_INCLUDE_DIR})
 target_link_libraries(mixel_io PRIVATE mixel_image mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB
   Boost::headers fmt::fmt)

@@ -12,6 +12,7 @@
 #include "io/mgh_header.hpp"
 #include "io/nifti_header.hpp"
 #include "io/text.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace mixel::io {
 namespace {
@@ -20,6 +21,16 @@ template <class Stored>
 void read_values(InputStream& stream, std::span<Stored> values, bool swapped) {
   stream.read(std::as_writable_bytes(values));
   if (swapped && sizeof(Stored) > 1) nifti_swap_Nbytes(values.size(), sizeof(Stored), values.data());
+}
+
+/// Results nearer to 0 than `rounding` become 0.
+template <class Stored, class Real>
+MIXEL_WIDE_VECTORS void scale_values(const std::vector<Stored>& stored, double slope, double intercept,
+                                     double rounding, Real* __restrict out) {
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    const double value = static_cast<double>(stored[i]) * slope + intercept;
+    out[i] = static_cast<Real>(std::abs(value) < rounding ? 0 : value);
+  }
 }
 
 template <class Stored, class Real>
@@ -36,10 +47,7 @@ void read_scaled(InputStream& stream, const NiftiHeader& header, std::span<Real>
   for (; !out.empty(); out = out.subspan(part.size())) {
     part.resize(std::min(part.size(), out.size()));
     read_values(stream, std::span(part), header.swapped);
-    std::ranges::transform(part, out.begin(), [=](Stored stored) {
-      const double value = static_cast<double>(stored) * slope + intercept;
-      return static_cast<Real>(std::abs(value) < rounding ? 0 : value);
-    });
+    scale_values(part, slope, intercept, rounding, out.data());
   }
 }
 

@@ -31,6 +31,15 @@ struct Deflated {
   std::size_t input_bytes = 0;
 };
 
+/// For whole pages.
+bool is_blank(Bytes bytes) {
+  static constexpr std::array<std::byte, support::page_bytes> zeros{};
+  for (std::size_t at = 0; at < bytes.size(); at += zeros.size()) {
+    if (std::memcmp(&bytes[at], zeros.data(), zeros.size()) != 0) return false;
+  }
+  return true;
+}
+
 /// One thread's compressor and buffers.
 class Deflater {
  public:
@@ -38,8 +47,7 @@ class Deflater {
 
   Deflated deflate(Bytes input) {
     // Whole slices above and below the brain are empty.
-    const bool empty = input.size() == part_bytes && input[0] == std::byte{0} &&
-                       std::memcmp(input.data(), input.data() + 1, input.size() - 1) == 0;
+    const bool empty = input.size() == part_bytes && is_blank(input);
     if (!empty) return compress(input);
     if (zeros_.blocks.empty()) zeros_ = compress(input);
     return zeros_;

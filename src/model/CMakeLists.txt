@@ -25,3 +25,4 @@ mixel_layer(mixel_model
   warnings.cpp warnings.hpp
 )
 target_link_libraries(mixel_model PUBLIC mixel_support PRIVATE Eigen3::Eigen)
+mixel_vectorise(mixel_model)

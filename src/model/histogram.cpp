@@ -14,7 +14,7 @@ namespace mixel::model {
 namespace {
 
 constexpr int histogram_bins = 4096;
-constexpr std::size_t strips_per_task = 8192;
+constexpr std::size_t strips_per_task = 4096;
 
 std::vector<float> first_distinct_values(const Packed<float>& intensities, int channel, std::size_t enough) {
   std::vector<float> seen;

@@ -1,6 +1,7 @@
 #include "model/packed.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace mixel::model {
@@ -18,8 +19,10 @@ void pack_block(const T* voxels, const Layout& layout, const Block& block, const
       std::copy_n(from, strip_voxels, to);
       continue;
     }
-    for (int i = 0; i < strip_voxels; ++i) {
-      to[i] = (inside >> i & 1) != 0 ? static_cast<float>(from[i]) : std::numeric_limits<float>::quiet_NaN();
+    std::fill_n(to, strip_voxels, std::numeric_limits<float>::quiet_NaN());
+    for (unsigned left = inside; left != 0; left &= left - 1) {
+      const int lane = std::countr_zero(left);
+      to[lane] = static_cast<float>(from[lane]);
     }
   }
 }
@@ -30,7 +33,7 @@ Packed<float> pack(const std::vector<ImageView>& images, const Layout& layout,
                    const support::Workers& workers) {
   if (images.empty()) return {};
   Packed<float> packed(layout.strips.size(), static_cast<int>(images.size()));
-  constexpr std::size_t blocks_per_task = 128;
+  constexpr std::size_t blocks_per_task = 32;
   workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
     for (int map = 0; map < packed.maps(); ++map) {
       images[map].visit([&](const auto* voxels) {

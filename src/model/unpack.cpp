@@ -18,7 +18,8 @@ using StripValues = std::array<float, strip_voxels>;
 template <class OpenRow>
 VoxelMap map_of(const std::shared_ptr<const Layout>& layout, float outside, const OpenRow& open_row) {
   return {layout->grid.voxels(), [=](std::size_t first, std::size_t count, float* out) {
-            std::fill_n(out, count, outside);
+            // A constant 0 becomes a memset, which is several times as quick.
+            outside == 0 ? std::fill_n(out, count, 0.0F) : std::fill_n(out, count, outside);
             const std::size_t width = layout->grid.size[0];
             const std::size_t end = first + count;
             for (std::size_t row = first / width; row * width < end; ++row) {
@@ -33,7 +34,9 @@ VoxelMap map_of(const std::shared_ptr<const Layout>& layout, float outside, cons
                 const std::size_t to = std::min({begin + strip_voxels, end, (row + 1) * width});
                 if (strips[column] == Layout::no_strip || from >= to) continue;
                 const StripValues values = values_of(strips[column], column * strip_voxels);
-                std::copy_n(&values[from - begin], to - from, out + (from - first));
+                float* const into = out + (from - first);
+                to - from == strip_voxels ? std::copy_n(values.begin(), strip_voxels, into)
+                                          : std::copy_n(&values[from - begin], to - from, into);
               }
             }
           }};
@@ -73,7 +76,7 @@ VoxelMap map_of_shares(const Brain& brain, const Packed<T>& shares, int k, float
 
 void unpack_labels(const Layout& layout, const Packed<std::uint8_t>& labels,
                    std::vector<std::uint8_t>& grid_labels, const support::Workers& workers) {
-  constexpr std::size_t blocks_per_task = 512;
+  constexpr std::size_t blocks_per_task = 64;
   workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
     for (std::size_t b = first; b < end; ++b) {
       const Block& block = layout.blocks[b];
@@ -88,7 +91,7 @@ void unpack_labels(const Layout& layout, const Packed<std::uint8_t>& labels,
 
 std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const support::Workers& workers) {
   // Few enough that a lane's sum fits 32 bits. The totals are exact, so their order does not matter.
-  constexpr std::size_t strips_per_total = 16384;
+  constexpr std::size_t strips_per_total = 4096;
   std::vector<double> totals(shares.maps());
   std::mutex merging;
   workers.for_ranges(shares.strips(), strips_per_total, [&](std::size_t first, std::size_t end) {

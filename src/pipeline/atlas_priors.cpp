@@ -9,13 +9,15 @@
 namespace mixel::pipeline {
 namespace {
 
-std::vector<registration::Run> runs_of(const model::Layout& layout) {
+std::vector<registration::Run> runs_of(const model::Layout& layout, const support::Workers& workers) {
   static_assert(RUN == model::strip_voxels);
   std::vector<registration::Run> runs(layout.strips.size());
-  for (const model::Block& block : layout.blocks) {
-    for (std::size_t s = block.first_strip; s < block.end_strip; ++s)
-      runs[s] = {std::uint16_t(block.x), layout.strips[s].y, layout.strips[s].z, 0};
-  }
+  workers.for_ranges(layout.blocks.size(), 128, [&](std::size_t first, std::size_t end) {
+    for (const model::Block& block : std::span(layout.blocks).subspan(first, end - first)) {
+      for (std::size_t s = block.first_strip; s < block.end_strip; ++s)
+        runs[s] = {std::uint16_t(block.x), layout.strips[s].y, layout.strips[s].z, 0};
+    }
+  });
   return runs;
 }
 
@@ -47,7 +49,7 @@ void sample_priors(const registration::Deformation& deformation, const model::La
   const auto sampled =
       guided > 0 ? model::Packed<std::uint8_t>(priors.strips(), Atlas::prior_count + 3) : priors;
   context.registration->warp(
-      {.runs = runs_of(layout),
+      {.runs = runs_of(layout, context.workers),
        .from_voxel = deformation.affine_to_subject().inverse() * image::voxel_to_world(box_of(layout)),
        .displacement = deformation.displacement(),
        .maps = context.views->priors,

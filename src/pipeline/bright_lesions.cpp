@@ -48,9 +48,9 @@ std::vector<float> brightness_of(const LesionSite& site, Flair flair, const imag
   constexpr float pure_shade = 1.7F;
   constexpr float likely = 0.4F;
   constexpr float brightest = 1.2F;
-  const auto normal = site.map_of<std::uint8_t>([&](std::size_t index, Expectation expected) {
-    return expected.lesion > likely && shades.values[index] > pure_shade &&
-           flair.image.values[index] < brightest * flair.wm;
+  const auto normal = site.map_of([&](std::size_t index, Expectation expected) {
+    return (expected.lesion > likely) & (shades.values[index] > pure_shade) &
+           (flair.image.values[index] < brightest * flair.wm);
   });
   divide_by_local_mean(flair.image, normal, flair.wm, site.workers());
   std::vector<float> brightness = smoothed(flair.image, lesion_smoothing_mm, site.workers()).values;
@@ -64,18 +64,19 @@ BrightVoxels bright_lesions(const LesionSite& site, Flair flair, const image::Vo
   const float contrast = flair.gm / flair.wm - 1;
   const float gain = usual_contrast / std::max(contrast, usual_contrast);
   const std::vector<float> brightness = brightness_of(site, std::move(flair), shades, gain);
-  const auto cortex = site.map_of<std::uint8_t>([&](std::size_t index, Expectation expected) {
-    return expected.near_cortex && shades.values[index] < least_white_shade &&
-           brightness[index] < gain * contrast + cortex_spread;
+  const auto cortex = site.map_of([&](std::size_t index, Expectation expected) {
+    return expected.near_cortex & (shades.values[index] < least_white_shade) &
+           (brightness[index] < gain * contrast + cortex_spread);
   });
   const Shell shell(site.grid(), lesion_shell_mm);
   const auto doubt = [&](std::size_t index, Expectation expected) {
     return 1 - expected.lesion + shell.read(cortex, index).mean();
   };
+  const auto is_bright = [&](std::size_t index, Expectation expected) {
+    return brightness[index] >= std::max(abnormal, bright_spot.at(1 - expected.lesion));
+  };
   const auto is_seed = [&](std::size_t index, Expectation expected) {
     const float own = brightness[index];
-    // Without the shell, for speed.
-    if (own < std::max(abnormal, bright_spot.at(1 - expected.lesion))) return false;
     const float here = doubt(index, expected);
     return own > bright_core.at(here) ||
            own - shell.read(brightness, index).maxCoeff() > bright_spot.at(here);
@@ -89,11 +90,13 @@ BrightVoxels bright_lesions(const LesionSite& site, Flair flair, const image::Vo
     const float evidence = brightness[index] - line_share * line + worth_of_darkness * darkness;
     return (evidence - bright_edge.at(doubt(index, *expected))) / bright_edge_per_mm;
   };
-  return {
-      without_specks(grown_from(site.where(is_seed), site.grid(), reach_mm), site.grid(), least_bright_mm3),
-      site.where([&](std::size_t index, Expectation expected) {
-        return !expected.near_cortex && brightness[index] > bright_edge.at(1 - expected.lesion);
-      })};
+  const auto is_doubtful = [&](std::size_t index, Expectation expected) {
+    return brightness[index] > bright_edge.at(1 - expected.lesion);
+  };
+  return {without_specks(grown_from(site.where(is_bright, is_seed), site.grid(), reach_mm), site.grid(),
+                         least_bright_mm3),
+          site.where(is_doubtful,
+                     [](std::size_t /*index*/, Expectation expected) { return !expected.near_cortex; })};
 }
 
 }  // namespace mixel::pipeline

@@ -43,12 +43,9 @@ std::vector<SureCell> sure_tissues(const Grid& cells, const Atlas& atlas,
       const image::Point in_world = image::point_of(world);
       if (((undisplaced(in_world) - centre) * per_radius).square().sum() > 1) return;
       const image::Point place = deformation.to_atlas(in_world);
-      const auto shares = [&](int at) {
-        return image::Point(atlas.head[0].values[at], atlas.head[1].values[at], atlas.head[2].values[at], 0);
-      };
-      const image::Point share = parts.blend(shares, to_part(place));
+      const image::Point cell = to_part(place);
       for (int k = near_ventricles(place) ? 0 : 1; k < 3; ++k) {
-        if (share[k] > sure_above[k])
+        if (parts.read(atlas.head[k].values.data(), cell) > sure_above[k])
           of_planes[z].push_back({static_cast<std::uint32_t>(i), k, patch_of(in_world)});
       }
     });

@@ -46,21 +46,24 @@ std::vector<std::size_t> dark_lesions(const LesionSite& site, const image::Volum
   const Smoother smooth(shades, lesion_smoothing_mm);
   // To be darker than GM speaks for CSF no less than for a lesion.
   const auto darkness = [](float shade) { return std::min(2 - shade, 1.0F); };
-  const auto cortex = site.map_of<std::uint8_t>([&](std::size_t index, Expectation expected) {
-    return expected.near_cortex && shades.values[index] < least_white_shade;
+  const auto cortex = site.map_of([&](std::size_t index, Expectation expected) {
+    return expected.near_cortex & (shades.values[index] < least_white_shade);
   });
   const Shell shell(site.grid(), lesion_shell_mm);
   const Shell sides(site.grid(), slope_mm);
   const auto slice_mm = static_cast<float>(std::ranges::max(site.grid().spacing_mm));
   const float seed =
       seed_darkness + seed_per_slice_mm * std::max(slice_mm - 1, 0.0F) + (from_t1 ? 0 : seed_without_t1);
+  const auto least_darkness = [seed](Expectation expected) {
+    return seed + seed_if_unexpected * (1 - expected.lesion);
+  };
+  const auto is_dark = [&](std::size_t index, Expectation expected) {
+    return darkness(shades.values[index]) > least_darkness(expected);
+  };
   const auto is_seed = [&](std::size_t index, Expectation expected) {
     // The dearer tests come later.
-    const float own = darkness(shades.values[index]);
-    float needed = seed + seed_if_unexpected * (1 - expected.lesion);
-    if (own <= needed) return false;
-    needed += seed_if_in_cortex * shell.read(cortex, index).mean();
-    if (own <= needed) return false;
+    const float needed = least_darkness(expected) + seed_if_in_cortex * shell.read(cortex, index).mean();
+    if (darkness(shades.values[index]) <= needed) return false;
     const float margin = darkness(smooth[index]) - needed;
     if (margin <= 0) return false;
     if (std::min(shades.values[index], sides.read(shades.values, index).minCoeff()) < fluid_shade)
@@ -78,7 +81,8 @@ std::vector<std::size_t> dark_lesions(const LesionSite& site, const image::Volum
                        edge_if_fluid * std::max(1 - shade, 0.0F);
     return (darkness(shade) - edge) / edge_darkness_per_mm;
   };
-  return without_specks(grown_from(site.where(is_seed), site.grid(), reach_mm), site.grid(), least_dark_mm3);
+  return without_specks(grown_from(site.where(is_dark, is_seed), site.grid(), reach_mm), site.grid(),
+                        least_dark_mm3);
 }
 
 }  // namespace mixel::pipeline

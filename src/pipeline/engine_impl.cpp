@@ -82,8 +82,15 @@ Result Engine::Impl::segment(const Input& input, const Options& options, const C
   timeline.report("preparing", 0);
   Result result = pipeline::fit_tissues(input, options, {solver_, nullptr, workers, timeline});
   result.device = device_;
+  keep_pages_for_next_run();
   timeline.finish(result);
   return result;
+}
+
+/// Beside a CPU device, fresh pages are a small part of the time, and memory is dearer.
+void Engine::Impl::keep_pages_for_next_run() {
+  constexpr std::size_t for_a_head = std::size_t{160} << 20;
+  if (!kept_pages_ && session_ && session_->is_dedicated_gpu()) kept_pages_.emplace(for_a_head);
 }
 
 registration::Kernels& Engine::Impl::registration_kernels() {
@@ -136,6 +143,7 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   Result result = pipeline::analyse(input, options, {solver_, work.get(), workers, timeline, views});
   if (work) work->describe(result.profile);
   result.device = device_;
+  keep_pages_for_next_run();
   timeline.finish(result);
   return result;
 }

@@ -10,6 +10,7 @@
 #include "engine/solver.hpp"
 #include "mixel/engine.hpp"
 #include "pipeline/atlas_views.hpp"
+#include "support/page_reuse.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel {
@@ -42,6 +43,7 @@ class Engine::Impl {
 
  private:
   class Turn;
+  void keep_pages_for_next_run();
   registration::Kernels& registration_kernels();
   const pipeline::AtlasViews& view_atlas(const PipelineOptions& options, const support::Workers& workers);
   std::unique_ptr<registration::Work> registration_work(const support::Workers& workers);
@@ -49,6 +51,7 @@ class Engine::Impl {
   std::unique_ptr<device::Session> session_;
   DeviceInfo device_;
   support::ThreadPool pool_;
+  std::optional<support::PageReuse> kept_pages_;
   engine::Solver solver_;
   std::unique_ptr<registration::Kernels> registration_;
   std::optional<pipeline::AtlasViews> views_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -12,6 +13,8 @@
 #include "model/packed.hpp"
 #include "pipeline/brain_walk.hpp"
 #include "support/large_vector.hpp"
+#include "support/pack_flags.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace mixel::pipeline {
 
@@ -50,35 +53,39 @@ class LesionSite {
   std::optional<Expectation> at(std::size_t index) const {
     const auto [strip, lane] = strip_of(layout_, index);
     if (strip == model::Layout::no_strip || (layout_.inside[strip] >> lane & 1) == 0) return std::nullopt;
-    return at(strip, lane);
+    return expectation(priors_.strip(strip), lane, cortex_prior_);
   }
 
-  /// The voxels that may be lesions at all, and for which `test(index, Expectation)` holds.
-  template <class Test>
-  std::vector<std::size_t> where(Test test) const {
+  /// The voxels that may be lesions at all, and for which both tests of (index, Expectation) hold. The first
+  /// is tried on whole strips at once, so it must not branch, and it sees voxels outside the mask.
+  template <class Quick, class Test>
+  std::vector<std::size_t> where(Quick quick, Test test) const {
+    const auto may_be = [quick](std::size_t index, Expectation expected) {
+      return (expected.lesion > 0) & quick(index, expected);
+    };
     std::vector<std::vector<std::size_t>> of_planes(grid_.size[2]);
     for_each_strip_in_box(layout_, workers_, [&](std::size_t strip, std::size_t first) {
-      const std::uint8_t* const priors = priors_.strip(strip, Atlas::lesion);
-      for (int lane = 0; lane < model::strip_voxels; ++lane) {
-        if (priors[lane] > 0 && (layout_.inside[strip] >> lane & 1) != 0 &&
-            test(first + lane, at(strip, lane)))
+      const std::uint8_t* const priors = priors_.strip(strip);
+      std::array<std::uint8_t, model::strip_voxels> flags;
+      flag_strip(may_be, first, priors, cortex_prior_, flags.data());
+      for (unsigned left = support::pack_flags<std::uint16_t>(flags.data()) & layout_.inside[strip];
+           left != 0; left &= left - 1) {
+        const int lane = std::countr_zero(left);
+        if (test(first + lane, expectation(priors, lane, cortex_prior_)))
           of_planes[first / (grid_.size[0] * grid_.size[1])].push_back(first + lane);
       }
     });
     return support::joined(of_planes);
   }
 
-  /// `value(index, Expectation)` in the mask's strips, and 0 in the rest of the box. Outside the mask nothing
-  /// is expected.
-  template <class T, class Value>
-  std::vector<T> map_of(Value value) const {
-    std::vector<T> map = support::large_vector<T>(grid_.voxels());
+  /// 1 where such a quick test holds in the mask, and 0 in the rest of the box.
+  template <class Quick>
+  std::vector<std::uint8_t> map_of(Quick quick) const {
+    auto map = support::large_vector<std::uint8_t>(grid_.voxels());
     for_each_strip_in_box(layout_, workers_, [&](std::size_t strip, std::size_t first) {
-      // Filled apart, since a byte that is stored could be any variable for all the compiler knows.
-      std::array<T, model::strip_voxels> values{};
-      for (int lane = 0; lane < model::strip_voxels; ++lane)
-        values[lane] = static_cast<T>(value(first + lane, at(strip, lane)));
-      std::ranges::copy(values, &map[first]);
+      flag_strip(quick, first, priors_.strip(strip), cortex_prior_, &map[first]);
+      for (auto outside = std::uint16_t(~layout_.inside[strip]); outside != 0; outside &= outside - 1)
+        map[first + std::countr_zero(outside)] = 0;
     });
     return map;
   }
@@ -88,10 +95,16 @@ class LesionSite {
   /// Guidance scales that prior by the template's GM, of which its white matter has this much.
   static constexpr double grey_share_of_white = 0.04;
 
-  Expectation at(std::size_t strip, int lane) const {
-    const int inside = layout_.inside[strip] >> lane & 1;
-    return {static_cast<float>(inside * priors_.strip(strip, Atlas::lesion)[lane]) * (1.0F / 255),
-            inside * priors_.strip(strip, Atlas::gm)[lane] > cortex_prior_};
+  static Expectation expectation(const std::uint8_t* priors, int lane, int cortex_prior) {
+    return {static_cast<float>(priors[Atlas::lesion * model::strip_voxels + lane]) * (1.0F / 255),
+            priors[Atlas::gm * model::strip_voxels + lane] > cortex_prior};
+  }
+
+  template <class Quick>
+  MIXEL_WIDE_VECTORS static void flag_strip(const Quick& quick, std::size_t first, const std::uint8_t* priors,
+                                            int cortex_prior, std::uint8_t* __restrict flags) {
+    for (int lane = 0; lane < model::strip_voxels; ++lane)
+      flags[lane] = quick(first + lane, expectation(priors, lane, cortex_prior));
   }
 
   const model::Layout& layout_;

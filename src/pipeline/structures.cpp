@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -11,6 +12,8 @@ namespace {
 /// [region][side], in units of model::whole_share. Integers add up the same in any order.
 using RegionTotals = std::array<std::array<std::int64_t, 2>, 256>;
 
+using StripRegions = std::array<std::uint8_t, model::strip_voxels>;
+
 /// Adds voxels' shares to the totals, and tells their regions.
 class Dealer {
  public:
@@ -18,44 +21,69 @@ class Dealer {
       : territories_{atlas.territories[0].data(), atlas.territories[1].data(), atlas.territories[2].data()},
         maps_(maps) {}
 
-  void open(std::size_t strip) {
-    labels_ = maps_.labels.strip(strip);
-    fractions_ = maps_.fractions.strip(strip);
-    parts_ = maps_.parts.strip(strip);
-    std::uint8_t any = 0;
-    for (int i = 0; i < atlas::component_regions * model::strip_voxels; ++i) any |= parts_[i];
-    has_parts_ = any != 0;
-  }
-
-  int deal(int lane, std::size_t in_atlas, int side) {
-    const int main_tissue = labels_[lane] - 1;
-    std::array<int, 3> rest{};
-    for (int k = 0; k < 3; ++k) rest[k] = fractions_[k * model::strip_voxels + lane];
-    int largest = 0;
-    int label = 0;
-    for (int part = 0; has_parts_ && part < atlas::component_regions; ++part) {
-      const int tissue = Atlas::thalamus + part == Atlas::lesion ? Atlas::wm : Atlas::gm;
-      const int stored = parts_[part * model::strip_voxels + lane];
-      const int share = std::min(rest[tissue], stored * model::whole_share / model::whole_part);
-      totals[1 + part][side] += share;
-      rest[tissue] -= share;
-      if (tissue != main_tissue || share <= largest) continue;
-      largest = share;
-      label = 1 + part;
+  /// Outside the mask there are no shares, and the region means nothing.
+  StripRegions deal(std::size_t strip, const std::int32_t* places) {
+    std::array<StripRegions, 3> territories;
+    for (int k = 0; k < 3; ++k) {
+      for (int i = 0; i < model::strip_voxels; ++i) territories[k][i] = territories_[k][places[i] >> 1];
     }
-    for (int k = 0; k < 3; ++k) totals[territories_[k][in_atlas]][side] += rest[k];
-    return rest[main_tissue] > largest ? territories_[main_tissue][in_atlas] : label;
+    const std::uint8_t* const labels = maps_.labels.strip(strip);
+    StripRegions regions;
+    for (int i = 0; i < model::strip_voxels; ++i) {
+      const std::uint8_t in_tissue = labels[i] == 2 ? territories[1][i] : territories[2][i];
+      regions[i] = labels[i] == 1 ? territories[0][i] : in_tissue;
+    }
+    Shares shares;
+    std::memcpy(&shares, maps_.fractions.strip(strip), sizeof shares);
+    const std::uint8_t* const parts = maps_.parts.strip(strip);
+    std::uint8_t any = 0;
+    for (int i = 0; i < atlas::component_regions * model::strip_voxels; ++i) any |= parts[i];
+    for (int i = 0; i < model::strip_voxels && any != 0; ++i) {
+      if (labels[i] != 0) deal_parts(parts, i, labels[i] - 1, places[i] & 1, shares, regions[i]);
+    }
+    for (int k = 0; k < 3; ++k) add(territories[k], places, shares[k]);
+    return regions;
   }
 
   RegionTotals totals{};
 
  private:
+  using StripShares = std::array<std::uint16_t, model::strip_voxels>;
+  using Shares = std::array<StripShares, 3>;
+
+  /// Takes the further components out of their tissues. One that is most of the main tissue names the voxel.
+  void deal_parts(const std::uint8_t* parts, int lane, int main_tissue, int side, Shares& shares,
+                  std::uint8_t& region) {
+    int largest = 0;
+    int label = 0;
+    for (int part = 0; part < atlas::component_regions; ++part) {
+      const int tissue = Atlas::thalamus + part == Atlas::lesion ? Atlas::wm : Atlas::gm;
+      const int stored = parts[part * model::strip_voxels + lane];
+      const int share = std::min<int>(shares[tissue][lane], stored * model::whole_share / model::whole_part);
+      totals[1 + part][side] += share;
+      shares[tissue][lane] -= share;
+      if (tissue != main_tissue || share <= largest) continue;
+      largest = share;
+      label = 1 + part;
+    }
+    if (shares[main_tissue][lane] <= largest) region = label;
+  }
+
+  void add(const StripRegions& regions, const std::int32_t* places, const StripShares& shares) {
+    int differences = 0;
+    int total = 0;
+    for (int i = 0; i < model::strip_voxels; ++i) {
+      differences |= (regions[i] ^ regions[0]) | ((places[i] ^ places[0]) & 1);
+      total += shares[i];
+    }
+    // Most strips lie in one region, and additions to one total would each wait for the last.
+    if (differences == 0) totals[regions[0]][places[0] & 1] += total;
+    for (int i = 0; i < model::strip_voxels && differences != 0; ++i)
+      totals[regions[i]][places[i] & 1] += shares[i];
+  }
+
   std::array<const std::uint8_t*, 3> territories_;
   const model::Maps& maps_;
-  const std::uint8_t* labels_ = nullptr;
-  const std::uint16_t* fractions_ = nullptr;
-  const std::uint8_t* parts_ = nullptr;
-  bool has_parts_ = false;
 };
 
 template <class Code>
@@ -79,7 +107,8 @@ Anatomy name_structures(const Atlas& atlas, const model::Packed<std::int32_t>& p
                         const model::Layout& layout, const model::Maps& maps,
                         std::vector<std::uint8_t> labels, bool keep_parcels,
                         const support::Workers& workers) {
-  constexpr std::size_t blocks_per_task = 48;
+  using Codes = atlas::Regions::Codes;
+  constexpr std::size_t blocks_per_task = 24;
   Anatomy anatomy{atlas.name, atlas.version, std::move(labels)};
   if (keep_parcels) anatomy.parcel_labels.resize(layout.grid.voxels());
   RegionTotals totals{};
@@ -88,17 +117,17 @@ Anatomy name_structures(const Atlas& atlas, const model::Packed<std::int32_t>& p
     Dealer dealer(atlas, maps);
     for (const model::Block& block : std::span(layout.blocks).subspan(first, end - first)) {
       for (std::size_t strip = block.first_strip; strip < block.end_strip; ++strip) {
-        dealer.open(strip);
         const std::int32_t* const in_atlas = places.strip(strip);
-        const std::size_t index = layout.grid_index(block, layout.strips[strip]);
-        std::uint8_t* const structures = &anatomy.labels[index];
-        for (unsigned left = layout.inside[strip]; left != 0; left &= left - 1) {
-          const int lane = std::countr_zero(left);
-          const int side = in_atlas[lane] & 1;
-          const auto codes = atlas.regions.codes[dealer.deal(lane, in_atlas[lane] >> 1, side)][side];
-          structures[lane] = codes.structure;
-          if (keep_parcels) anatomy.parcel_labels[index + lane] = codes.parcel;
-        }
+        const StripRegions regions = dealer.deal(strip, in_atlas);
+        const auto name = [&, codes = atlas.regions.codes.data()](auto& map, auto code) {
+          auto* const out = &map[layout.grid_index(block, layout.strips[strip])];
+          for (unsigned left = layout.inside[strip]; left != 0; left &= left - 1) {
+            const int lane = std::countr_zero(left);
+            out[lane] = codes[regions[lane]][in_atlas[lane] & 1].*code;
+          }
+        };
+        name(anatomy.labels, &Codes::structure);
+        if (keep_parcels) name(anatomy.parcel_labels, &Codes::parcel);
       }
     }
     const std::scoped_lock lock(merging);
@@ -106,7 +135,6 @@ Anatomy name_structures(const Atlas& atlas, const model::Packed<std::int32_t>& p
       for (int side = 0; side < 2; ++side) totals[region][side] += dealer.totals[region][side];
     }
   });
-  using Codes = atlas::Regions::Codes;
   const double voxel_ml = layout.grid.voxel_ml();
   anatomy.structures =
       with_volumes(atlas.regions.structures, atlas.regions, &Codes::structure, totals, voxel_ml);

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <unordered_set>
 
+#include "support/large_vector.hpp"
+
 namespace mixel::quality {
 namespace {
 
@@ -39,9 +41,9 @@ double spread(const std::vector<float>& values) {
 
 void measure_intensities(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   constexpr std::size_t plenty = 256;
-  if (samples.all.size() < fewest) return;
-  std::vector<float> raw(samples.all.size());
-  std::ranges::transform(samples.all, raw.begin(), &Sample::raw);
+  if (samples.count < fewest) return;
+  std::vector<float> raw(samples.count);
+  std::ranges::transform(samples.all(), raw.begin(), &Sample::raw);
   std::unordered_set<float, BitsOfFloat> levels(4 * plenty);
   for (std::size_t i = 0; i < raw.size() && levels.size() < plenty; ++i) levels.insert(raw[i]);
   if (raw.size() > plenty) measures["grey_levels"] = static_cast<double>(levels.size());
@@ -58,7 +60,7 @@ void measure_clarity(const Evidence& /*evidence*/, const Samples& samples, Measu
   std::vector<float> slopes;
   Mean doubtful;
   Mean pure;
-  for (const Sample& sample : samples.all) {
+  for (const Sample& sample : samples.all()) {
     if (sample.lesion) continue;
     if (sample.deep_white) white.push_back(sample.shade);
     const float from_middle = std::abs(sample.shade - 0.5F);
@@ -80,7 +82,7 @@ void measure_clarity(const Evidence& /*evidence*/, const Samples& samples, Measu
 void measure_surface(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   Mean white;
   Mean fluid;
-  for (const Sample& sample : samples.all) {
+  for (const Sample& sample : samples.all()) {
     for (const int label : sample.surface) {
       if (label == outside) continue;
       white.add(label == wm ? 1 : 0);
@@ -97,7 +99,7 @@ void measure_agreement(const Evidence& /*evidence*/, const Samples& samples, Mea
   Mean excess;
   constexpr int side = 10;
   std::vector<Mean> patches(side * side * side);
-  for (const Sample& sample : samples.all) {
+  for (const Sample& sample : samples.all()) {
     if (sample.label == csf || sample.lesion) continue;
     stray.add(sample.atlas_tissue < 0.25F ? 1 : 0);
     const double more_white = std::max(sample.tissue, 1.0F) - std::max(sample.atlas_tissue, 1.0F);
@@ -124,7 +126,7 @@ void measure_asymmetry(const Evidence& evidence, const Samples& samples, Measure
                                  image::voxel_to_world(grid));
   // One half of the brain, with the other folded onto it: their difference, and their sum.
   std::vector<Eigen::Array2d> cells(side * side * side, Eigen::Array2d::Zero());
-  for (const Sample& sample : samples.all) {
+  for (const Sample& sample : samples.all()) {
     image::Point place = to_atlas(image::point_of(sample.voxel));
     const double sign = place[0] < 0 ? -1 : 1;
     place[0] = std::abs(place[0]);
@@ -169,28 +171,36 @@ void measure_coverage(const Evidence& evidence, const Samples& samples, Measures
 
 /// Of the 27 voxels around one, in which little noise is left; NaN at the edge of the view.
 float mean_around(const Samples& samples, const Voxel& voxel) {
+  const Voxel first{voxel[0] - 1, voxel[1] - 1, voxel[2] - 1};
+  if (!samples.in_view(first) || !samples.in_view({voxel[0] + 1, voxel[1] + 1, voxel[2] + 1})) return NAN;
   float sum = 0;
-  for (int k = 0; k < 27; ++k) {
-    const Voxel near{voxel[0] + k % 3 - 1, voxel[1] + k / 3 % 3 - 1, voxel[2] + k / 9 - 1};
-    sum += samples.in_view(near) ? samples.raw_at(near) : NAN;
-  }
+  samples.image.visit([&](const auto* voxels) {
+    for (int k = 0; k < 9; ++k) {
+      const auto* const row = voxels + samples.index({first[0], first[1] + k % 3, first[2] + k / 3});
+      for (int x = 0; x < 3; ++x) sum += static_cast<float>(row[x]);
+    }
+  });
   return sum / 27;
 }
 
 /// Motion carries the head's signal into the air above the ears.
-void measure_air(const Evidence& evidence, const Samples& samples, Measures& measures) {
+void measure_air(const Evidence& evidence, const Samples& samples, const support::Workers& workers,
+                 Measures& measures) {
   const image::PointMap to_voxel(image::voxel_to_world(evidence.result.grid).inverse() *
                                  evidence.deformation.affine_to_subject());
   const image::Vector centre(0, -18, 5);
   const image::Vector clear_of_scalp(100, 120, 110);
-  std::vector<float> air;
   const Grid places = registration::lattice({-120, -160, 10}, {120, 130, 130}, 8);
-  image::for_each_voxel(places, [&](std::size_t /*index*/, const image::Vector& place) {
-    const double radius = (place - centre).cwiseQuotient(clear_of_scalp).norm();
-    if (radius < 1 || radius > 1.2 || place.z() < 10) return;
-    const float value = mean_around(samples, nearest(to_voxel(image::point_of(place))));
-    if (std::isfinite(value)) air.push_back(value);
+  std::vector<std::vector<float>> of_planes(places.size[2]);
+  workers.for_each(of_planes.size(), [&](std::size_t z) {
+    image::for_each_in_plane(places, z, [&](std::size_t /*index*/, const image::Vector& place) {
+      const double radius = (place - centre).cwiseQuotient(clear_of_scalp).norm();
+      if (radius < 1 || radius > 1.2 || place.z() < 10) return;
+      const float value = mean_around(samples, nearest(to_voxel(image::point_of(place))));
+      if (std::isfinite(value)) of_planes[z].push_back(value);
+    });
   });
+  const std::vector<float> air = support::joined(of_planes);
   // The air of a ratio image, such as MP2RAGE, is brighter than its CSF, and says nothing.
   if (air.size() < fewest || quantile(air, 0.5) > evidence.result.classes[0].mean[samples.channel]) return;
   measures["ghosts"] = (quantile(air, 0.9) - quantile(air, 0.1)) / std::abs(samples.contrast);
@@ -210,7 +220,7 @@ Measures measure(const Evidence& evidence, const Samples& samples, const support
   }
   if (evidence.atlas != nullptr)
     gauges.insert(gauges.end(), {measure_agreement, measure_asymmetry, measure_coverage});
-  if (evidence.atlas != nullptr && evidence.whole_head) gauges.push_back(measure_air);
+  if (evidence.atlas != nullptr && evidence.whole_head) measure_air(evidence, samples, workers, measures);
   std::vector<Measures> found(gauges.size());
   workers.for_each(gauges.size(), [&](std::size_t i) { gauges[i](evidence, samples, found[i]); });
   for (Measures& some : found) measures.merge(some);

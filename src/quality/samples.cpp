@@ -5,7 +5,6 @@
 #include <random>
 
 #include "model/estimate.hpp"
-#include "support/large_vector.hpp"
 
 namespace mixel::quality {
 namespace {
@@ -134,7 +133,7 @@ Samples::Samples(const Evidence& evidence, const support::Workers& workers)
     cell[a] = std::clamp(voxels_in(cell_mm, a), 1 + across / 100, 1 + across / 24);
     cells[a] = (static_cast<int>(result.grid.size[a]) + cell[a] - 1) / cell[a];
   }
-  std::vector<std::vector<Sample>> planes(cells[2]);
+  planes.resize(cells[2]);
   workers.for_each(planes.size(), [&](std::size_t z) {
     const model::Axis& depth = result.fit->axes[2];
     if (int(z + 1) * cell[2] <= depth.first || int(z) * cell[2] >= depth.first + depth.size) return;
@@ -151,7 +150,7 @@ Samples::Samples(const Evidence& evidence, const support::Workers& workers)
       }
     }
   });
-  all = support::joined(planes);
+  for (const std::vector<Sample>& plane : planes) count += plane.size();
 }
 
 bool Samples::in_view(const Voxel& voxel) const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 #include "quality/evidence.hpp"
@@ -43,6 +44,7 @@ struct Sample {
 struct Samples {
   Samples(const Evidence& evidence, const support::Workers& workers);
 
+  auto all() const { return std::views::join(planes); }
   bool in_view(const Voxel& voxel) const;
   std::size_t index(const Voxel& voxel) const {
     return (voxel[2] * result.grid.size[1] + voxel[1]) * result.grid.size[0] + voxel[0];
@@ -64,7 +66,8 @@ struct Samples {
   float contrast;
   /// In voxels.
   Voxel cell{};
-  std::vector<Sample> all;
+  std::size_t count = 0;
+  std::vector<std::vector<Sample>> planes;
 };
 
 inline Voxel moved(Voxel voxel, int axis, int by) {

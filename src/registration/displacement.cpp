@@ -53,6 +53,7 @@ Grid lattice(const image::Vector& low, const image::Vector& high, double cell_mm
 Level::Level(const Grid& lattice, std::vector<Shift> shifts)
     : lattice_(lattice),
       shifts_(std::move(shifts)),
+      still_(std::ranges::all_of(shifts_, [](const Shift& shift) { return shift == Shift{}; })),
       cells_(lattice),
       origin_(image::point_of(image::voxel_to_world(lattice).translation())),
       cells_per_mm_(static_cast<float>(1 / lattice.spacing_mm[0])) {}

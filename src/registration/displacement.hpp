@@ -35,6 +35,8 @@ class Level {
   const Grid& lattice() const { return lattice_; }
   const std::vector<Shift>& shifts() const { return shifts_; }
 
+  bool is_still() const { return still_; }
+
   /// These are in mm.
   bool contains(const image::Point& place) const { return cells_.contains(cell_of(place)); }
   image::Point shift_at(const image::Point& place) const {
@@ -53,6 +55,7 @@ class Level {
 
   Grid lattice_;
   std::vector<Shift> shifts_;
+  bool still_;
   image::Trilinear cells_;
   image::Point origin_;
   float cells_per_mm_;
@@ -72,7 +75,10 @@ struct Displacement {
   const Level& level_at(const image::Point& place) const {
     return part && part->contains(place) ? *part : *whole;
   }
-  image::Point displaced(const image::Point& place) const { return place + level_at(place).shift_at(place); }
+  image::Point displaced(const image::Point& place) const {
+    const Level& level = level_at(place);
+    return level.is_still() ? place : place + level.shift_at(place);
+  }
   void shifts_along(const Line& line, int first, int axis, std::span<float> out) const;
 };
 

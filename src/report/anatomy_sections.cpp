@@ -11,7 +11,6 @@
 #include "report/html.hpp"
 #include "report/outline.hpp"
 #include "report/picture.hpp"
-#include "support/large_vector.hpp"
 
 namespace mixel::report {
 namespace {
@@ -61,9 +60,10 @@ std::string deep_rows(const Album& album, const Anatomy& anatomy) {
       })) {
     return {};
   }
-  auto deep = support::large_vector<std::uint8_t>(anatomy.labels.size());
-  std::ranges::transform(anatomy.labels, deep.begin(), is_deep);
-  const Slicer slicer(album.run.geometry, deep);
+  const Slicer slicer(album.run.geometry, anatomy.labels,
+                      [&](std::span<const std::uint8_t> row, std::uint8_t* kept) {
+                        std::ranges::transform(row, kept, is_deep);
+                      });
 
   // Cortex, white matter and the CSF around them would hide the rest.
   const Codes hidden = codes_of({2, 3, 7, 8, 24, 41, 42, 46, 47});

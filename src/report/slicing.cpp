@@ -31,14 +31,21 @@ std::array<int, 3> nearest_voxel_axes(const io::Geometry& geometry) {
 }
 
 /// The box around the labelled voxels; the whole volume if there are none.
-std::array<Extent, 3> labelled_box(const Grid& grid, const std::vector<std::uint8_t>& labels) {
+std::array<Extent, 3> labelled_box(const Grid& grid, const std::vector<std::uint8_t>& labels,
+                                   const Slicer::Filter& filter) {
   const auto [nx, ny, nz] = grid.size;
   const std::vector<std::uint8_t> blank(nx);
+  std::vector<std::uint8_t> kept(nx);
   std::array<int, 3> first{static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)};
   std::array<int, 3> last{-1, -1, -1};
   for (std::size_t row = 0; row < ny * nz; ++row) {
     const std::uint8_t* voxels = labels.data() + row * nx;
     if (std::memcmp(voxels, blank.data(), nx) == 0) continue;
+    if (filter) {
+      filter({voxels, nx}, kept.data());
+      if (kept == blank) continue;
+      voxels = kept.data();
+    }
     // A row is only searched where it might widen the box.
     while (std::memcmp(voxels, blank.data(), first[0]) != 0) --first[0];
     while (std::memcmp(voxels + last[0] + 1, blank.data(), nx - 1 - last[0]) != 0) ++last[0];
@@ -73,9 +80,9 @@ std::vector<float> gather(const Slice& slice, const VoxelMap& map, const std::ve
   return pixels;
 }
 
-Slicer::Slicer(const io::Geometry& geometry, const std::vector<std::uint8_t>& labels) {
+Slicer::Slicer(const io::Geometry& geometry, const std::vector<std::uint8_t>& labels, const Filter& filter) {
   const Grid& grid = geometry.grid();
-  const std::array<Extent, 3> box = labelled_box(grid, labels);
+  const std::array<Extent, 3> box = labelled_box(grid, labels, filter);
   const std::array<std::size_t, 3> strides{1, grid.size[0], grid.size[0] * grid.size[1]};
   const std::array<int, 3> nearest = nearest_voxel_axes(geometry);
   for (int w = 0; w < 3; ++w) {

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "mixel/io/geometry.hpp"
@@ -50,7 +52,10 @@ std::vector<float> gather(const Slice& slice, const VoxelMap& map, const std::ve
 /// anatomical ones. Nothing is interpolated.
 class Slicer {
  public:
-  Slicer(const io::Geometry& geometry, const std::vector<std::uint8_t>& labels);
+  /// Writes 0 for each of a row's labels that does not count, and 1 for the others.
+  using Filter = std::function<void(std::span<const std::uint8_t> labels, std::uint8_t* kept)>;
+
+  Slicer(const io::Geometry& geometry, const std::vector<std::uint8_t>& labels, const Filter& filter = {});
 
   /// Up to `count` slices at even steps through the brain, with a margin around it. They skip voxels as
   /// needed to stay within `max_pixels` a side.

@@ -7,6 +7,7 @@ mixel_layer(mixel_support
   glob.hpp
   large_vector.hpp
   pack_flags.hpp
+  page_reuse.cpp page_reuse.hpp
   page_stock.cpp page_stock.hpp
   parse_number.hpp
   path_text.hpp

@@ -5,6 +5,7 @@
 #include <new>
 #include <thread>
 
+#include "support/page_reuse.hpp"
 #include "support/page_stock.hpp"
 
 #ifdef __linux__
@@ -49,24 +50,34 @@ void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 #endif
 }
 
-std::shared_ptr<void> allocate_pages(std::size_t bytes) {
-  const std::size_t page = bytes >= large_page_bytes / 2 ? large_page_bytes : page_bytes;
-  if (auto stocked = page == large_page_bytes ? take_from_stock(bytes) : nullptr) return stocked;
-  bytes = (bytes + page - 1) / page * page;
+namespace {
+
+std::shared_ptr<void> pages_from_heap(std::size_t bytes) {
+  return {operator new ((bytes + page_bytes - 1) / page_bytes * page_bytes, std::align_val_t{page_bytes}),
+          [](void* memory) { operator delete (memory, std::align_val_t{page_bytes}); }};
+}
+
+}  // namespace
+
+std::shared_ptr<void> map_large_pages(std::size_t bytes) {
 #ifdef __linux__
   // Mapped directly: the heap would keep what is freed, in pieces that later runs cannot use.
-  if (page == large_page_bytes) {
-    const std::size_t mapped = bytes + page;
-    void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) throw std::bad_alloc();
-    void* aligned = start;
-    std::size_t space = mapped;
-    prefer_large_pages(std::align(page, bytes, aligned, space), bytes);
-    return {aligned, [start, mapped](void*) { munmap(start, mapped); }};
-  }
+  const std::size_t mapped = bytes + large_page_bytes;
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  void* aligned = start;
+  std::size_t space = mapped;
+  prefer_large_pages(std::align(large_page_bytes, bytes, aligned, space), bytes);
+  return {aligned, [start, mapped](void*) { munmap(start, mapped); }};
+#else
+  return pages_from_heap(bytes);
 #endif
-  return {operator new (bytes, std::align_val_t{page_bytes}),
-          [](void* memory) { operator delete (memory, std::align_val_t{page_bytes}); }};
+}
+
+std::shared_ptr<void> allocate_pages(std::size_t bytes) {
+  if (!suits_large_pages(bytes)) return pages_from_heap(bytes);
+  if (auto stocked = take_from_stock(bytes)) return stocked;
+  return {take_pages(bytes), give_back_pages};
 }
 
 void release_wide_registers() {

@@ -113,8 +113,13 @@ std::uintptr_t signal_handlers_digest();
 inline constexpr std::size_t page_bytes = 4 << 10;
 inline constexpr std::size_t large_page_bytes = 2 << 20;
 
+inline bool suits_large_pages(std::size_t bytes) { return bytes >= large_page_bytes / 2; }
+
 /// Asks for large pages in memory that is yet to be touched: they cost a quarter as much to fault in.
 void prefer_large_pages(void* memory, std::size_t bytes);
+
+/// Fresh from the system. `bytes` is a whole number of them.
+std::shared_ptr<void> map_large_pages(std::size_t bytes);
 
 /// Uninitialised memory, aligned for any vector, on large pages where it is large enough.
 std::shared_ptr<void> allocate_pages(std::size_t bytes);

@@ -1,7 +1,10 @@
 #include "support/thread_pool.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <exception>
+#include <optional>
+#include <span>
 
 #include "support/platform.hpp"
 
@@ -21,23 +24,48 @@ void idle(Ready ready) {
   if (!ready()) std::this_thread::yield();
 }
 
+constexpr unsigned most_useful_threads = 16;
+
+/// Which stretch of a job is this thread's own.
+thread_local unsigned own_seat = 0;
+
+/// Items that are yet to be begun. Its own thread takes them from the front, and the others from the back.
+class alignas(64) Stretch {
+ public:
+  void set(std::uint32_t first, std::uint32_t end) { left_.store({first, end}, std::memory_order_relaxed); }
+
+  std::optional<std::uint32_t> take(bool from_front) {
+    for (Range left = left_; left.first < left.end;) {
+      const Range rest = from_front ? Range{left.first + 1, left.end} : Range{left.first, left.end - 1};
+      if (left_.compare_exchange_weak(left, rest)) return from_front ? left.first : rest.end;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct alignas(8) Range {
+    std::uint32_t first;
+    std::uint32_t end;
+  };
+  std::atomic<Range> left_;
+};
+
 }  // namespace
 
 unsigned useful_threads(unsigned cap) {
   const unsigned cores = usable_cores();
-  return std::min(cap > 0 ? cap : cores - cores / 8, 16U);
+  return std::min(cap > 0 ? cap : cores - cores / 8, most_useful_threads);
 }
 
 struct ThreadPool::Job {
   const std::function<void(std::size_t)>& work;
-  std::size_t count;
-  alignas(64) std::atomic<std::size_t> next = 0;
+  std::span<Stretch> stretches;
   std::exception_ptr failure;
 };
 
 ThreadPool::ThreadPool(unsigned threads, std::chrono::microseconds vigil) : vigil_(vigil) {
   try {
-    for (unsigned i = 1; i < threads; ++i) helpers_.emplace_back(&ThreadPool::help, this);
+    for (unsigned i = 1; i < threads; ++i) helpers_.emplace_back(&ThreadPool::help, this, i);
   } catch (...) {
     stop();
     throw;
@@ -71,7 +99,11 @@ void ThreadPool::stop() {
 }
 
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
-  Job job{work, count};
+  std::array<Stretch, most_useful_threads> stretches;
+  const std::size_t seats = std::min(size(), stretches.size());
+  const auto edge = [&](std::size_t seat) { return std::uint32_t((seat * count + seats - 1) / seats); };
+  for (std::size_t seat = 0; seat < seats; ++seat) stretches[seat].set(edge(seat), edge(seat + 1));
+  Job job{work, std::span(stretches).first(seats)};
   const auto take = [](Desk& desk) { return !desk.taken.exchange(true); };
   const auto desk = count > 1 && !helpers_.empty() ? std::ranges::find_if(desks_, take) : desks_.end();
   if (desk != desks_.end()) {
@@ -88,7 +120,8 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
   if (job.failure) std::rethrow_exception(job.failure);
 }
 
-void ThreadPool::help() {
+void ThreadPool::help(unsigned seat) {
+  own_seat = seat;
   for (std::size_t seen = 0;;) {
     wait_until(posted_, [&] { return stopping_ || posts_ != seen; });
     if (stopping_) return;
@@ -104,10 +137,13 @@ void ThreadPool::help() {
 
 void ThreadPool::drain(Job& job) {
   try {
-    for (std::size_t i = job.next++; i < job.count; i = job.next++) job.work(i);
+    for (std::size_t k = 0; k < job.stretches.size(); ++k) {
+      Stretch& stretch = job.stretches[(own_seat + k) % job.stretches.size()];
+      while (const auto i = stretch.take(k == 0)) job.work(*i);
+    }
   } catch (...) {
     const std::scoped_lock lock(mutex_);
-    job.next = job.count;
+    for (Stretch& stretch : job.stretches) stretch.set(0, 0);
     if (!job.failure) job.failure = std::current_exception();
   }
 }

@@ -31,7 +31,8 @@ class ThreadPool {
 
   std::size_t size() const { return helpers_.size() + 1; }
 
-  /// Calls `work(i)` for each i below `count`. An exception stops the items not yet begun and is rethrown
+  /// Calls `work(i)` for each i below `count`. Each thread begins on a stretch of its own, so that pass after
+  /// pass it finds its planes in its own cache. An exception stops the items not yet begun and is rethrown
   /// here. Several threads may call it at once, and so may `work`.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
@@ -45,7 +46,7 @@ class ThreadPool {
     std::atomic<unsigned> busy = 0;
   };
 
-  void help();
+  void help(unsigned seat);
   void drain(Job& job);
   void stop();
   template <class Ready>

@@ -18,14 +18,8 @@ void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>
 
 void Workers::for_ranges(std::size_t count, std::size_t length,
                          const std::function<void(std::size_t first, std::size_t end)>& work) const {
-  const std::size_t runs = (count + length - 1) / length;
-  const std::size_t threads = std::min(runs, pool.size());
-  if (threads == 0) return;
-  const std::size_t runs_per_thread = (runs + threads - 1) / threads;
-  for_each(runs_per_thread * threads, [&](std::size_t i) {
-    const std::size_t run = i % threads * runs_per_thread + i / threads;
-    if (run < runs) work(run * length, std::min(count, (run + 1) * length));
-  });
+  for_each((count + length - 1) / length,
+           [&](std::size_t run) { work(run * length, std::min(count, (run + 1) * length)); });
 }
 
 void Workers::touch(const std::vector<std::span<std::byte>>& regions) const {
@@ -39,7 +33,9 @@ void Workers::touch(const std::vector<std::span<std::byte>>& regions) const {
 }
 
 void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work) {
-  ThreadPool(std::min<std::size_t>(count, threads > 0 ? threads : usable_cores())).for_each(count, work);
+  ThreadPool pool(std::min<std::size_t>(count, threads > 0 ? threads : usable_cores()));
+  std::atomic<std::size_t> next = 0;
+  pool.for_each(count, [&](std::size_t /*turn*/) { work(next++); });
 }
 
 void touch(std::span<std::byte> region) {

@@ -21,8 +21,7 @@ struct Workers {
 
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
-  /// Calls `work(first, end)` for each run of `length` items. Runs that are begun together lie far apart, so
-  /// the threads do not wait on the same page fault.
+  /// Calls `work(first, end)` for each run of `length` items.
   void for_ranges(std::size_t count, std::size_t length,
                   const std::function<void(std::size_t first, std::size_t end)>& work) const;
 
@@ -42,8 +41,8 @@ struct Workers {
   void touch(const std::vector<std::span<std::byte>>& regions) const;
 };
 
-/// Calls `work(i)` for each i below `count` on a pool of its own, of at most `threads` threads (0: one a
-/// core).
+/// Calls `work(i)` for each i below `count`, beginning them in order, on a pool of its own of at most
+/// `threads` threads (0: one a core).
 void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work);
 
 /// Takes the page faults of memory whose content does not matter yet.
