@@ -95,10 +95,13 @@ void InFlight::wait_for_oldest(std::size_t count) {
   flush();
   // A GPU's driver may spin a core while it waits.
   if (is_gpu_) sleep_through(count);
+    while (is_pending(queued_[count - 1].event)) std::this_thread::yield();
   check(queued_[count - 1].event.wait(), "complete an operation");
 
   for (; count > 0; --count) {
     Queued& done = queued_.front();
+    // While other threads use the context, NVIDIA's driver may not yet have marked the earlier ones complete.
+    check(done.event.wait(), "complete an operation");
     Operation& operation = done.operation;
     Span& span = operation.span;
     if (has_profiling_) {

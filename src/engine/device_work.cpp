@@ -119,13 +119,12 @@ model::Packed<std::int32_t> DeviceWork::blank_places() {
 void DeviceWork::touch_maps() {
   const std::vector regions{maps_.labels.bytes(), maps_.fractions.bytes(), maps_.posteriors.bytes(),
                             maps_.parts.bytes()};
-  if (session_.info().type == DeviceInfo::Type::cpu || workers_.threads() == 1) {
+  if (session_.info().type == DeviceInfo::Type::cpu) {
     workers_.touch(regions);
     return;
   }
   // The host's cores are idle while a GPU fits the model.
-  maps_touched_ =
-      std::async(std::launch::async, [regions] { std::ranges::for_each(regions, support::touch); });
+  maps_touched_ = workers_.ahead([regions] { std::ranges::for_each(regions, support::touch); });
 }
 
 PerSlot<std::size_t> DeviceWork::buffer_sizes(const SlabPlan& plan) const {

@@ -15,6 +15,7 @@
 #include "extraction/white_matter.hpp"
 #include "mixel/error.hpp"
 #include "support/large_vector.hpp"
+#include "support/page_reuse.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel {

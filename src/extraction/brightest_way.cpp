@@ -24,15 +24,19 @@ void raise_all(const Levels& from, const Levels& limits, Levels& to) {
   });
 }
 
-/// Goes on from the cells that have just risen, the brightest first.
-void flood(const Region& risen, const Levels& limits, Levels& way) {
+/// Goes on from the cells that have just risen, the brightest first, within those planes.
+void flood(const std::vector<int>& risen, int first_plane, int end_plane, const Levels& limits, Levels& way) {
+  if (risen.empty()) return;
   std::vector<std::vector<int>> waiting(way_levels + 1);
-  for_each_cell(risen, 0, way.box.size[2], [&](int i) { waiting[way[i]].push_back(i); });
+  for (const int i : risen) waiting[way[i]].push_back(i);
   const auto steps = way.box.steps();
+  const int first = first_plane * steps[5];
+  const int end = end_plane * steps[5];
   for (std::uint8_t level = way_levels; level > 0; --level) {
     for (std::size_t next = 0; next < waiting[level].size(); ++next) {
       for (const int step : steps) {
         const int i = waiting[level][next] + step;
+        if (i < first || i >= end) continue;
         const std::uint8_t reached = std::min(level, limits[i]);
         if (reached <= way[i]) continue;
         way[i] = reached;
@@ -40,6 +44,20 @@ void flood(const Region& risen, const Levels& limits, Levels& way) {
       }
     }
   }
+}
+
+/// Raises the cells on both sides of a seam to each other, and returns those that rose.
+std::vector<int> raise_across(int seam, const Levels& limits, Levels& way) {
+  const int plane = way.box.stride(2);
+  std::vector<int> risen;
+  for (int upper = seam * plane; upper < (seam + 1) * plane; ++upper) {
+    const int lower = upper - plane;
+    if (way[lower] == way[upper]) continue;
+    const int darker = way[lower] < way[upper] ? lower : upper;
+    const std::uint8_t reached = std::min(std::max(way[lower], way[upper]), limits[darker]);
+    if (reached > std::exchange(way[darker], reached)) risen.push_back(darker);
+  }
+  return risen;
 }
 
 }  // namespace
@@ -58,7 +76,15 @@ Volume<std::uint8_t> brightest_way(const Field& image, const Region& starts, con
     raise_all(way, limits, earlier);
     std::swap(way, earlier);
   }
-  flood(where(box, [&](int i) { return way[i] != earlier[i]; }), limits, way);
+  const Region risen = where(box, [&](int i) { return way[i] != earlier[i]; });
+  in_growing_slabs(
+      box.size[2],
+      [&](int first, int end) {
+        std::vector<int> cells;
+        for_each_cell(risen, first, end, [&](int i) { cells.push_back(i); });
+        flood(cells, first, end, limits, way);
+      },
+      [&](int first, int seam, int end) { flood(raise_across(seam, limits, way), first, end, limits, way); });
   return way;
 }
 

@@ -30,7 +30,7 @@ void side_by_side(const std::vector<std::function<void()>>& tasks) {
 
 void in_growing_slabs(int planes, const std::function<void(int first, int end)>& solve,
                       const std::function<void(int first, int seam, int end)>& join) {
-  constexpr int thinnest = 4;
+  constexpr int thinnest = 2;
   share_out((planes + thinnest - 1) / thinnest,
             [&](int i) { solve(i * thinnest, std::min((i + 1) * thinnest, planes)); });
   for (int half = thinnest; half < planes; half *= 2) {

@@ -4,12 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "extraction/crew.hpp"
-#include "support/page_reuse.hpp"
-#include "support/platform.hpp"
+#include "support/unfilled.hpp"
 #include "support/wide_vectors.hpp"
 
 namespace mixel::extraction {
@@ -66,23 +64,8 @@ struct Box {
   }
 };
 
-/// Leaves new elements as it finds them, so that the threads that fill them also take their page faults.
 template <class T>
-struct Unfilled : std::allocator<T> {
-  using std::allocator<T>::allocator;
-  T* allocate(std::size_t count) {
-    if (!support::suits_large_pages(count * sizeof(T))) return std::allocator<T>::allocate(count);
-    return static_cast<T*>(support::take_pages(count * sizeof(T)));
-  }
-  void deallocate(T* memory, std::size_t count) {
-    if (!support::suits_large_pages(count * sizeof(T))) return std::allocator<T>::deallocate(memory, count);
-    support::give_back_pages(memory);
-  }
-  void construct(T* /*element*/) {}
-};
-
-template <class T>
-using Values = std::vector<T, Unfilled<T>>;
+using Values = std::vector<T, support::Unfilled<T>>;
 
 template <class T>
 struct Volume {

@@ -82,12 +82,12 @@ class AnatomicalFit {
     appearance_ = blank_box_.get();
     look();
     const image::Volume coarse = shrunk_for(views_.tissues_at_3_mm.grid, appearance_, workers_);
-    if (!bearings_.displaced) {
-      const image::Volume coarser = shrunk_for(views_.tissues_at_6_mm.grid, coarse, workers_);
-      *deformation_ = registration::Deformation(brain_affine(coarser));
-      refine(coarser, views_.tissues_at_6_mm, Extent::whole, rounds_at_6_mm);
-    }
-    refine(coarse, views_.tissues_at_3_mm, Extent::whole, rounds_at_3_mm);
+    const image::Volume coarser = shrunk_for(views_.tissues_at_6_mm.grid, coarse, workers_);
+    if (!bearings_.displaced) *deformation_ = registration::Deformation(brain_affine(coarser));
+    auto at_3_mm = workers_.ahead([&] { return on_lattice_of(views_.tissues_at_3_mm, coarse); });
+    if (!bearings_.displaced) refine(coarser, views_.tissues_at_6_mm, Extent::whole, rounds_at_6_mm);
+    deformation_->refine(*context_.registration, {at_3_mm.get(), views_.tissues_at_3_mm}, Extent::whole,
+                         rounds_at_3_mm);
     const double likeness = likeness_to_atlas(coarse, atlas_, *deformation_, workers_);
     context_.timeline.end_stage("register");
     const bool guided = bearings_.displaced && std::ranges::count(bearings_.contrasts, Contrast::t1) == 0;
@@ -130,12 +130,15 @@ class AnatomicalFit {
     run_.em().thin_out(1);
     run_.converge(model_.iterations, model_.tolerance, {0.75, 0.9});
     const model::Maps& maps = run_.make_maps();
+    auto anatomy = workers_.ahead([&] {
+      return name_structures(atlas_, places, layout_, maps, blank_structures_.get(), options_.keep_parcels,
+                             workers_);
+    });
     Result result = run_.result();
     context_.timeline.report("naming structures", 0.9);
-    result.anatomy = name_structures(atlas_, places, layout_, maps, blank_structures_.get(),
-                                     options_.keep_parcels, workers_);
     if (input_.lesions || options_.find_lesions)
       result.lesions = describe_lesions(run_.brain(), maps, blank_lesions_.get(), workers_);
+    result.anatomy = anatomy.get();
     context_.timeline.end_stage("structures");
     if (options_.keep_standard_space) {
       result.anatomy->standard_space = standard_space(atlas_, deformation_, result, workers_);
@@ -173,17 +176,17 @@ class AnatomicalFit {
   /// The placement followed the scalp too; this follows the brain alone.
   image::Affine brain_affine(const image::Volume& brain) const {
     const image::Affine& start = deformation_->affine_to_subject();
-    const image::Volume volume =
-        subject_on(views_.tissues_at_6_mm.grid, brain, layout_.grid, start, workers_);
+    const image::Volume volume = on_lattice_of(views_.tissues_at_6_mm, brain);
     const registration::AffineFitter fitter(*context_.registration, views_.tissue_points, volume);
     return start * fitter.fit(image::Affine::Identity(), registration::Freedom::affine, 6).to_volume;
   }
 
+  image::Volume on_lattice_of(const image::Volume& tissues, const image::Volume& brain) const {
+    return subject_on(tissues.grid, brain, layout_.grid, deformation_->affine_to_subject(), workers_);
+  }
+
   void refine(const image::Volume& brain, const image::Volume& tissues, Extent extent, int rounds) {
-    deformation_->refine(
-        *context_.registration,
-        {subject_on(tissues.grid, brain, layout_.grid, deformation_->affine_to_subject(), workers_), tissues},
-        extent, rounds);
+    deformation_->refine(*context_.registration, {on_lattice_of(tissues, brain), tissues}, extent, rounds);
   }
 
   bool has_t1() const { return std::ranges::count(bearings_.contrasts, Contrast::t1) > 0; }

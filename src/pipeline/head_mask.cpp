@@ -66,7 +66,7 @@ Field evened(Field cells, const Region& core, const support::Workers& workers) {
   image::Volume volume{image::grid_of({std::size_t(size[0]), std::size_t(size[1]), std::size_t(size[2])},
                                       image::Affine(Eigen::Scaling(double{cell_mm}))),
                        {cells.values.begin(), cells.values.end()}};
-  divide_by_local_mean(volume, {typical.values.begin(), typical.values.end()}, usual, workers);
+  divide_by_local_mean(volume, typical.values, usual, workers);
   std::ranges::copy(volume.values, cells.values.begin());
   return cells;
 }

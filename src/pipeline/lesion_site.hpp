@@ -14,6 +14,7 @@
 #include "pipeline/brain_walk.hpp"
 #include "support/large_vector.hpp"
 #include "support/pack_flags.hpp"
+#include "support/unfilled.hpp"
 #include "support/wide_vectors.hpp"
 
 namespace mixel::pipeline {
@@ -36,6 +37,8 @@ struct Expectation {
 /// Where lesions are looked for: the mask's box, with the atlas on it.
 class LesionSite {
  public:
+  using Flags = std::vector<std::uint8_t, support::Unfilled<std::uint8_t>>;
+
   /// `priors` were sampled with `guidance`.
   LesionSite(const model::Layout& layout, const model::Packed<std::uint8_t>& priors, double guidance,
              const support::Workers& workers)
@@ -80,8 +83,10 @@ class LesionSite {
 
   /// 1 where such a quick test holds in the mask, and 0 in the rest of the box.
   template <class Quick>
-  std::vector<std::uint8_t> map_of(Quick quick) const {
-    auto map = support::large_vector<std::uint8_t>(grid_.voxels());
+  Flags map_of(Quick quick) const {
+    Flags map(grid_.voxels());
+    const std::size_t plane = grid_.size[0] * grid_.size[1];
+    workers_.for_each(grid_.size[2], [&](std::size_t z) { std::fill_n(&map[z * plane], plane, 0); });
     for_each_strip_in_box(layout_, workers_, [&](std::size_t strip, std::size_t first) {
       flag_strip(quick, first, priors_.strip(strip), cortex_prior_, &map[first]);
       for (auto outside = std::uint16_t(~layout_.inside[strip]); outside != 0; outside &= outside - 1)

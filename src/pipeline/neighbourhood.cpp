@@ -61,7 +61,7 @@ float Smoother::operator[](std::size_t index) const {
   return sum / total;
 }
 
-void divide_by_local_mean(image::Volume& volume, const std::vector<std::uint8_t>& typical, float overall,
+void divide_by_local_mean(image::Volume& volume, std::span<const std::uint8_t> typical, float overall,
                           const support::Workers& workers) {
   constexpr double coarse_mm = 12;
   constexpr double blur_mm = 10;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "image/volume.hpp"
@@ -29,7 +30,7 @@ class Smoother {
 
 /// Divides by the mean, within about 15 mm, of the voxels that are 1 in `typical`. Far from any, that is
 /// `overall`.
-void divide_by_local_mean(image::Volume& volume, const std::vector<std::uint8_t>& typical, float overall,
+void divide_by_local_mean(image::Volume& volume, std::span<const std::uint8_t> typical, float overall,
                           const support::Workers& workers);
 
 /// 26 directions from a voxel, each as far as a radius but at least to the next voxel.

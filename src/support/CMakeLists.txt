@@ -20,6 +20,7 @@ mixel_layer(mixel_support
   span.hpp
   text.hpp
   thread_pool.cpp thread_pool.hpp
+  unfilled.hpp
   version.cpp
   wide_vectors.hpp
   words.hpp

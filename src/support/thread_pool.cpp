@@ -63,6 +63,21 @@ struct ThreadPool::Job {
   std::exception_ptr failure;
 };
 
+struct ThreadPool::Errand {
+  std::function<void()> work;
+  std::atomic<bool> claimed = false;
+  std::atomic<bool> done = false;
+
+  /// Returns false if another thread has claimed it.
+  bool try_to_do(bool wanted) {
+    if (claimed.exchange(true)) return false;
+    if (wanted) work();
+    work = nullptr;
+    done = true;
+    return true;
+  }
+};
+
 ThreadPool::ThreadPool(unsigned threads, std::chrono::microseconds vigil) : vigil_(vigil) {
   try {
     for (unsigned i = 1; i < threads; ++i) helpers_.emplace_back(&ThreadPool::help, this, i);
@@ -92,6 +107,11 @@ void ThreadPool::wake(std::condition_variable& signal) {
   signal.notify_all();
 }
 
+void ThreadPool::announce() {
+  ++posts_;
+  wake(posted_);
+}
+
 void ThreadPool::stop() {
   stopping_ = true;
   wake(posted_);
@@ -108,8 +128,7 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
   const auto desk = count > 1 && !helpers_.empty() ? std::ranges::find_if(desks_, take) : desks_.end();
   if (desk != desks_.end()) {
     desk->job = &job;
-    ++posts_;
-    wake(posted_);
+    announce();
   }
   drain(job);
   if (desk != desks_.end()) {
@@ -120,18 +139,61 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
   if (job.failure) std::rethrow_exception(job.failure);
 }
 
+std::function<void()> ThreadPool::offer(std::function<void()> work) {
+  const auto errand = std::make_shared<Errand>();
+  errand->work = std::move(work);
+  const auto finish = [this, errand](bool wanted) {
+    if (!errand->try_to_do(wanted)) help_until_done(*errand);
+  };
+  const std::shared_ptr<void> withdrawal(nullptr, [finish](void*) { finish(false); });
+  if (!helpers_.empty()) {
+    const std::scoped_lock lock(mutex_);
+    errands_.push_back(errand);
+    has_errands_ = true;
+  }
+  announce();
+  return [finish, withdrawal] { finish(true); };
+}
+
+void ThreadPool::run_errands() {
+  // Whoever clears the flag has the first, so that the helpers do not queue for the lock.
+  while (has_errands_ && has_errands_.exchange(false)) {
+    std::unique_lock lock(mutex_);
+    if (errands_.empty()) return;
+    const std::shared_ptr<Errand> errand = errands_.front();
+    errands_.pop_front();
+    has_errands_ = !errands_.empty();
+    lock.unlock();
+    if (has_errands_) announce();
+    if (errand->try_to_do(true)) announce();
+  }
+}
+
+void ThreadPool::serve_desks() {
+  for (Desk& desk : desks_) {
+    if (desk.job == nullptr) continue;
+    ++desk.busy;
+    if (Job* const job = desk.job) drain(*job);
+    if (--desk.busy == 0) wake(drained_);
+  }
+}
+
 void ThreadPool::help(unsigned seat) {
   own_seat = seat;
   for (std::size_t seen = 0;;) {
     wait_until(posted_, [&] { return stopping_ || posts_ != seen; });
     if (stopping_) return;
     seen = posts_;
-    for (Desk& desk : desks_) {
-      if (desk.job == nullptr) continue;
-      ++desk.busy;
-      if (Job* const job = desk.job) drain(*job);
-      if (--desk.busy == 0) wake(drained_);
-    }
+    run_errands();
+    serve_desks();
+  }
+}
+
+void ThreadPool::help_until_done(const Errand& errand) {
+  while (!errand.done) {
+    const std::size_t seen = posts_;
+    serve_desks();
+    wait_until(posted_, [&] { return errand.done || posts_ != seen; });
   }
 }
 

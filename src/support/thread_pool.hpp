@@ -5,7 +5,9 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
+#include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -16,8 +18,8 @@ namespace mixel::support {
 /// take a millisecond, so more than 16 cost more to wake than they save.
 unsigned useful_threads(unsigned cap);
 
-/// Bridges the gaps between the passes of one analysis.
-inline constexpr std::chrono::microseconds brief_vigil{1000};
+/// Bridges the gaps between the passes of one analysis, such as several rounds on a GPU.
+inline constexpr std::chrono::microseconds brief_vigil{4000};
 
 /// Threads that wait between jobs, for passes so short that starting threads would take as long.
 class ThreadPool {
@@ -36,8 +38,14 @@ class ThreadPool {
   /// here. Several threads may call it at once, and so may `work`.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
+  /// Has a helper do the work when one is free. It must not throw. The function that is returned does the
+  /// work if none has begun it, and else helps until it is done. Once that is destroyed, the work has ended
+  /// or never begins.
+  std::function<void()> offer(std::function<void()> work);
+
  private:
   struct Job;
+  struct Errand;
   /// Where a job is offered to the helpers. On a cache line of its own.
   struct alignas(64) Desk {
     std::atomic<bool> taken = false;
@@ -47,6 +55,10 @@ class ThreadPool {
   };
 
   void help(unsigned seat);
+  void serve_desks();
+  void run_errands();
+  void help_until_done(const Errand& errand);
+  void announce();
   void drain(Job& job);
   void stop();
   template <class Ready>
@@ -58,6 +70,8 @@ class ThreadPool {
   std::condition_variable posted_;
   std::condition_variable drained_;
   std::array<Desk, 8> desks_;
+  std::deque<std::shared_ptr<Errand>> errands_;
+  std::atomic<bool> has_errands_ = false;
   std::atomic<std::size_t> posts_ = 0;
   std::atomic<unsigned> sleepers_ = 0;
   std::atomic<bool> stopping_ = false;

@@ -22,6 +22,8 @@ void Workers::for_ranges(std::size_t count, std::size_t length,
            [&](std::size_t run) { work(run * length, std::min(count, (run + 1) * length)); });
 }
 
+std::function<void()> Workers::offer(std::function<void()> work) const { return pool.offer(std::move(work)); }
+
 void Workers::touch(const std::vector<std::span<std::byte>>& regions) const {
   std::vector<std::span<std::byte>> pieces;
   for (const auto region : regions) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <future>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -30,12 +31,20 @@ struct Workers {
     for_each(tasks.size(), [&](std::size_t i) { tasks[i](); });
   }
 
-  /// Starts work whose result is needed later, on a thread of its own if the job may use several. The future
-  /// waits for it when it is destroyed.
+  /// Offers work whose result is needed later to the other threads. If none has begun it by then, the future
+  /// does it. When that is destroyed, the work has ended or never begins.
   template <class Work>
   auto ahead(Work work) const {
-    return std::async(threads() > 1 ? std::launch::async : std::launch::deferred, std::move(work));
+    const auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Work>()>>(std::move(work));
+    auto outcome = task->get_future();
+    return std::async(std::launch::deferred,
+                      [finish = offer([task] { (*task)(); }), result = std::move(outcome)]() mutable {
+                        finish();
+                        return result.get();
+                      });
   }
+  /// ThreadPool::offer.
+  std::function<void()> offer(std::function<void()> work) const;
 
   /// support::touch, shared among the threads.
   void touch(const std::vector<std::span<std::byte>>& regions) const;
