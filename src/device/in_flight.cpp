@@ -95,7 +95,6 @@ void InFlight::wait_for_oldest(std::size_t count) {
   flush();
   // A GPU's driver may spin a core while it waits.
   if (is_gpu_) sleep_through(count);
-    while (is_pending(queued_[count - 1].event)) std::this_thread::yield();
   check(queued_[count - 1].event.wait(), "complete an operation");
 
   for (; count > 0; --count) {

@@ -28,7 +28,8 @@ struct BiasField {
     for (int c = 0; c < side; ++c, z_power *= z) {
       double yz_power = z_power;
       for (int b = 0; b + c < side; ++b, yz_power *= y) {
-        for (int a = 0; a + b + c < side; ++a) along_x[a] += coefficients[index({a, b, c})] * yz_power;
+        // The terms beyond the degree are 0, and a loop of fixed length is quicker.
+        for (int a = 0; a < side; ++a) along_x[a] += coefficients[index({a, b, c})] * yz_power;
       }
     }
     return along_x;

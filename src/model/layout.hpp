@@ -59,6 +59,11 @@ struct Layout {
     return (std::size_t(axes[2].first + strip.z) * grid.size[1] + axes[1].first + strip.y) * grid.size[0] +
            left + block.x;
   }
+  /// The strip a few rows on from strip_at[z][i], which a walk along the rows will soon need.
+  std::int32_t strip_ahead(std::size_t z, std::size_t i) const {
+    const std::size_t ahead = i + 3 * std::size_t(columns);
+    return ahead < strip_at[z].size() ? strip_at[z][ahead] : no_strip;
+  }
   /// The polynomial's coordinate at `x`, which counts from `left`.
   double x_coordinate(int x) const { return axes[0].coordinate(x + left - axes[0].first); }
 };

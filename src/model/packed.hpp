@@ -8,6 +8,7 @@
 #include "mixel/image.hpp"
 #include "model/layout.hpp"
 #include "support/platform.hpp"
+#include "support/prefetch.hpp"
 #include "support/workers.hpp"
 
 namespace mixel::model {
@@ -32,6 +33,11 @@ class Packed {
   T* data() const { return static_cast<T*>(values_.get()); }
   std::span<std::byte> bytes() const { return std::as_writable_bytes(std::span(data(), size())); }
   T* strip(std::size_t index, int map = 0) const { return data() + (index * maps_ + map) * strip_voxels; }
+
+  /// For a walk along the rows of a plane, which takes a few strips from each block and then jumps.
+  void prefetch(std::int32_t index, int map) const {
+    if (index != Layout::no_strip) support::prefetch(strip(index, map));
+  }
 
  private:
   std::size_t strips_ = 0;

@@ -62,7 +62,9 @@ VoxelMap map_of_field(const std::shared_ptr<const Layout>& layout, float outside
 
 template <class T>
 VoxelMap map_of_shares(const Brain& brain, const Packed<T>& shares, int k, float whole) {
-  return map_of(brain.layout, 0, [=](int /*y*/, int /*z*/) {
+  return map_of(brain.layout, 0, [=, &layout = *brain.layout](int y, int z) {
+    for (int column = 0; column < layout.columns; ++column)
+      shares.prefetch(layout.strip_ahead(z, y * layout.columns + column), k);
     return [&shares, k, whole](std::size_t strip, int /*x*/) {
       StripValues values{};
       const T* stored = shares.strip(strip, k);

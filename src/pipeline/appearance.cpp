@@ -48,6 +48,7 @@ void paint(engine::Run& run, int channel, const support::Workers& workers, image
           row.begin());
       float* const out = &painted.values[(z * layout.axes[1].size + y) * xs.size()];
       for (int column = 0, x = 0; column < layout.columns; ++column, x += model::strip_voxels) {
+        brain.intensities.prefetch(layout.strip_ahead(z, y * layout.columns + column), channel);
         if (strips[column] != model::Layout::no_strip)
           paint_strip(brain.intensities.strip(strips[column], channel), &xs[x], row, origin, per_unit,
                       shade_of, out + x);

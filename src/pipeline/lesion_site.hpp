@@ -67,7 +67,7 @@ class LesionSite {
       return (expected.lesion > 0) & quick(index, expected);
     };
     std::vector<std::vector<std::size_t>> of_planes(grid_.size[2]);
-    for_each_strip_in_box(layout_, workers_, [&](std::size_t strip, std::size_t first) {
+    for_each_strip([&](std::size_t strip, std::size_t first) {
       const std::uint8_t* const priors = priors_.strip(strip);
       std::array<std::uint8_t, model::strip_voxels> flags;
       flag_strip(may_be, first, priors, cortex_prior_, flags.data());
@@ -87,7 +87,7 @@ class LesionSite {
     Flags map(grid_.voxels());
     const std::size_t plane = grid_.size[0] * grid_.size[1];
     workers_.for_each(grid_.size[2], [&](std::size_t z) { std::fill_n(&map[z * plane], plane, 0); });
-    for_each_strip_in_box(layout_, workers_, [&](std::size_t strip, std::size_t first) {
+    for_each_strip([&](std::size_t strip, std::size_t first) {
       flag_strip(quick, first, priors_.strip(strip), cortex_prior_, &map[first]);
       for (auto outside = std::uint16_t(~layout_.inside[strip]); outside != 0; outside &= outside - 1)
         map[first + std::countr_zero(outside)] = 0;
@@ -103,6 +103,19 @@ class LesionSite {
   static Expectation expectation(const std::uint8_t* priors, int lane, int cortex_prior) {
     return {static_cast<float>(priors[Atlas::lesion * model::strip_voxels + lane]) * (1.0F / 255),
             priors[Atlas::gm * model::strip_voxels + lane] > cortex_prior};
+  }
+
+  /// As for_each_strip_in_box.
+  template <class Visit>
+  void for_each_strip(Visit visit) const {
+    const std::size_t in_plane = layout_.strip_at[0].size();
+    workers_.for_each(layout_.strip_at.size(), [&](std::size_t z) {
+      for (std::size_t i = 0; i < in_plane; ++i) {
+        for (const int map : {Atlas::gm, Atlas::lesion}) priors_.prefetch(layout_.strip_ahead(z, i), map);
+        if (const std::int32_t strip = layout_.strip_at[z][i]; strip != model::Layout::no_strip)
+          visit(std::size_t(strip), (z * in_plane + i) * model::strip_voxels);
+      }
+    });
   }
 
   template <class Quick>

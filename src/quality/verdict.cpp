@@ -43,7 +43,9 @@ void blame_missing_t1(std::vector<Finding>& findings) {
 
 Quality judge(const Evidence& evidence, const support::Workers& workers) {
   const Samples samples(evidence, workers);
-  Quality quality{.measures = measure(evidence, samples, workers), .misfit = misfit_map(evidence, samples)};
+  Quality quality;
+  workers.side_by_side({[&] { quality.measures = measure(evidence, samples, workers); },
+                        [&] { quality.misfit = misfit_map(evidence, samples); }});
   std::vector<Finding> findings = beyond_limits(quality.measures);
   if (evidence.result.classes.size() == 3 && samples.noise() > most_noise) {
     findings.push_back({check,

@@ -14,6 +14,7 @@ mixel_layer(mixel_support
   platform.cpp platform.hpp
   platform_posix.cpp
   platform_windows.cpp
+  prefetch.hpp
   quick_exp.hpp
   readable.hpp
   replace_file.cpp replace_file.hpp
