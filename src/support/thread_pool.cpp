@@ -29,8 +29,15 @@ constexpr unsigned most_useful_threads = 16;
 /// Which stretch of a job is this thread's own.
 thread_local unsigned own_seat = 0;
 
+}  // namespace
+
+unsigned useful_threads(unsigned cap) {
+  const unsigned cores = usable_cores();
+  return std::min(cap > 0 ? cap : cores - cores / 8, most_useful_threads);
+}
+
 /// Items that are yet to be begun. Its own thread takes them from the front, and the others from the back.
-class alignas(64) Stretch {
+class alignas(64) ThreadPool::Stretch {
  public:
   void set(std::uint32_t first, std::uint32_t end) { left_.store({first, end}, std::memory_order_relaxed); }
 
@@ -49,13 +56,6 @@ class alignas(64) Stretch {
   };
   std::atomic<Range> left_;
 };
-
-}  // namespace
-
-unsigned useful_threads(unsigned cap) {
-  const unsigned cores = usable_cores();
-  return std::min(cap > 0 ? cap : cores - cores / 8, most_useful_threads);
-}
 
 struct ThreadPool::Job {
   const std::function<void(std::size_t)>& work;

@@ -44,6 +44,7 @@ class ThreadPool {
   std::function<void()> offer(std::function<void()> work);
 
  private:
+  class Stretch;
   struct Job;
   struct Errand;
   /// Where a job is offered to the helpers. On a cache line of its own.

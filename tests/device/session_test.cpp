@@ -142,6 +142,15 @@ TEST(Faults, HostTimesADriverWithoutAClock) {
   EXPECT_GT(scheduler.take_spans().at(0).duration_ms, 0);
 }
 
+TEST(Faults, TimesOperationsThatADriverMarksCompleteLate) {
+  Session session({.chunk_ms = 0});
+  VisitCounter counter(session, 10);
+  const ScopedVariable faults("MIXEL_FAULTS", "late_status");
+  Scheduler scheduler(session);
+  for (int launch = 0; launch < 3; ++launch) counter.run(scheduler, 0, 10);
+  EXPECT_EQ(scheduler.take_spans().size(), 3);
+}
+
 TEST(Faults, GroupsShrinkToTheKernelsOwnLimit) {
   Session session;
   const ScopedVariable faults("MIXEL_FAULTS", "kernel_group=3");

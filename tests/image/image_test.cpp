@@ -177,6 +177,11 @@ TEST(Shrink, ClampsAndFillsInBeforeItAverages) {
   const float voxels[] = {-8, 4, 2, 100, NAN, 6};
   EXPECT_THAT(shrink({voxels, line_of(6)}, 2, {pool}).values, ElementsAre(-2, 51, IsNan()));
   EXPECT_THAT(shrink({voxels, line_of(6)}, 2, {pool}, {0, 10, 1}).values, ElementsAre(2, 6, 3.5));
+  // The first cell has fewer voxels than the second.
+  const float uneven[] = {1, 1, 1, NAN, 2, 2, 2};
+  EXPECT_THAT(shrink({uneven, line_of(7)}, 1.4, {pool}).values,
+              ElementsAre(::testing::FloatEq(1), ::testing::FloatEq(1), IsNan(), ::testing::FloatEq(2),
+                          ::testing::FloatEq(2)));
 }
 
 TEST(Trilinear, StaysInsideAVolumeThatIsOneVoxelThick) {

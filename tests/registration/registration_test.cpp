@@ -110,6 +110,7 @@ TEST_P(RegistrationKernels, AgreeWithTheReferenceAndGiveTheSameBitsInAnyChunks) 
       return profile.spans.size();
     };
     std::mt19937 random(1);
+    int cut_trials = 0;
     for (int trial = 0; trial < 5; ++trial) {
       SCOPED_TRACE("trial " + std::to_string(trial));
       const Volume volume = random_volume(random);
@@ -136,10 +137,14 @@ TEST_P(RegistrationKernels, AgreeWithTheReferenceAndGiveTheSameBitsInAnyChunks) 
       const std::size_t whole_launches = launches();
       session.set_chunk_ms(0.01);
       const auto [chunked_products, chunked_field] = passes(*device);
-      EXPECT_GT(launches(), whole_launches);
+      // No chunk is smaller than a block for each compute unit.
+      const bool was_cut = launches() > whole_launches;
+      EXPECT_TRUE(was_cut || volume.values.size() <= ITEMS_PER_BLOCK * session.info().compute_units);
+      cut_trials += was_cut ? 1 : 0;
       EXPECT_TRUE(chunked_products == products);
       EXPECT_TRUE(chunked_field == field);
     }
+    EXPECT_GT(cut_trials, 0);
   });
 }
 

@@ -3,9 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <future>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
+#include "support/page_reuse.hpp"
 #include "support/page_stock.hpp"
 #include "support/platform.hpp"
 #include "support/thread_pool.hpp"
@@ -63,6 +66,79 @@ TEST(Workers, StopBetweenItemsWhenCancelled) {
   };
   EXPECT_THROW(workers.for_each(100, cancel_at_five), Cancelled);
   EXPECT_EQ(visits, 5);
+}
+
+TEST(Workers, BeginInOrderOnAPoolOfTheirOwn) {
+  constexpr unsigned threads = 4;
+  std::atomic<std::size_t> begun = 0;
+  parallel_for(400, threads, [&](std::size_t i) {
+    EXPECT_LT(i, begun++ + threads);
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  });
+  EXPECT_EQ(begun, 400);
+}
+
+TEST(Workers, DoWorkAheadOnceOrNever) {
+  for (const unsigned threads : {1U, 2U, 5U}) {
+    ThreadPool pool(threads);
+    const Workers workers{pool};
+    for (int trial = 0; trial < 300; ++trial) {
+      std::atomic<int> begun = 0;
+      std::atomic<int> ended = 0;
+      const auto work = [&] {
+        ++begun;
+        workers.for_each(3, [](std::size_t) { std::this_thread::yield(); });
+        return ++ended;
+      };
+      auto wanted = workers.ahead([] { return 7; });
+      auto failing = workers.ahead([] { throw std::range_error("ahead"); });
+      workers.ahead(work).wait();
+      ASSERT_EQ(ended, 1);
+      {
+        const auto dropped = workers.ahead(work);
+        workers.for_each(trial % 9, [](std::size_t) { std::this_thread::yield(); });
+      }
+      const int before = ended;
+      ASSERT_EQ(wanted.get(), 7);
+      ASSERT_THROW(failing.get(), std::range_error);
+      ASSERT_EQ(begun, before);
+    }
+  }
+}
+
+TEST(Workers, HelpWithTheWorkThatTheyWaitFor) {
+  ThreadPool pool(2);
+  const Workers workers{pool};
+  std::promise<void> begun;
+  std::promise<void> helped;
+  auto outcome = workers.ahead([&] {
+    begun.set_value();
+    auto status = std::future_status::deferred;
+    workers.side_by_side({[&] { status = helped.get_future().wait_for(std::chrono::seconds(20)); },
+                          [&] { helped.set_value(); }});
+    return status;
+  });
+  begun.get_future().wait();
+  EXPECT_EQ(outcome.get(), std::future_status::ready);
+}
+
+TEST(PageReuse, KeepsTheLatestBlocksForRequestsOfAboutTheirSize) {
+  const PageReuse reuse(5 * large_page_bytes);
+  const auto marked = [](std::size_t pages, char mark) {
+    auto* const memory = static_cast<char*>(take_pages(pages * large_page_bytes));
+    memory[0] = memory[pages * large_page_bytes - 1] = mark;
+    return memory;
+  };
+  const std::array blocks{marked(3, 'a'), marked(3, 'b'), marked(2, 'c')};
+  for (char* const block : blocks) give_back_pages(block);
+  // Too small for the one, too large for the other.
+  const std::array others{marked(1, 'd'), marked(4, 'e')};
+  for (const char* const other : others) EXPECT_TRUE(other != blocks[1] && other != blocks[2]);
+  const std::array again{take_pages(2 * large_page_bytes - 1), take_pages(2 * large_page_bytes)};
+  EXPECT_THAT(again, ::testing::ElementsAre(blocks[2], blocks[1]));
+  EXPECT_EQ(*static_cast<char*>(again[1]), 'b');
+  for (void* const block : again) give_back_pages(block);
+  for (char* const block : others) give_back_pages(block);
 }
 
 TEST(PageStock, ServesLargeRequestsApartUntilItRunsOut) {

@@ -14,6 +14,7 @@
 //   refused_binary    programs cannot be made from binaries
 //   skipped_kernels   launches succeed but do nothing
 //   no_clock          every operation ends at time 3, as on Rusticl
+//   late_status       an operation has no times until the program waits for that very one, as on NVIDIA
 //   kernel_group=N    the largest group that kernels report, and are launched in; CLBlast's are exempt
 //   refuse_after=N    allocations after the first N are refused; opening a device makes one
 //   lost_after=N      launches and transfers after the first N fail; opening a device makes two
@@ -79,6 +80,8 @@ Counts count(const Counts& more) {
 bool is_past(const char* name, cl_ulong counted) { return counted > fault(name).value_or(counted); }
 
 bool loses_next_operation() { return is_past("lost_after", count({.operations = 1}).operations); }
+
+thread_local cl_event last_awaited = nullptr;
 
 /// The made-up platform and GPU are only addresses, which never reach the loader.
 char fake_object;
@@ -228,6 +231,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size,
                                void* param_value, size_t* param_value_size_ret) {
   if (fault("no_clock")) return Reply{param_value_size, param_value, param_value_size_ret}.with_number(3);
+  if (fault("late_status") && event != last_awaited) return CL_PROFILING_INFO_NOT_AVAILABLE;
   return REAL(clGetEventProfilingInfo)(event, param_name, param_value_size, param_value,
                                        param_value_size_ret);
 }
@@ -262,6 +266,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_boo
 
 cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) {
   if (is_past("lost_waiting", count({}).operations)) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  last_awaited = event_list[num_events - 1];
   return REAL(clWaitForEvents)(num_events, event_list);
 }
 

@@ -1,0 +1,30 @@
+#include "model/linear_algebra.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace mixel::model {
+namespace {
+
+TEST(LinearAlgebra, SolvesWhatIsPositiveDefiniteAndNothingElse) {
+  std::mt19937 random(4);
+  std::uniform_real_distribution<double> any(-1, 1);
+  for (const std::size_t size : {1, 2, 4, 5, 7, 8, 9, 83}) {
+    std::vector<double> matrix(size * size, NAN);
+    std::vector<double> truth(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      truth[i] = any(random);
+      for (std::size_t j = i; j < size; ++j) matrix[i * size + j] = i == j ? double(size) : any(random);
+    }
+    const std::vector<double> right = multiply(matrix, truth);
+    std::vector<double> indefinite = matrix;
+    indefinite.back() = -1;
+    EXPECT_THAT(solve_positive_definite(matrix, right),
+                ::testing::Pointwise(::testing::DoubleNear(1e-13), truth));
+    EXPECT_THAT(solve_positive_definite(indefinite, right), ::testing::Each(0));
+  }
+}
+
+}  // namespace
+}  // namespace mixel::model
