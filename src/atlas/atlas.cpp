@@ -77,10 +77,19 @@ void add_priors(const AtlasParts& parts, Atlas& atlas) {
   interleave(maps.data(), atlas.tissues.values, atlas.priors.data());
 }
 
+MIXEL_WIDE_VECTORS void interleave(const std::uint8_t* csf, const std::uint8_t* gm, const std::uint8_t* wm,
+                                   std::size_t cells, Atlas::Territories* __restrict territories) {
+  for (std::size_t i = 0; i < cells; ++i) {
+    territories[i][0] = csf[i];
+    territories[i][1] = gm[i];
+    territories[i][2] = wm[i];
+  }
+}
+
 void add_territories(const AtlasParts& parts, Atlas& atlas) {
+  std::array<Bytes, 3> maps;
   for (int k = 0; const std::string name : {"regions_csf", "regions_gm", "regions_wm"}) {
-    const Bytes& map = atlas.territories[k++] =
-        bytes_on(atlas.region_grid, parts, name, image::Interpolation::nearest);
+    const Bytes& map = maps[k++] = bytes_on(atlas.region_grid, parts, name, image::Interpolation::nearest);
     // Not std::minmax_element, which does not vectorise.
     std::uint8_t lowest = 255;
     std::uint8_t highest = 0;
@@ -97,6 +106,8 @@ void add_territories(const AtlasParts& parts, Atlas& atlas) {
                            ", which is no region of regions.tsv. Regions must fill the whole map.");
     }
   }
+  atlas.territories = support::large_vector<Atlas::Territories>(maps[0].size());
+  interleave(maps[0].data(), maps[1].data(), maps[2].data(), maps[0].size(), atlas.territories.data());
 }
 
 }  // namespace

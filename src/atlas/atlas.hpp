@@ -19,6 +19,8 @@ class Atlas {
   enum Prior { csf, gm, wm, thalamus, putamen, pallidum, caudate, lesion, stem, wall, prior_count };
   /// After those come the shares of CSF, GM and WM in the template, and padding to one vector.
   using Priors = std::array<std::uint8_t, 16>;
+  /// For CSF, GM and WM, the region that such a voxel belongs to.
+  using Territories = std::array<std::uint8_t, 3>;
   /// The three tissues come first.
   static constexpr int head_parts = 5;
 
@@ -32,9 +34,8 @@ class Atlas {
   image::Volume tissues;
   /// On that grid.
   std::vector<Priors> priors;
-  /// For CSF, GM and WM, the region that such a voxel belongs to.
   Grid region_grid;
-  std::array<std::vector<std::uint8_t>, 3> territories;
+  std::vector<Territories> territories;
   /// A head of any contrast is close to a weighted sum of these, each from 0 to 1.
   std::array<image::Volume, head_parts> head;
 };

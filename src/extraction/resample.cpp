@@ -44,6 +44,9 @@ float weighted_sum(const std::vector<Tap>& taps, const std::vector<float>& row) 
 /// voxel that reads each cell or a later one.
 void threshold_row(const std::vector<float>& row, const Taps& taps,
                    const std::vector<std::size_t>& first_reader, std::uint8_t* out) {
+  int above = 0;
+  for (const float value : row) above |= int(value > 0.5F);
+  if (above == 0) return;
   for (std::size_t x = 0; x < taps.size();) {
     std::size_t cell = taps[x].front().index;
     const bool inside = row[cell] > 0.5F;

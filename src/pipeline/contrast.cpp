@@ -44,8 +44,10 @@ std::vector<SureCell> sure_tissues(const Grid& cells, const Atlas& atlas,
       if (((undisplaced(in_world) - centre) * per_radius).square().sum() > 1) return;
       const image::Point place = deformation.to_atlas(in_world);
       const image::Point cell = to_part(place);
-      for (int k = near_ventricles(place) ? 0 : 1; k < 3; ++k) {
-        if (parts.read(atlas.head[k].values.data(), cell) > sure_above[k])
+      const auto share = [&](int k) { return parts.read(atlas.head[k].values.data(), cell); };
+      const std::array shares{near_ventricles(place) ? share(0) : 0, share(1), share(2)};
+      for (int k = 0; k < 3; ++k) {
+        if (shares[k] > sure_above[k])
           of_planes[z].push_back({static_cast<std::uint32_t>(i), k, patch_of(in_world)});
       }
     });

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include "support/prefetch.hpp"
+
 namespace mixel::pipeline {
 namespace {
 
@@ -17,21 +19,18 @@ using StripRegions = std::array<std::uint8_t, model::strip_voxels>;
 /// Adds voxels' shares to the totals, and tells their regions.
 class Dealer {
  public:
-  Dealer(const Atlas& atlas, const model::Maps& maps)
-      : territories_{atlas.territories[0].data(), atlas.territories[1].data(), atlas.territories[2].data()},
-        maps_(maps) {}
+  Dealer(const Atlas& atlas, const model::Maps& maps) : territories_(atlas.territories.data()), maps_(maps) {}
 
   /// Outside the mask there are no shares, and the region means nothing.
   StripRegions deal(std::size_t strip, const std::int32_t* places) {
-    std::array<StripRegions, 3> territories;
-    for (int k = 0; k < 3; ++k) {
-      for (int i = 0; i < model::strip_voxels; ++i) territories[k][i] = territories_[k][places[i] >> 1];
-    }
-    const std::uint8_t* const labels = maps_.labels.strip(strip);
+    // A byte for the side, and then one for each tissue's region, so that a label picks its own.
+    std::array<std::uint32_t, model::strip_voxels> homes;
     StripRegions regions;
+    const std::uint8_t* const labels = maps_.labels.strip(strip);
     for (int i = 0; i < model::strip_voxels; ++i) {
-      const std::uint8_t in_tissue = labels[i] == 2 ? territories[1][i] : territories[2][i];
-      regions[i] = labels[i] == 1 ? territories[0][i] : in_tissue;
+      const auto [csf, gm, wm] = territories_[places[i] >> 1];
+      homes[i] = (places[i] & 1) | csf << 8 | gm << 16 | std::uint32_t{wm} << 24;
+      regions[i] = homes[i] >> 8 * labels[i];
     }
     Shares shares;
     std::memcpy(&shares, maps_.fractions.strip(strip), sizeof shares);
@@ -41,15 +40,21 @@ class Dealer {
     for (int i = 0; i < model::strip_voxels && any != 0; ++i) {
       if (labels[i] != 0) deal_parts(parts, i, labels[i] - 1, places[i] & 1, shares, regions[i]);
     }
-    for (int k = 0; k < 3; ++k) add(territories[k], places, shares[k]);
+    // Neighbours mostly have one home, and additions to one total would each wait for the last.
+    std::array<int, 3> sums{};
+    for (int i = 0; i < model::strip_voxels; ++i) {
+      for (int k = 0; k < 3; ++k) sums[k] += shares[k][i];
+      if (i + 1 < model::strip_voxels && homes[i + 1] == homes[i]) continue;
+      for (int k = 0; k < 3; ++k)
+        totals[homes[i] >> 8 * (k + 1) & 255][homes[i] & 1] += std::exchange(sums[k], 0);
+    }
     return regions;
   }
 
   RegionTotals totals{};
 
  private:
-  using StripShares = std::array<std::uint16_t, model::strip_voxels>;
-  using Shares = std::array<StripShares, 3>;
+  using Shares = std::array<std::array<std::uint16_t, model::strip_voxels>, 3>;
 
   /// Takes the further components out of their tissues. One that is most of the main tissue names the voxel.
   void deal_parts(const std::uint8_t* parts, int lane, int main_tissue, int side, Shares& shares,
@@ -69,20 +74,7 @@ class Dealer {
     if (shares[main_tissue][lane] <= largest) region = label;
   }
 
-  void add(const StripRegions& regions, const std::int32_t* places, const StripShares& shares) {
-    int differences = 0;
-    int total = 0;
-    for (int i = 0; i < model::strip_voxels; ++i) {
-      differences |= (regions[i] ^ regions[0]) | ((places[i] ^ places[0]) & 1);
-      total += shares[i];
-    }
-    // Most strips lie in one region, and additions to one total would each wait for the last.
-    if (differences == 0) totals[regions[0]][places[0] & 1] += total;
-    for (int i = 0; i < model::strip_voxels && differences != 0; ++i)
-      totals[regions[i]][places[i] & 1] += shares[i];
-  }
-
-  std::array<const std::uint8_t*, 3> territories_;
+  const Atlas::Territories* territories_;
   const model::Maps& maps_;
 };
 
@@ -118,6 +110,9 @@ Anatomy name_structures(const Atlas& atlas, const model::Packed<std::int32_t>& p
     for (const model::Block& block : std::span(layout.blocks).subspan(first, end - first)) {
       for (std::size_t strip = block.first_strip; strip < block.end_strip; ++strip) {
         const std::int32_t* const in_atlas = places.strip(strip);
+        const std::int32_t* const soon = places.strip(std::min(strip + 8, places.strips() - 1));
+        for (const int lane : {0, model::strip_voxels - 1})
+          support::prefetch(&atlas.territories[soon[lane] >> 1]);
         const StripRegions regions = dealer.deal(strip, in_atlas);
         const auto name = [&, codes = atlas.regions.codes.data()](auto& map, auto code) {
           auto* const out = &map[layout.grid_index(block, layout.strips[strip])];

@@ -91,7 +91,7 @@ class AtlasReader {
     if (matter != lesion_matter) {
       region = matter != Atlas::csf && *nucleus > priors[Atlas::wm]
                    ? 1 + int(nucleus - &priors[Atlas::thalamus])
-                   : atlas_.territories[matter][nearest(to_region_(place), atlas_.region_grid)];
+                   : atlas_.territories[nearest(to_region_(place), atlas_.region_grid)][matter];
     }
     return atlas_.regions.codes[region][place[0] > 0 ? 1 : 0].structure;
   }
