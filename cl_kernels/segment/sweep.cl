@@ -75,8 +75,8 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
     }
     for (int k = 0; k < STRIPS_AT_ONCE && k < count && visited; ++k) {
       const States states = states_around(state, tile, slab, block, sites[k]);
-#if PRIORS == ATLAS_PRIORS && LANES == STRIP
-      // Most strips hold the main tissues alone, and a CPU is far quicker with code that knows it.
+#if PRIORS == ATLAS_PRIORS
+      // Most voxels can be the main tissues alone, and code that knows it is quicker.
       if (!has_further_classes(priors, sites[k], model))
         update_strip(intensities[k], &neighbours[k], priors, sites[k], model, false, states, new_state, sums);
       else
