@@ -27,8 +27,7 @@ struct EngineOptions {
   double chunk_ms = 4;
   /// Cap on device memory; 0 is what the device has. A larger volume streams through in slabs.
   std::size_t memory_mb = 0;
-  /// Host threads that share each pass; 0 is one a core, less one in eight, up to 16. With more than one, a
-  /// further thread may prepare memory or, beside a GPU, find the mask.
+  /// Host threads that share each pass; 0 is one a core, less one in eight, up to 16.
   unsigned threads = 0;
   /// Hears of kernels being compiled and, in a text that starts with "warning: ", of a device passed over.
   std::function<void(const std::string&)> on_notice;

@@ -82,6 +82,7 @@ Program build_program(Session::State& session, const std::string& text) {
     if (program() == nullptr) cached.reset();
   }
   if (!cached) tell_of_compiling(session);
+  if (!cached && session.facts.is_pocl) start_side_products(info);
   if (program() == nullptr) program = built_from_text(session, text);
   if (!cached) {
     cached = {.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device), .binary = {}};

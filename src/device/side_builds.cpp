@@ -62,9 +62,14 @@ void allow_side_builds(const std::filesystem::path& program, const std::string& 
 bool start_side_build(const DeviceInfo& device, const std::string& text) {
   SideBuilds& builds = side_builds();
   const std::lock_guard lock(builds.mutex);
-  if (builds.program.empty()) return false;
-  if (!std::exchange(builds.products_begun, true)) builds.products = start_copy(builds, device, "");
-  return start_copy(builds, device, text) != nullptr;
+  return !builds.program.empty() && start_copy(builds, device, text) != nullptr;
+}
+
+void start_side_products(const DeviceInfo& device) {
+  SideBuilds& builds = side_builds();
+  const std::lock_guard lock(builds.mutex);
+  if (!builds.program.empty() && !std::exchange(builds.products_begun, true))
+    builds.products = start_copy(builds, device, "");
 }
 
 void await_side_products() {

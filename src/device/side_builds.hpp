@@ -17,6 +17,9 @@ void allow_side_builds(const std::filesystem::path& program, const std::string& 
 /// Has another process put the program of that text in the cache. False if none can.
 bool start_side_build(const DeviceInfo& device, const std::string& text);
 
+/// The same for CLBlast's kernels, unless a product has been warmed up.
+void start_side_products(const DeviceInfo& device);
+
 /// Call it before warming up a product. It waits if another process is compiling for that.
 void await_side_products();
 

@@ -43,7 +43,6 @@ std::size_t bytes_of(ScalarType type) {
 std::shared_ptr<std::byte[]> allocate_voxels(std::size_t count, ScalarType type) {
   const std::size_t bytes = count * bytes_of(type);
   try {
-    // The sanitizers know where the heap's blocks end.
     if (!support::suits_large_pages(bytes)) return std::make_unique_for_overwrite<std::byte[]>(bytes);
     return std::static_pointer_cast<std::byte[]>(support::allocate_pages(bytes));
   } catch (const std::bad_alloc&) {

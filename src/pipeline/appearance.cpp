@@ -71,7 +71,8 @@ void paint_shades(engine::Run& run, int channel, const support::Workers& workers
 
 void paint_from_fractions(engine::Run& run, const support::Workers& workers, image::Volume& painted) {
   const model::Packed<std::uint16_t>& fractions = run.make_maps().fractions;
-  for_each_strip_in_box(*run.brain().layout, workers, [&](std::size_t strip, std::size_t first) {
+  const auto prefetch = [&](std::int32_t strip) { fractions.prefetch(strip, 1); };
+  for_each_strip_in_box(*run.brain().layout, workers, prefetch, [&](std::size_t strip, std::size_t first) {
     for (int i = 0; i < model::strip_voxels; ++i)
       painted.values[first + i] =
           static_cast<float>(fractions.strip(strip, 1)[i] + 2 * fractions.strip(strip, 2)[i]) /

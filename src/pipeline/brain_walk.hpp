@@ -23,12 +23,15 @@ inline std::pair<std::int32_t, int> strip_of(const model::Layout& layout, std::s
   return {layout.strip_at[strip / in_plane][strip % in_plane], index % model::strip_voxels};
 }
 
-/// Calls `visit(strip, its first voxel in the box)` for each strip, on all threads.
-template <class Visit>
-void for_each_strip_in_box(const model::Layout& layout, const support::Workers& workers, Visit visit) {
+/// Calls `visit(strip, its first voxel in the box)` for each strip, on all threads. `announce` hears of
+/// strips before their turn, to prefetch.
+template <class Announce, class Visit>
+void for_each_strip_in_box(const model::Layout& layout, const support::Workers& workers, Announce announce,
+                           Visit visit) {
   workers.for_each(layout.strip_at.size(), [&](std::size_t z) {
     const std::vector<std::int32_t>& strips = layout.strip_at[z];
     for (std::size_t i = 0; i < strips.size(); ++i) {
+      announce(layout.strip_ahead(z, i));
       if (strips[i] != model::Layout::no_strip)
         visit(std::size_t(strips[i]), (z * strips.size() + i) * model::strip_voxels);
     }

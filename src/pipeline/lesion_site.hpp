@@ -105,17 +105,12 @@ class LesionSite {
             priors[Atlas::gm * model::strip_voxels + lane] > cortex_prior};
   }
 
-  /// As for_each_strip_in_box.
   template <class Visit>
   void for_each_strip(Visit visit) const {
-    const std::size_t in_plane = layout_.strip_at[0].size();
-    workers_.for_each(layout_.strip_at.size(), [&](std::size_t z) {
-      for (std::size_t i = 0; i < in_plane; ++i) {
-        for (const int map : {Atlas::gm, Atlas::lesion}) priors_.prefetch(layout_.strip_ahead(z, i), map);
-        if (const std::int32_t strip = layout_.strip_at[z][i]; strip != model::Layout::no_strip)
-          visit(std::size_t(strip), (z * in_plane + i) * model::strip_voxels);
-      }
-    });
+    const auto prefetch = [this](std::int32_t strip) {
+      for (const int map : {Atlas::gm, Atlas::lesion}) priors_.prefetch(strip, map);
+    };
+    for_each_strip_in_box(layout_, workers_, prefetch, visit);
   }
 
   template <class Quick>

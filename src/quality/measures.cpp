@@ -41,9 +41,9 @@ double spread(const std::vector<float>& values) {
 
 void measure_intensities(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   constexpr std::size_t plenty = 256;
-  if (samples.count < fewest) return;
-  std::vector<float> raw(samples.count);
-  std::ranges::transform(samples.all(), raw.begin(), &Sample::raw);
+  if (samples.all.size() < fewest) return;
+  std::vector<float> raw(samples.all.size());
+  std::ranges::transform(samples.all, raw.begin(), &Sample::raw);
   std::unordered_set<float, BitsOfFloat> levels(4 * plenty);
   for (std::size_t i = 0; i < raw.size() && levels.size() < plenty; ++i) levels.insert(raw[i]);
   if (raw.size() > plenty) measures["grey_levels"] = static_cast<double>(levels.size());
@@ -60,7 +60,7 @@ void measure_clarity(const Evidence& /*evidence*/, const Samples& samples, Measu
   std::vector<float> slopes;
   Mean doubtful;
   Mean pure;
-  for (const Sample& sample : samples.all()) {
+  for (const Sample& sample : samples.all) {
     if (sample.lesion) continue;
     if (sample.deep_white) white.push_back(sample.shade);
     const float from_middle = std::abs(sample.shade - 0.5F);
@@ -82,7 +82,7 @@ void measure_clarity(const Evidence& /*evidence*/, const Samples& samples, Measu
 void measure_surface(const Evidence& /*evidence*/, const Samples& samples, Measures& measures) {
   Mean white;
   Mean fluid;
-  for (const Sample& sample : samples.all()) {
+  for (const Sample& sample : samples.all) {
     for (const int label : sample.surface) {
       if (label == outside) continue;
       white.add(label == wm ? 1 : 0);
@@ -99,7 +99,7 @@ void measure_agreement(const Evidence& /*evidence*/, const Samples& samples, Mea
   Mean excess;
   constexpr int side = 10;
   std::vector<Mean> patches(side * side * side);
-  for (const Sample& sample : samples.all()) {
+  for (const Sample& sample : samples.all) {
     if (sample.label == csf || sample.lesion) continue;
     stray.add(sample.atlas_tissue < 0.25F ? 1 : 0);
     const double more_white = std::max(sample.tissue, 1.0F) - std::max(sample.atlas_tissue, 1.0F);
@@ -126,7 +126,7 @@ void measure_asymmetry(const Evidence& evidence, const Samples& samples, Measure
                                  image::voxel_to_world(grid));
   // One half of the brain, with the other folded onto it: their difference, and their sum.
   std::vector<Eigen::Array2d> cells(side * side * side, Eigen::Array2d::Zero());
-  for (const Sample& sample : samples.all()) {
+  for (const Sample& sample : samples.all) {
     image::Point place = to_atlas(image::point_of(sample.voxel));
     const double sign = place[0] < 0 ? -1 : 1;
     place[0] = std::abs(place[0]);

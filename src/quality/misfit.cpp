@@ -38,8 +38,8 @@ VoxelMap misfit_map(const Evidence& evidence, const Samples& samples) {
   for (int a = 0; a < 3; ++a) cells.size[a] = (grid.size[a] + cell[a] - 1) / cell[a] + 2;
   const std::array<std::size_t, 3> strides{1, cells.size[0], cells.size[0] * cells.size[1]};
   std::vector<Mark> marks;
-  marks.reserve(samples.count);
-  for (const Sample& sample : samples.all()) {
+  marks.reserve(samples.all.size());
+  for (const Sample& sample : samples.all) {
     std::size_t i = 0;
     for (int a = 0; a < 3; ++a) i += (sample.voxel[a] / cell[a] + 1) * strides[a];
     marks.push_back({static_cast<std::uint32_t>(i),

@@ -133,8 +133,8 @@ Samples::Samples(const Evidence& evidence, const support::Workers& workers)
     cell[a] = std::clamp(voxels_in(cell_mm, a), 1 + across / 100, 1 + across / 24);
     cells[a] = (static_cast<int>(result.grid.size[a]) + cell[a] - 1) / cell[a];
   }
-  planes.resize(cells[2]);
-  workers.for_each(planes.size(), [&](std::size_t z) {
+  planes_.resize(cells[2]);
+  workers.for_each(planes_.size(), [&](std::size_t z) {
     const model::Axis& depth = result.fit->axes[2];
     if (int(z + 1) * cell[2] <= depth.first || int(z) * cell[2] >= depth.first + depth.size) return;
     std::mt19937 random(z);
@@ -146,11 +146,11 @@ Samples::Samples(const Evidence& evidence, const support::Workers& workers)
       Voxel voxel{0, within(y, 1), within(static_cast<int>(z), 2)};
       for (int x = 0; x < cells[0]; ++x) {
         voxel[0] = within(x, 0);
-        if (label_at(voxel) != outside) planes[z].push_back(reader.read(voxel));
+        if (label_at(voxel) != outside) planes_[z].push_back(reader.read(voxel));
       }
     }
   });
-  for (const std::vector<Sample>& plane : planes) count += plane.size();
+  for (const std::vector<Sample>& plane : planes_) all.insert(all.end(), plane.begin(), plane.end());
 }
 
 bool Samples::in_view(const Voxel& voxel) const {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <ranges>
+#include <functional>
 #include <vector>
 
 #include "quality/evidence.hpp"
@@ -43,8 +43,9 @@ struct Sample {
 /// A voxel from each cell of about 4 mm. Its place in the cell varies, so that no stripes slip through.
 struct Samples {
   Samples(const Evidence& evidence, const support::Workers& workers);
+  Samples(const Samples&) = delete;
+  Samples& operator=(const Samples&) = delete;
 
-  auto all() const { return std::views::join(planes); }
   bool in_view(const Voxel& voxel) const;
   std::size_t index(const Voxel& voxel) const {
     return (voxel[2] * result.grid.size[1] + voxel[1]) * result.grid.size[0] + voxel[0];
@@ -66,8 +67,10 @@ struct Samples {
   float contrast;
   /// In voxels.
   Voxel cell{};
-  std::size_t count = 0;
-  std::vector<std::vector<Sample>> planes;
+  std::vector<std::reference_wrapper<const Sample>> all;
+
+ private:
+  std::vector<std::vector<Sample>> planes_;
 };
 
 inline Voxel moved(Voxel voxel, int axis, int by) {

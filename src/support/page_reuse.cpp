@@ -21,12 +21,14 @@ struct Blocks {
   /// The latest first.
   std::list<Block> kept;
   std::size_t kept_bytes = 0;
-  std::size_t most_bytes = 0;
+  std::size_t wanted_bytes = 0;
+
+  std::size_t most_bytes() const { return std::min(wanted_bytes, std::size_t{512} << 20); }
 
   /// To be freed once the lock is released.
   std::list<Block> surplus() {
     std::list<Block> oldest;
-    for (; kept_bytes > most_bytes; kept_bytes -= oldest.front().bytes)
+    for (; kept_bytes > most_bytes(); kept_bytes -= oldest.front().bytes)
       oldest.splice(oldest.begin(), kept, std::prev(kept.end()));
     return oldest;
   }
@@ -42,13 +44,13 @@ Blocks& blocks() {
 
 PageReuse::PageReuse(std::size_t bytes) : bytes_(bytes) {
   const std::scoped_lock lock(blocks().mutex);
-  blocks().most_bytes += bytes;
+  blocks().wanted_bytes += bytes;
 }
 
 PageReuse::~PageReuse() {
   std::list<Block> surplus;
   const std::scoped_lock lock(blocks().mutex);
-  blocks().most_bytes -= bytes_;
+  blocks().wanted_bytes -= bytes_;
   surplus = blocks().surplus();
 }
 
@@ -77,7 +79,8 @@ void give_back_pages(void* memory) noexcept {
   const std::scoped_lock lock(all.mutex);
   const auto block = std::ranges::find(all.taken, memory, [](const Block& one) { return one.memory.get(); });
   all.kept_bytes += block->bytes;
-  all.kept.splice(all.kept.begin(), all.taken, block);
+  // One that cannot stay must not push the others out first.
+  all.kept.splice(block->bytes > all.most_bytes() ? all.kept.end() : all.kept.begin(), all.taken, block);
   surplus = all.surplus();
 }
 

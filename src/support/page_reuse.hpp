@@ -6,7 +6,8 @@
 // process. Work that needs the same large blocks again and again keeps them instead.
 namespace mixel::support {
 
-/// While it lives, up to that many more bytes of the blocks that are given back are kept for the next taker.
+/// While it lives, up to that many more bytes of the blocks that are given back are kept for the next taker,
+/// and 512 MiB in the whole process.
 class PageReuse {
  public:
   explicit PageReuse(std::size_t bytes);

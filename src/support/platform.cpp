@@ -75,8 +75,8 @@ std::shared_ptr<void> map_large_pages(std::size_t bytes) {
 }
 
 std::shared_ptr<void> allocate_pages(std::size_t bytes) {
+  if (auto stocked = bytes >= large_page_bytes / 2 ? take_from_stock(bytes) : nullptr) return stocked;
   if (!suits_large_pages(bytes)) return pages_from_heap(bytes);
-  if (auto stocked = take_from_stock(bytes)) return stocked;
   return {take_pages(bytes), give_back_pages};
 }
 

@@ -113,7 +113,14 @@ std::uintptr_t signal_handlers_digest();
 inline constexpr std::size_t page_bytes = 4 << 10;
 inline constexpr std::size_t large_page_bytes = 2 << 20;
 
-inline bool suits_large_pages(std::size_t bytes) { return bytes >= large_page_bytes / 2; }
+/// Never under AddressSanitizer, which knows only where the heap's blocks end.
+inline bool suits_large_pages([[maybe_unused]] std::size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+  return false;
+#else
+  return bytes >= large_page_bytes / 2;
+#endif
+}
 
 /// Asks for large pages in memory that is yet to be touched: they cost a quarter as much to fault in.
 void prefer_large_pages(void* memory, std::size_t bytes);

@@ -131,6 +131,7 @@ TEST(PageReuse, KeepsTheLatestBlocksForRequestsOfAboutTheirSize) {
   };
   const std::array blocks{marked(3, 'a'), marked(3, 'b'), marked(2, 'c')};
   for (char* const block : blocks) give_back_pages(block);
+  give_back_pages(marked(6, 'z'));
   // Too small for the one, too large for the other.
   const std::array others{marked(1, 'd'), marked(4, 'e')};
   for (const char* const other : others) EXPECT_TRUE(other != blocks[1] && other != blocks[2]);
