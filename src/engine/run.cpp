@@ -60,15 +60,10 @@ Run::Run(Solver& solver, const Input& input, model::Description model, const Opt
   timeline.end_stage("gather");
   work_ = solver.work_on(brain_, shape_, options.keep_posteriors, workers);
   timeline.end_stage("set up");
-  // Its page faults take as long as several rounds on a GPU.
-  labels_ = workers.ahead([this] { return blank_labels(); });
+  labels_ = support::large_vector_ahead<std::uint8_t>(brain_.layout->grid.voxels(), workers);
   timeline.report("filtering noise", 0.1);
   em_.emplace(brain_, shape_.model, options, timeline.control().warm_start.get(), *work_,
               [this](const auto& changes, const model::Round& next) { after_round(changes, next); });
-}
-
-std::vector<std::uint8_t> Run::blank_labels() const {
-  return support::large_vector<std::uint8_t>(brain_.layout->grid.voxels());
 }
 
 void Run::converge(int rounds, double tolerance, Stretch stretch) {
@@ -84,7 +79,7 @@ void Run::after_round(const std::vector<double>& changes, const model::Round& ne
   rounds_ = changes.size();
   if (timeline_.control().on_preview) {
     work_->classify(next);
-    std::vector<std::uint8_t> preview = blank_labels();
+    auto preview = support::large_vector<std::uint8_t>(brain_.layout->grid.voxels());
     model::unpack_labels(*brain_.layout, work_->labels(), preview, workers_);
     timeline_.control().on_preview(std::move(preview));
   }

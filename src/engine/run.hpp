@@ -43,7 +43,6 @@ class Run {
   Result result();
 
  private:
-  std::vector<std::uint8_t> blank_labels() const;
   void after_round(const std::vector<double>& changes, const model::Round& next);
 
   const Options& options_;

@@ -84,7 +84,7 @@ BrainMask extract_from_head(const ImageView& image, const Survey& surveyed, Cont
   if (contrast != Contrast::t1) refuse_contrast("another contrast was given");
   const Crew crew(workers);
   const support::PageReuse of_fields(std::size_t{32} << 20);
-  auto zeros = workers.ahead([&] { return support::large_vector<std::uint8_t>(image.grid.voxels()); });
+  auto zeros = support::large_vector_ahead<std::uint8_t>(image.grid.voxels(), workers);
   Field cells = to_cells(image, surveyed);
   const Region object = denoise(cells);
   const WhiteMatter white = find_white_matter(cells, object);

@@ -63,9 +63,9 @@ class AnatomicalFit {
         layout_(*run_.brain().layout),
         deformation_(std::make_shared<registration::Deformation>(bearings.deformation)),
         priors_(run_.blank_priors()),
-        blank_box_(workers_.ahead([this] { return empty_box(layout_); })),
-        blank_structures_(workers_.ahead([this] { return blank_map(); })),
-        blank_lesions_(workers_.ahead([this] { return blank_map(); })) {
+        blank_box_(support::large_vector_ahead<float>(box_of(layout_).voxels(), workers_)),
+        blank_structures_(blank_map()),
+        blank_lesions_(blank_map()) {
     if (input.lesions) lesions_ = given_lesions(*input.lesions, layout_, workers_);
     if (!input.lesions && !options.find_lesions) lesions_.emplace();
   }
@@ -79,7 +79,7 @@ class AnatomicalFit {
     run_.em().thin_out(early_thinning());
     run_.converge(rounds_at_most(first_rounds), 0.01, {0.2, 0.3});
     context_.timeline.report("registering", 0.3);
-    appearance_ = blank_box_.get();
+    appearance_ = {box_of(layout_), blank_box_.get()};
     look();
     const image::Volume coarse = shrunk_for(views_.tissues_at_3_mm.grid, appearance_, workers_);
     const image::Volume coarser = shrunk_for(views_.tissues_at_6_mm.grid, coarse, workers_);
@@ -162,8 +162,8 @@ class AnatomicalFit {
     return may_thin && layout_.blocks.size() >= plenty_of_blocks ? 4 : 1;
   }
 
-  std::vector<std::uint8_t> blank_map() const {
-    return support::large_vector<std::uint8_t>(layout_.grid.voxels());
+  std::future<std::vector<std::uint8_t>> blank_map() const {
+    return support::large_vector_ahead<std::uint8_t>(layout_.grid.voxels(), workers_);
   }
 
   void look() {
@@ -215,8 +215,7 @@ class AnatomicalFit {
   const model::Layout& layout_;
   std::shared_ptr<registration::Deformation> deformation_;
   model::Packed<std::uint8_t> priors_;
-  /// Their page faults take as long as several rounds on a GPU.
-  std::future<image::Volume> blank_box_;
+  std::future<std::vector<float>> blank_box_;
   std::future<std::vector<std::uint8_t>> blank_structures_;
   std::future<std::vector<std::uint8_t>> blank_lesions_;
   /// Unset while they may still be anywhere.

@@ -80,12 +80,12 @@ void paint_from_fractions(engine::Run& run, const support::Workers& workers, ima
   });
 }
 
-}  // namespace
-
 image::Volume empty_box(const model::Layout& layout) {
   const Grid box = box_of(layout);
   return {box, support::large_vector<float>(box.voxels())};
 }
+
+}  // namespace
 
 image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers) {
   image::Volume painted = empty_box(*run.brain().layout);

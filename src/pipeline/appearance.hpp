@@ -11,8 +11,6 @@ namespace mixel::pipeline {
 
 // These are over the mask's box, as the fit so far has them, and 0 outside the mask.
 
-image::Volume empty_box(const model::Layout& layout);
-
 /// A channel without its bias field, in the model's units.
 image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers);
 

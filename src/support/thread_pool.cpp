@@ -26,6 +26,9 @@ void idle(Ready ready) {
 
 constexpr unsigned most_useful_threads = 16;
 
+/// Errands allocate, and the heap keeps what is freed for each thread apart.
+constexpr unsigned errand_seats = 4;
+
 /// Which stretch of a job is this thread's own.
 thread_local unsigned own_seat = 0;
 
@@ -184,7 +187,7 @@ void ThreadPool::help(unsigned seat) {
     wait_until(posted_, [&] { return stopping_ || posts_ != seen; });
     if (stopping_) return;
     seen = posts_;
-    run_errands();
+    if (seat <= errand_seats) run_errands();
     serve_desks();
   }
 }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <set>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -104,6 +105,21 @@ TEST(Workers, DoWorkAheadOnceOrNever) {
       ASSERT_EQ(begun, before);
     }
   }
+}
+
+TEST(Workers, LeaveWorkAheadToAFewThreadsWhoseHeapsThenGrow) {
+  ThreadPool pool(12);
+  std::set<std::thread::id> threads;
+  for (int trial = 0; trial < 200; ++trial) {
+    std::promise<void> begun;
+    auto thread = Workers{pool}.ahead([&] {
+      begun.set_value();
+      return std::this_thread::get_id();
+    });
+    begun.get_future().wait();
+    threads.insert(thread.get());
+  }
+  EXPECT_LE(threads.size(), 4);
 }
 
 TEST(Workers, HelpWithTheWorkThatTheyWaitFor) {
