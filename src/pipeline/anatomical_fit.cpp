@@ -63,7 +63,7 @@ class AnatomicalFit {
         layout_(*run_.brain().layout),
         deformation_(std::make_shared<registration::Deformation>(bearings.deformation)),
         priors_(run_.blank_priors()),
-        blank_box_(support::large_vector_ahead<float>(box_of(layout_).voxels(), workers_)),
+        blank_box_(workers_.ahead([this] { return support::large_vector<float>(box_of(layout_).voxels()); })),
         blank_structures_(blank_map()),
         blank_lesions_(blank_map()) {
     if (input.lesions) lesions_ = given_lesions(*input.lesions, layout_, workers_);
@@ -163,7 +163,7 @@ class AnatomicalFit {
   }
 
   std::future<std::vector<std::uint8_t>> blank_map() const {
-    return support::large_vector_ahead<std::uint8_t>(layout_.grid.voxels(), workers_);
+    return workers_.ahead([this] { return support::large_vector<std::uint8_t>(layout_.grid.voxels()); });
   }
 
   void look() {
@@ -215,6 +215,8 @@ class AnatomicalFit {
   const model::Layout& layout_;
   std::shared_ptr<registration::Deformation> deformation_;
   model::Packed<std::uint8_t> priors_;
+  /// Their page faults take as long as several rounds on a GPU. From this thread's heap, they would make it
+  /// shrink after each run, and its smaller blocks fault again.
   std::future<std::vector<float>> blank_box_;
   std::future<std::vector<std::uint8_t>> blank_structures_;
   std::future<std::vector<std::uint8_t>> blank_lesions_;
