@@ -96,7 +96,7 @@ TEST(Workers, DoWorkAheadOnceOrNever) {
       workers.ahead(work).wait();
       ASSERT_EQ(ended, 1);
       {
-        const auto dropped = workers.ahead(work);
+        [[maybe_unused]] const auto dropped = workers.ahead(work);
         workers.for_each(trial % 9, [](std::size_t) { std::this_thread::yield(); });
       }
       const int before = ended;
