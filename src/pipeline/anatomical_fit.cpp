@@ -82,12 +82,16 @@ class AnatomicalFit {
     appearance_ = {box_of(layout_), blank_box_.get()};
     look();
     const image::Volume coarse = shrunk_for(views_.tissues_at_3_mm.grid, appearance_, workers_);
-    const image::Volume coarser = shrunk_for(views_.tissues_at_6_mm.grid, coarse, workers_);
-    if (!bearings_.displaced) *deformation_ = registration::Deformation(brain_affine(coarser));
-    auto at_3_mm = workers_.ahead([&] { return on_lattice_of(views_.tissues_at_3_mm, coarse); });
-    if (!bearings_.displaced) refine(coarser, views_.tissues_at_6_mm, Extent::whole, rounds_at_6_mm);
-    deformation_->refine(*context_.registration, {at_3_mm.get(), views_.tissues_at_3_mm}, Extent::whole,
-                         rounds_at_3_mm);
+    const image::Volume& tissues = views_.tissues_at_3_mm;
+    if (bearings_.displaced) {
+      refine(coarse, tissues, Extent::whole, rounds_at_3_mm);
+    } else {
+      const image::Volume coarser = shrunk_for(views_.tissues_at_6_mm.grid, coarse, workers_);
+      *deformation_ = registration::Deformation(brain_affine(coarser));
+      auto at_3_mm = workers_.ahead([&] { return on_lattice_of(tissues, coarse); });
+      refine(coarser, views_.tissues_at_6_mm, Extent::whole, rounds_at_6_mm);
+      deformation_->refine(*context_.registration, {at_3_mm.get(), tissues}, Extent::whole, rounds_at_3_mm);
+    }
     const double likeness = likeness_to_atlas(coarse, atlas_, *deformation_, workers_);
     context_.timeline.end_stage("register");
     const bool guided = bearings_.displaced && std::ranges::count(bearings_.contrasts, Contrast::t1) == 0;

@@ -71,7 +71,7 @@ TEST(MinimumCut, DoesNotDependOnWhereTheSlabsMeet) {
   std::mt19937 random(8);
   support::ThreadPool pool(3);
   const support::Workers workers{pool};
-  // Turned, the block is a single slab.
+  // Turned, its slabs meet across another axis.
   const Box tall{{}, {4, 12, 37}};
   const Box flat{{}, {37, 12, 4}};
   const auto in_tall = [&](int i) { return tall.index({flat.cell(i)[2], flat.cell(i)[1], flat.cell(i)[0]}); };
