@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mixel VERSION 0.2.0 LANGUAGES C CXX
+project(mixel VERSION 0.3.0 LANGUAGES C CXX
   DESCRIPTION "Brain MRI tissue segmentation on OpenCL")
 
 option(MIXEL_BUILD_IO "Build mixel::io, which needs ITK" ${PROJECT_IS_TOP_LEVEL})

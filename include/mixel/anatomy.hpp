@@ -50,7 +50,7 @@ struct Anatomy {
   /// With PipelineOptions::keep_parcels: the same two, with the cortex divided into regions.
   std::vector<std::uint16_t> parcel_labels;
   std::vector<Structure> parcels;
-  /// Unset where the image does not show the skull.
+  /// The whole cavity of the skull. Unset where the image does not show the skull.
   std::optional<double> intracranial_ml;
   /// With PipelineOptions::keep_standard_space.
   std::optional<StandardSpace> standard_space;

@@ -12,6 +12,8 @@
 
 namespace mixel {
 
+class Engine;
+
 /// Which voxels to segment when the user gives no mask of their own.
 enum class MaskMode {
   /// The extracted brain of a whole head; all but the background of a stripped image.
@@ -23,7 +25,7 @@ enum class MaskMode {
 };
 
 struct MaskOptions {
-  /// The weighting of the image. A brain can be extracted from T1 only.
+  /// It has no effect, since a brain is found in any contrast.
   Contrast contrast = Contrast::t1;
   /// Cap on host threads; 0 is one a core, less one in eight, up to 16.
   unsigned threads = 0;
@@ -46,14 +48,19 @@ struct BrainMask {
 /// Whether the image is plainly not skull-stripped. It reads only a sample of the voxels.
 MIXEL_API bool is_whole_head(const ImageView& image);
 
-/// The brain with the CSF around it, in any orientation; `voxels` is never empty. Of an image that is already
-/// stripped, all but the background. Throws InputError for a whole head that is not T1-weighted, or if no
-/// brain is found.
+/// The brain with the CSF around it, in any contrast and orientation; `voxels` is never empty. Of an image
+/// that is already stripped, all but the background. Throws InputError if no brain is found in a head.
+///
+/// Unless the image is plainly stripped, it opens the default device, and throws DeviceError if none works.
 MIXEL_API BrainMask extract_brain(const ImageView& image, const MaskOptions& options = {});
+MIXEL_API BrainMask extract_brain(Engine& engine, const ImageView& image, const CancelToken& cancel = {});
 
 /// The mask that `mode` asks for. `voxels` is empty where that is the finite non-zero voxels, which the
-/// engine takes by itself; otherwise pass `ImageView(voxels.data(), image.grid)` as Input::mask.
+/// engine takes by itself; otherwise pass `ImageView(voxels.data(), image.grid)` as Input::mask. It opens a
+/// device as extract_brain() does.
 MIXEL_API BrainMask choose_mask(const ImageView& image, MaskMode mode = MaskMode::by_image,
                                 const MaskOptions& options = {});
+MIXEL_API BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode = MaskMode::by_image,
+                                const CancelToken& cancel = {});
 
 }  // namespace mixel

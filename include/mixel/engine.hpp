@@ -108,6 +108,9 @@ class MIXEL_API Engine {
   explicit Engine(std::shared_ptr<Impl> impl);
 
  private:
+  friend BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode,
+                               const CancelToken& cancel);
+
   std::shared_ptr<Impl> impl_;
 };
 

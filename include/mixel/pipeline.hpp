@@ -14,7 +14,8 @@ class Atlas;
 struct PipelineOptions {
   /// Its `contrast` is not used.
   Options model;
-  /// Of the first channel. Unset, it is recognised from the image, or is T1 without an atlas.
+  /// Of the first channel. Unset, it is recognised from the image. Without an atlas, a stripped image is a
+  /// T1.
   std::optional<Contrast> contrast;
   /// Where there is no Input::mask.
   MaskMode mask = MaskMode::by_image;

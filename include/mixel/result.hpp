@@ -43,6 +43,12 @@ struct Alignment {
   VoxelMap image;
 };
 
+/// The learned prior that found the anatomy.
+struct NetworkInfo {
+  std::string name;
+  std::string version;
+};
+
 /// The fitted parameters, in a form that only serves Control::warm_start.
 struct Fit;
 
@@ -94,6 +100,8 @@ struct Result {
   /// Unset if none were looked for or given.
   std::optional<Lesions> lesions;
   std::optional<Quality> quality;
+  /// Unset if no network was run.
+  std::optional<NetworkInfo> network;
 };
 
 }  // namespace mixel

@@ -1,4 +1,7 @@
 mixel_layer(mixel_compute
+  arena.cpp arena.hpp
+  convolution_variant.cpp convolution_variant.hpp
+  device_image.cpp device_image.hpp
   ferry.cpp ferry.hpp
   kernel_variant.cpp kernel_variant.hpp
   reduction.cpp reduction.hpp

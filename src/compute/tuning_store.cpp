@@ -9,39 +9,67 @@
 #include "support/replace_file.hpp"
 
 namespace mixel::compute {
+namespace {
 
-TuningStore::TuningStore(const std::filesystem::path& cache_folder, DeviceInfo device)
-    : device_(std::move(device)) {
-  const std::string key = device_.platform + '\n' + device_.name + '\n' + device_.driver;
-  if (!cache_folder.empty()) {
-    file_ = cache_folder / "tuning" / (std::to_string(std::hash<std::string>()(key)) + ".json");
-  }
+void write_members(std::ostream& text, const KernelVariant& variant) {
+  text << R"("lanes": )" << variant.lanes << R"(, "rows": )" << variant.rows << R"(, "neighbour_reads": )"
+       << std::quoted(reads_name(variant.neighbour_reads));
 }
 
-std::string TuningStore::text_for(const KernelVariant& variant) const {
+void write_members(std::ostream& text, const ConvolutionVariant& variant) {
+  text << R"("lanes": )" << variant.lanes << R"(, "run": )" << variant.run << R"(, "group_size": )"
+       << variant.group_size;
+}
+
+template <class Variant>
+std::string text_for(const DeviceInfo& device, const Variant& variant) {
   std::ostringstream text;
-  text << R"({"format": 1, "platform": )" << std::quoted(device_.platform) << R"(, "device": )"
-       << std::quoted(device_.name) << R"(, "driver": )" << std::quoted(device_.driver) << R"(, "lanes": )"
-       << variant.lanes << R"(, "rows": )" << variant.rows << R"(, "neighbour_reads": )"
-       << std::quoted(reads_name(variant.neighbour_reads)) << '}';
-  return text.str();
+  text << R"({"format": 1, "platform": )" << std::quoted(device.platform) << R"(, "device": )"
+       << std::quoted(device.name) << R"(, "driver": )" << std::quoted(device.driver) << ", ";
+  write_members(text, variant);
+  return text.str() + '}';
 }
 
-std::optional<KernelVariant> TuningStore::load() const {
+template <class Variant>
+std::optional<Variant> stored_in(const std::filesystem::path& path, const DeviceInfo& device,
+                                 const std::vector<Variant>& possible) {
   std::error_code absent;
-  if (!std::filesystem::is_regular_file(file_, absent)) return std::nullopt;
-  std::ifstream file(file_);
+  if (!std::filesystem::is_regular_file(path, absent)) return std::nullopt;
+  std::ifstream file(path);
   std::string line;
   std::getline(file, line);
   // So few texts are valid that comparing with each is all the parsing and checking there is to do.
-  for (const KernelVariant& variant : possible_variants(device_)) {
-    if (line == text_for(variant)) return variant;
+  for (const Variant& variant : possible) {
+    if (line == text_for(device, variant)) return variant;
   }
   return std::nullopt;
 }
 
+}  // namespace
+
+TuningStore::TuningStore(const std::filesystem::path& cache_folder, DeviceInfo device)
+    : device_(std::move(device)) {
+  if (cache_folder.empty()) return;
+  const std::string key = device_.platform + '\n' + device_.name + '\n' + device_.driver;
+  const std::string name = std::to_string(std::hash<std::string>()(key));
+  file_ = cache_folder / "tuning" / (name + ".json");
+  convolution_file_ = cache_folder / "tuning" / (name + "-network.json");
+}
+
+std::optional<KernelVariant> TuningStore::load() const {
+  return stored_in(file_, device_, possible_variants(device_));
+}
+
+std::optional<ConvolutionVariant> TuningStore::load_convolution() const {
+  return stored_in(convolution_file_, device_, tunable_convolutions(device_));
+}
+
 bool TuningStore::store(const KernelVariant& variant) const {
-  return !file_.empty() && support::replace_file(file_, text_for(variant) + '\n');
+  return !file_.empty() && support::replace_file(file_, text_for(device_, variant) + '\n');
+}
+
+bool TuningStore::store_convolution(const ConvolutionVariant& variant) const {
+  return !file_.empty() && support::replace_file(convolution_file_, text_for(device_, variant) + '\n');
 }
 
 }  // namespace mixel::compute

@@ -145,7 +145,14 @@ bool Session::is_dedicated_gpu() const {
   return state_->owns_queue && info().type == DeviceInfo::Type::gpu && !info().may_drive_display;
 }
 
+bool Session::has_memory_to_spare() const {
+  constexpr std::size_t plenty = std::size_t{512} << 20;
+  return info().type != DeviceInfo::Type::cpu && memory().limit >= plenty;
+}
+
 std::size_t Session::vector_width() const { return state_->facts.vector_width; }
+
+unsigned Session::nvidia_capability() const { return state_->facts.nvidia_capability; }
 
 Buffer Session::allocate(std::size_t bytes, std::shared_ptr<void> host_pages) {
   if (bytes == 0) return {};

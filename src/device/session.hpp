@@ -36,8 +36,12 @@ class Session {
   HostQueue queue() const;
   /// A GPU that serves neither a display nor an application's queue, so that nothing waits on its account.
   bool is_dedicated_gpu() const;
+  /// Whether buffers are worth keeping between runs: on a GPU that may use 512 MB or more.
+  bool has_memory_to_spare() const;
   /// The floats in one of the device's own vector registers.
   std::size_t vector_width() const;
+  /// An NVIDIA card's compute capability, such as 35 for 3.5; 0 for any other device.
+  unsigned nvidia_capability() const;
 
   /// Builds a program, or finds it among those built before.
   Program build(const ProgramSource& source);

@@ -65,6 +65,8 @@ struct Description {
   std::vector<Component> components;
   std::vector<Pair> pairs;
   Priors priors = Priors::none;
+  /// A muted channel has its means and its bias field estimated, but no say in which tissue a voxel is.
+  std::array<bool, max_channels> muted{};
 
   int tissues() const { return static_cast<int>(places.size()); }
   int component_count() const { return static_cast<int>(components.size()); }

@@ -39,9 +39,11 @@ Em::Em(const Brain& brain, const Description& model, const Options& options, con
             brain.scales,     brain.layout->axes,
             options.contrast, model.tissues()};
   outcome_.noise = noise_of(work.probe_noise(noise_probe(brain)), brain);
-  const double noisiness = noise_over_contrast(outcome_.noise, start.tissues, brain.channels());
+  PerChannel noise = outcome_.noise;
+  for (int c = 0; c < brain.channels(); ++c) noise[c] = model.muted[c] ? INFINITY : noise[c];
+  const double noisiness = noise_over_contrast(noise, start.tissues, brain.channels());
   outcome_.smoothing = options.smoothing.value_or(automatic_smoothing(brain.layout->grid, noisiness));
-  work.filter_noise(noise_filter(brain, outcome_.noise, outcome_.smoothing > 0 ? noisiness : 0));
+  work.filter_noise(noise_filter(brain, noise, outcome_.smoothing > 0 ? noisiness : 0));
 
   const bool warm = warm_start != nullptr && adopt(*warm_start, options, start);
   estimator_.emplace(model, std::move(start), options.estimate_bias);

@@ -39,10 +39,23 @@ ClassDensity density_between(const Tissue& lower, const Tissue& upper, int chann
   return density;
 }
 
+/// So wide in a muted channel that no intensity there is likelier for one tissue than for another.
+std::vector<Tissue> with_channels_muted(const Description& model, std::vector<Tissue> tissues, int channels) {
+  constexpr double muted_variance = 1e4;
+  for (Tissue& tissue : tissues) {
+    for (int c = 0; c < channels; ++c) {
+      for (int other = 0; other < channels && model.muted[c]; ++other)
+        tissue.covariance[c][other] = tissue.covariance[other][c] = other == c ? muted_variance : 0;
+    }
+  }
+  return tissues;
+}
+
+/// Its limits hold in muted channels too.
 ClassDensity flat_density(const Description& model, int component, const std::vector<Tissue>& tissues,
-                          int channels) {
+                          const std::vector<Tissue>& heard, int channels) {
   const Flat& flat = *model.components[component].flat;
-  const Tissue& own = tissues[model.components[component].tissue];
+  const Tissue& own = heard[model.components[component].tissue];
   ClassDensity density{.log_peak = density_between(own, own, channels).log_peak -
                                    square(flat.height_in_deviations) / 2};
   for (int c = 0; c < channels; ++c) {
@@ -64,12 +77,13 @@ double intensity_of(const Level& level, const std::vector<Tissue>& tissues, int 
 }
 
 Mixture mixture_of(const Description& model, const std::vector<Tissue>& tissues, int channels) {
+  const std::vector<Tissue> heard = with_channels_muted(model, tissues, channels);
   Mixture mixture;
   for (int index = 0; index < model.classes(); ++index) {
     const Pair pair = model.pair_of(index);
     ClassDensity density = model.is_flat(index)
-                               ? flat_density(model, index, tissues, channels)
-                               : density_between(tissues[pair.first], tissues[pair.second], channels);
+                               ? flat_density(model, index, tissues, heard, channels)
+                               : density_between(heard[pair.first], heard[pair.second], channels);
     for (int a = 0; a < max_state_axes; ++a) {
       density.place[a] = std::midpoint(model.places[model.components[pair.first].tissue][a],
                                        model.places[model.components[pair.second].tissue][a]);

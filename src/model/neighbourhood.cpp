@@ -76,8 +76,10 @@ NoiseFilter noise_filter(const Brain& brain, const PerChannel& noise, double noi
   const Grid& grid = brain.layout->grid;
   NoiseFilter filter{inverse_distances(grid, 3)};
   for (double& weight : filter.weights) weight *= 0.9 * std::sqrt(noisiness) * voxels_per_mm(grid);
+  // A muted channel is given as infinitely noisy.
+  const auto heard = static_cast<int>(brain.channels() - std::ranges::count(noise, INFINITY));
   for (int c = 0; c < brain.channels(); ++c) {
-    filter.sensitivity[c] = 1 / (cutoff_in_noise_variances * brain.channels() * square(noise[c]));
+    filter.sensitivity[c] = 1 / (cutoff_in_noise_variances * heard * square(noise[c]));
   }
   return filter;
 }

@@ -5,10 +5,11 @@
 #include <span>
 #include <tuple>
 
+#include "image/blur.hpp"
 #include "image/resample.hpp"
-#include "pipeline/neighbourhood.hpp"
-#include "pipeline/placement.hpp"
+#include "pipeline/clusters.hpp"
 #include "registration/affine_fit.hpp"
+#include "stages/overview.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -18,6 +19,30 @@ constexpr std::array brain_cells_mm{5.0, 2.5};
 /// Below this, the other image may explain the first better. A FLAIR says little of a T2, since CSF mixed
 /// with GM looks like WM in it.
 constexpr double well_explained = 0.45;
+
+image::Volume cells_of(const ImageView& image, const support::Workers& workers) {
+  return stages::overview(image, stages::limits_of(image), brain_cells_mm[1], registration::most_volume_cells,
+                          workers);
+}
+
+/// The centre of the upper part of what stands out from the background, which a neck and shoulders do not
+/// move.
+image::Vector crown_centre(const image::Volume& cells) {
+  constexpr double crown_mm = 135;
+  const float background = stages::background_of(cells);
+  std::vector<image::Vector> places;
+  std::vector<float> heights;
+  image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& place) {
+    if (!(std::abs(cells.values[i] - background) > stages::least_signal)) return;
+    places.push_back(place);
+    heights.push_back(static_cast<float>(place.z()));
+  });
+  const double floor = image::quantile(heights, 0.998) - crown_mm;
+  std::erase_if(places, [floor](const image::Vector& place) { return place.z() < floor; });
+  image::Vector centre = image::Vector::Zero();
+  for (const image::Vector& place : places) centre += place / static_cast<double>(places.size());
+  return centre;
+}
 
 /// A shade, from 0 to 1, is dealt out to the two nearest of evenly spaced knots, so that a weighted sum of
 /// the features is any broken line of the intensity.
@@ -64,10 +89,9 @@ registration::Points points_in(const image::Volume& cells, const image::Volume& 
 }
 
 /// The mean within about 4 mm.
-image::Volume local_mean(image::Volume cells, const support::Workers& workers) {
-  constexpr int blurs = 4;
-  for (int k = 0; k < blurs; ++k) cells = smoothed(cells, brain_cells_mm[1], workers);
-  return cells;
+image::Volume local_mean(const image::Volume& cells, const support::Workers& workers) {
+  constexpr int passes = 4;
+  return image::blurred(cells, brain_cells_mm[1], passes, workers);
 }
 
 /// Folds and edges alone. A coil's shading would pull the fit aside, and all brains are alike at large.
@@ -123,7 +147,7 @@ registration::AffineFit fit_detail(const registration::Points& points, const ima
 
 Aligner::Aligner(const ImageView& first, const ImageView& mask, const Context& context) : context_(context) {
   const auto& workers = context.workers;
-  cells_ = overview(first, limits_of(first), brain_cells_mm[1], workers);
+  cells_ = cells_of(first, workers);
   const image::Volume shrunk = image::shrink({mask.data, mask.type, first.grid},
                                              std::ranges::min(cells_.grid.spacing_mm), workers, {0, 1, 0});
   inside_ = {cells_.grid, image::resample(shrunk.view(), cells_.grid, image::Affine::Identity(),
@@ -146,7 +170,7 @@ Aligner::Aligner(const ImageView& first, const ImageView& mask, const Context& c
 Motion Aligner::motion_of(const ImageView& other) const {
   using registration::Freedom;
   const auto& workers = context_.workers;
-  const image::Volume fine = overview(other, limits_of(other), brain_cells_mm[1], workers);
+  const image::Volume fine = cells_of(other, workers);
   const image::Affine by_headers{Eigen::Translation3d(centre_)};
   // The headers as they are come first: a thin slab would slide on the outline of a head.
   std::vector<image::Affine> starts{by_headers};

@@ -7,8 +7,6 @@
 namespace mixel::pipeline {
 namespace {
 
-using enum Atlas::Prior;
-
 model::Level between(int tissue, int towards, double lean, double deviations = 0) {
   return {tissue, towards, lean, deviations};
 }
@@ -16,6 +14,7 @@ model::Level between(int tissue, int towards, double lean, double deviations = 0
 /// Wide, since it only keeps what may be lesions away from the tissues' Gaussians until search_lesions()
 /// decides.
 model::Flat lesion_density(const std::vector<Contrast>& contrasts) {
+  using enum Atlas::Prior;
   constexpr double flair_deviations_above_gm = 2.5;
   model::Flat flat{.height_in_deviations = 2.5};
   const bool has_flair = std::ranges::count(contrasts, Contrast::flair) > 0;
@@ -34,8 +33,12 @@ model::Flat lesion_density(const std::vector<Contrast>& contrasts) {
 }  // namespace
 
 model::Description anatomical_model(const std::vector<Contrast>& contrasts) {
+  using enum Atlas::Prior;
   model::Description model = model::tissue_chain(3);
   model.priors = model::Description::Priors::atlas;
+  // A FLAIR shows iron and gliosis more than it shows GM and WM, so beside a T1 it only finds lesions.
+  for (std::size_t c = 0; c < contrasts.size(); ++c)
+    model.muted[c] = contrasts[c] == Contrast::flair && std::ranges::count(contrasts, Contrast::t1) > 0;
   // In the order of Atlas::Prior. The nuclei start where the template's T1 has them.
   model.components.insert(model.components.end(), {{gm, between(gm, wm, 0.35)},
                                                    {gm, between(gm, wm, 0.35)},

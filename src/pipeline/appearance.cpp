@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "pipeline/brain_walk.hpp"
-#include "support/large_vector.hpp"
 #include "support/quick_exp.hpp"
 #include "support/wide_vectors.hpp"
 
@@ -80,23 +79,10 @@ void paint_from_fractions(engine::Run& run, const support::Workers& workers, ima
   });
 }
 
-image::Volume empty_box(const model::Layout& layout) {
-  const Grid box = box_of(layout);
-  return {box, support::large_vector<float>(box.voxels())};
-}
-
 }  // namespace
 
-image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers) {
-  image::Volume painted = empty_box(*run.brain().layout);
+void paint_corrected(engine::Run& run, int channel, const support::Workers& workers, image::Volume& painted) {
   paint(run, channel, workers, painted, [](float corrected) { return corrected; });
-  return painted;
-}
-
-image::Volume shades_in_box(engine::Run& run, int channel, const support::Workers& workers) {
-  image::Volume painted = empty_box(*run.brain().layout);
-  paint_shades(run, channel, workers, painted);
-  return painted;
 }
 
 void update_appearance(engine::Run& run, const std::vector<Contrast>& contrasts,

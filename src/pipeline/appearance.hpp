@@ -9,16 +9,14 @@
 
 namespace mixel::pipeline {
 
-// These are over the mask's box, as the fit so far has them, and 0 outside the mask.
+// These paint the voxels of the mask, as the fit so far has them, in a volume over its box that is 0
+// elsewhere.
 
 /// A channel without its bias field, in the model's units.
-image::Volume corrected_in_box(engine::Run& run, int channel, const support::Workers& workers);
+void paint_corrected(engine::Run& run, int channel, const support::Workers& workers, image::Volume& painted);
 
-/// The same on the scale of Atlas::tissues, for a contrast in which GM lies between CSF and WM.
-image::Volume shades_in_box(engine::Run& run, int channel, const support::Workers& workers);
-
-/// The brain on that scale, from whatever the channels are. It has no bias field and no contrast of its own,
-/// which makes it the image to register. `appearance` begins as an empty box.
+/// The brain on the scale of Atlas::tissues, from whatever the channels are. It has no bias field and no
+/// contrast of its own, which makes it the image to register.
 void update_appearance(engine::Run& run, const std::vector<Contrast>& contrasts,
                        const support::Workers& workers, image::Volume& appearance);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "atlas/atlas.hpp"
@@ -12,15 +11,7 @@ namespace mixel::pipeline {
 struct AtlasViews {
   AtlasViews(std::shared_ptr<const Atlas> viewed, const support::Workers& workers);
 
-  /// The parts of a head, or of a brain, around the skull.
-  struct HeadPoints {
-    registration::Points at_10_mm;
-    registration::Points at_6_mm;
-  };
-
   std::shared_ptr<const Atlas> atlas;
-  HeadPoints whole_head;
-  HeadPoints stripped;
   /// Atlas::tissues on the lattices, and the coarsest as points.
   image::Volume tissues_at_6_mm;
   image::Volume tissues_at_3_mm;

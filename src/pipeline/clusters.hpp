@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "mixel/image.hpp"
@@ -36,18 +35,19 @@ void for_each_around(std::size_t index, const Grid& grid, const std::array<int, 
   }
 }
 
-enum class Touching { by_faces, by_corners };
+/// 1 along each axis, or 0 where slices are so thick that the next says little of this one.
+inline std::array<int, 3> thin_steps(const Grid& grid) {
+  constexpr double thick_mm = 2.5;
+  const auto step = [&](int a) {
+    return grid.spacing_mm[a] < std::max(thick_mm, 1.5 * std::ranges::min(grid.spacing_mm)) ? 1 : 0;
+  };
+  return {step(0), step(1), step(2)};
+}
+
+/// By the faces that thin_steps() cross, or by any face, edge or corner.
+enum class Touching { in_thin_steps, by_corners };
 
 /// The connected parts of a set of voxels.
 std::vector<Cluster> clusters_of(const std::vector<std::size_t>& voxels, const Grid& grid, Touching touching);
-
-/// The voxels of those parts, touching by faces, that are no smaller than that.
-std::vector<std::size_t> without_specks(const std::vector<std::size_t>& voxels, const Grid& grid,
-                                        double least_mm3);
-
-/// The voxels that can be reached from the seeds, from face to face, through voxels whose `reach_mm(index)`
-/// is more than the way to them. That holds for the seeds too.
-std::vector<std::size_t> grown_from(const std::vector<std::size_t>& seeds, const Grid& grid,
-                                    const std::function<float(std::size_t)>& reach_mm);
 
 }  // namespace mixel::pipeline

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/solver.hpp"
 #include "engine/timeline.hpp"
+#include "network/work.hpp"
 #include "pipeline/atlas_views.hpp"
 #include "registration/work.hpp"
 #include "support/workers.hpp"
@@ -17,6 +20,8 @@ struct Context {
   engine::Timeline& timeline;
   /// Null without an atlas.
   const AtlasViews* views = nullptr;
+  /// The networks' kernels are built at the first call, since many runs without an atlas need none.
+  std::function<network::Work&()> network = {};
 };
 
 }  // namespace mixel::pipeline

@@ -94,6 +94,10 @@ Job Engine::start_analysis(Input input, PipelineOptions options, Control control
           on_own_thread(*impl_, &Impl::analyse, std::move(input), std::move(options), control)};
 }
 
+BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode, const CancelToken& cancel) {
+  return engine.impl_->choose_mask(image, mode, cancel);
+}
+
 void Engine::set_chunk_ms(double chunk_ms) { impl_->set_chunk_ms(chunk_ms); }
 
 Engine engine_on_queue(cl_context context, cl_device_id device, cl_command_queue queue,

@@ -7,10 +7,12 @@
 #include "atlas/atlas.hpp"
 #include "mixel/version.hpp"
 #include "model/validation.hpp"
+#include "network/reference.hpp"
 #include "pipeline/anatomical_model.hpp"
 #include "pipeline/pipeline.hpp"
 #include "registration/device_work.hpp"
 #include "registration/reference.hpp"
+#include "stages/mask.hpp"
 
 namespace mixel {
 namespace {
@@ -105,6 +107,31 @@ std::unique_ptr<registration::Work> Engine::Impl::registration_work(const suppor
   return registration::device_work(*registration_, workers);
 }
 
+network::Device& Engine::Impl::network_device() {
+  if (!network_) network_.emplace(*session_, arena_.emplace(*session_));
+  return *network_;
+}
+
+std::unique_ptr<network::Work> Engine::Impl::network_work(const support::Workers& workers) {
+  if (!session_) return network::reference_work(workers);
+  // The model's buffers of the last run would force the network to stream.
+  constexpr std::size_t for_the_network = std::size_t{200} << 20;
+  network::Device& device = network_device();
+  if (arena_->room() < for_the_network) solver_.release_buffers();
+  return device.work(workers);
+}
+
+BrainMask Engine::Impl::choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel) {
+  if (mode == MaskMode::nonzero) return {};
+  const stages::Survey surveyed = stages::survey(image);
+  const Turn turn(*this, cancel);
+  const support::Workers workers{pool_, cancel};
+  std::optional<stages::Sighting> sighting;
+  if (stages::needs_sighting(mode, surveyed) && stages::may_show_brain(image))
+    sighting = stages::find_brain(image, surveyed, *network_work(workers), workers);
+  return stages::mask_for(image, mode, surveyed, sighting, workers);
+}
+
 compute::KernelVariant Engine::Impl::prepare_analysis(const PipelineOptions& options, std::size_t channels,
                                                       bool with_priors) {
   const Turn turn(*this, {});
@@ -116,6 +143,7 @@ compute::KernelVariant Engine::Impl::prepare_analysis(const PipelineOptions& opt
     if (wants_atlas) view_atlas(options, {alone});
   });
   if (session_ && registers(options, channels, with_priors)) registration_kernels();
+  if (session_ && wants_atlas) network_device();
   const compute::KernelVariant variant = solver_.prepare(shape);
   viewing.get();
   return variant;
@@ -140,7 +168,17 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   std::unique_ptr<registration::Work> work;
   if (registers(options, input.channels.size(), !input.priors.empty())) work = registration_work(workers);
   timeline.skip_stage();
-  Result result = pipeline::analyse(input, options, {solver_, work.get(), workers, timeline, views});
+  std::unique_ptr<network::Work> networks;
+  const auto network = [&]() -> network::Work& {
+    if (!networks) {
+      timeline.report("finding the brain", 0.01);
+      networks = network_work(workers);
+      timeline.skip_stage();
+    }
+    return *networks;
+  };
+  Result result = pipeline::analyse(input, options, {solver_, work.get(), workers, timeline, views, network});
+  if (networks) networks->describe(result.profile);
   if (work) work->describe(result.profile);
   result.device = device_;
   keep_pages_for_next_run();

@@ -9,6 +9,7 @@
 #include "device/session.hpp"
 #include "engine/solver.hpp"
 #include "mixel/engine.hpp"
+#include "network/device_work.hpp"
 #include "pipeline/atlas_views.hpp"
 #include "support/page_reuse.hpp"
 #include "support/thread_pool.hpp"
@@ -33,6 +34,7 @@ class Engine::Impl {
                                           bool with_priors);
   Result segment(const Input& input, const Options& options, const Control& control);
   Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
+  BrainMask choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel);
   void set_chunk_ms(double chunk_ms);
 
   /// Counts a job from before its thread starts until that thread is done with the engine.
@@ -47,6 +49,8 @@ class Engine::Impl {
   registration::Kernels& registration_kernels();
   const pipeline::AtlasViews& view_atlas(const PipelineOptions& options, const support::Workers& workers);
   std::unique_ptr<registration::Work> registration_work(const support::Workers& workers);
+  network::Device& network_device();
+  std::unique_ptr<network::Work> network_work(const support::Workers& workers);
 
   std::unique_ptr<device::Session> session_;
   DeviceInfo device_;
@@ -54,6 +58,8 @@ class Engine::Impl {
   std::optional<support::PageReuse> kept_pages_;
   engine::Solver solver_;
   std::unique_ptr<registration::Kernels> registration_;
+  std::optional<compute::Arena> arena_;
+  std::optional<network::Device> network_;
   std::optional<pipeline::AtlasViews> views_;
 
   std::mutex mutex_;

@@ -1,28 +1,23 @@
 #include "pipeline/pipeline.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/run.hpp"
-#include "extraction/brain_mask.hpp"
 #include "model/validation.hpp"
 #include "pipeline/anatomical_fit.hpp"
-#include "pipeline/contrast.hpp"
-#include "pipeline/enhancement.hpp"
+#include "pipeline/atlas_registration.hpp"
 #include "pipeline/filling.hpp"
-#include "pipeline/head_mask.hpp"
 #include "pipeline/lesions.hpp"
-#include "pipeline/placement.hpp"
-#include "pipeline/stripped_mask.hpp"
 #include "pipeline/subject.hpp"
 #include "quality/verdict.hpp"
+#include "stages/mask.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
-bool has_cut_tissue(const BrainMask& mask) {
-  return std::ranges::any_of(mask.notices,
-                             [](const Notice& notice) { return notice.code == "mask_through_tissue"; });
-}
+/// No scanner's couch leaves a head turned this far from the axes that the header gives it.
+constexpr double doubtful_turn_degrees = 60;
 
 /// The steps from one subject's images to its Result.
 class Analysis {
@@ -34,51 +29,78 @@ class Analysis {
         context_(context),
         workers_(context.workers),
         subject_(given, workers_),
-        first_(subject_.input().channels[0]) {
-    bearings_.contrasts = {options.contrast.value_or(Contrast::t1)};
+        first_(subject_.input().channels[0]),
+        surveyed_(stages::survey(first_)) {
+    findings_.contrasts = {options.contrast.value_or(Contrast::t1)};
   }
 
-  Analysis(const Analysis&) = delete;
-  Analysis& operator=(const Analysis&) = delete;
-  ~Analysis() { guessing_.cancel(); }
-
   Result run() {
-    if (atlas_ != nullptr) guess_t1_mask();
-    if (atlas_ != nullptr) place_atlas();
-    if (atlas_ != nullptr) recognise_first();
-    context_.timeline.end_stage("place");
-    context_.timeline.report("finding the brain", 0.05);
-    if (!given_.mask) find_mask();
-    guessing_.cancel();
+    if (atlas_ != nullptr || (!given_.mask && stages::needs_sighting(options_.mask, surveyed_))) find();
+    if (atlas_ != nullptr) check_atlas_applies();
+    context_.timeline.end_stage("find");
+    if (!given_.mask) choose_mask();
     context_.timeline.end_stage("mask");
+    if (atlas_ != nullptr && options_.model.estimate_bias)
+      gains_ = stages::slice_gains(first_, *findings_.first);
+    if (gains_) subject_.level_slices(*gains_);
     subject_.add_further_channels(given_, options_.align, context_);
     model::check_input(subject_.input(), options_.model);
-    if (atlas_ != nullptr) recognise_further();
     context_.timeline.end_stage("align");
 
     std::optional<Result> result;
-    if (atlas_ != nullptr) result = fit_anatomy(subject_.input(), bearings_, *atlas_, options_, context_);
-    if (atlas_ != nullptr && !result) give_up_atlas("its tissues do not lie as a human brain's do");
+    if (atlas_ != nullptr) {
+      recognise_further();
+      look_for_lesions_in_flair();
+      result = fit_anatomy(subject_.input(), findings_, deformation_, options_, context_);
+      if (!result) give_up_atlas("its tissues do not lie as a human brain's do");
+    }
     if (!result) result = fit_by_intensity();
+    if (is_unrecognised_t2(*result)) {
+      recognise_first(Contrast::t2);
+      result = fit_by_intensity();
+    }
     complete(*result);
-    result->quality =
-        quality::judge({subject_.input(), *result, whole_head_, atlas_, bearings_.deformation}, workers_);
+    result->quality = quality::judge({subject_.input(), *result, is_head(), atlas_, deformation_}, workers_);
     context_.timeline.end_stage("judge");
     return std::move(*result);
   }
 
  private:
-  /// Most images prove to be a T1, and the host can find its mask while a GPU places the atlas.
-  void guess_t1_mask() {
-    if (given_.mask || bearings_.contrasts[0] != Contrast::t1 || !context_.solver.leaves_host_idle()) return;
-    t1_mask_ = workers_.ahead([this] {
-      return extraction::mask_for(first_, options_.mask, Contrast::t1, {workers_.pool, guessing_});
-    });
+  bool is_head() const {
+    return findings_.first && findings_.first->surroundings == stages::Surroundings::head;
   }
 
-  BrainMask mask_by_intensity() {
-    if (t1_mask_.valid() && bearings_.contrasts[0] == Contrast::t1) return t1_mask_.get();
-    return extraction::mask_for(first_, options_.mask, bearings_.contrasts[0], workers_);
+  void find() {
+    if (!stages::may_show_brain(first_)) return;
+    ran_network_ = true;
+    findings_.first = stages::find_brain(first_, surveyed_, context_.network(), workers_);
+    // Without an atlas, a stripped image must be segmented as if the network had not seen it.
+    if (atlas_ == nullptr && surveyed_.subject == stages::Subject::large && !is_head())
+      findings_.first.reset();
+    if (!findings_.first) return;
+    recognise_first(stages::contrast_of(findings_.first->levels));
+    if (const double turn = findings_.first->pose.turn_degrees();
+        first_.grid.orientation && turn >= doubtful_turn_degrees) {
+      subject_.notices.push_back(
+          {"orientation_doubtful",
+           "The head lies " + std::to_string(std::lround(turn)) +
+               " degrees from where the image's header says, so the header's axes are probably "
+               "wrong, and left and right may be exchanged. Convert the scan again from DICOM."});
+    }
+  }
+
+  void recognise_first(Contrast seen) {
+    findings_.contrasts = {options_.contrast.value_or(seen)};
+    const std::string title = stages::contrast_title(seen);
+    if (seen != findings_.contrasts[0]) {
+      subject_.notices.push_back(
+          {"contrast_contradicted", "The image looks like a " + title + ", but was segmented as the " +
+                                        stages::contrast_title(findings_.contrasts[0]) +
+                                        " that it was said to be."});
+    } else if (!options_.contrast && seen != Contrast::t1) {
+      subject_.notices.push_back(
+          {"contrast_recognised", "The image was recognised as a " + title + '.', Notice::Level::note});
+    }
   }
 
   void give_up_atlas(const std::string& cause) {
@@ -88,125 +110,57 @@ class Analysis {
     atlas_ = nullptr;
   }
 
-  void place_atlas() {
-    context_.timeline.report("placing the atlas", 0.01);
+  void check_atlas_applies() {
     if (!first_.grid.orientation)
       return give_up_atlas("the image's header gives no orientation, so left cannot be told from right");
     if (std::ranges::min(first_.grid.size) < 4) return give_up_atlas("the image has too few slices");
-    image::Limits limits;
-    workers_.side_by_side(
-        {[&] { whole_head_ = is_whole_head(first_); }, [&] { limits = limits_of(first_); }});
-    rippled_ = whole_head_ && limits.low < 0 && is_stripped_under_ripples(first_, workers_);
-    if (rippled_) whole_head_ = false;
-    placement_ = place_head(overview(first_, limits, 3, workers_), whole_head_, context_);
-    if (const auto objection = objection_to(placement_)) return give_up_atlas(*objection);
-    bearings_.deformation = registration::Deformation(placement_.fit.to_volume);
+    if (!findings_.first) return give_up_atlas("the image does not look like a human head or brain");
+    if (const auto objection = stages::objection_to(*findings_.first)) give_up_atlas(*objection);
   }
 
-  void follow() {
-    if (std::exchange(followed_, true)) return;
-    bearings_.deformation = follow_head(placement_, *atlas_, context_);
-    sure_ = sure_tissues(placement_.cells.grid, *atlas_, bearings_.deformation, workers_);
+  void choose_mask() {
+    // Where the atlas does not apply, the network is too unsure to trim a stripped image.
+    static const std::optional<stages::Sighting> unseen;
+    const bool trusted = atlas_ != nullptr || stages::needs_sighting(options_.mask, surveyed_);
+    BrainMask mask =
+        stages::mask_for(first_, options_.mask, surveyed_, trusted ? findings_.first : unseen, workers_);
+    subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
+    extracted_ = mask.extracted;
+    if (!mask.voxels.empty()) subject_.set_mask(std::move(mask.voxels));
   }
 
-  void recognise_first() {
-    sure_ = sure_tissues(placement_.cells.grid, *atlas_, bearings_.deformation, workers_);
-    TissueLevels levels = tissue_levels(placement_.cells, sure_);
-    if (!is_plainly_t1(levels)) {
-      follow();
-      levels = tissue_levels(placement_.cells, sure_);
-    }
-    const Contrast seen = contrast_of(levels);
-    bearings_.contrasts = {options_.contrast.value_or(seen)};
-    const std::string title = contrast_title(seen);
-    if (seen != bearings_.contrasts[0]) {
-      subject_.notices.push_back(
-          {"contrast_contradicted", "The image looks like a " + title + ", but was segmented as the " +
-                                        contrast_title(bearings_.contrasts[0]) + " that it was said to be."});
-    } else if (!options_.contrast && seen != Contrast::t1) {
-      subject_.notices.push_back(
-          {"contrast_recognised", "The image was recognised as a " + title + '.', Notice::Level::note});
-    }
-  }
-
-  /// Also the start values, unless the first image is a T1, whose histogram gives good ones.
   void recognise_further() {
     const std::vector<ImageView>& channels = subject_.input().channels;
-    bearings_.displaced = followed_ && bearings_.contrasts[0] != Contrast::t1;
-    for (std::size_t c = bearings_.displaced ? 0 : 1; c < channels.size(); ++c) {
-      const image::Limits limits = limits_of(channels[c]);
-      const TissueLevels levels =
-          tissue_levels(c == 0 ? placement_.cells : overview(channels[c], limits, 3, workers_), sure_);
-      if (c > 0) bearings_.contrasts.push_back(contrast_of(levels));
-      if (!bearings_.displaced) continue;
-      for (const double level : {levels.csf, std::max(levels.gm, levels.wm * levels.gm_over_wm), levels.wm})
-        bearings_.start_means.push_back(std::lerp(double{limits.low}, double{limits.high}, level));
+    findings_.levels = {findings_.first->levels};
+    for (std::size_t c = 1; c < channels.size(); ++c) {
+      findings_.levels.push_back(stages::tissue_levels(findings_.first->labelling, channels[c]));
+      findings_.contrasts.push_back(stages::contrast_of(findings_.levels.back()));
     }
   }
 
-  void find_mask() {
-    if (atlas_ != nullptr && rippled_ && options_.mask == MaskMode::by_image) return tidy_stripped();
-    const bool must_extract =
-        options_.mask == MaskMode::brain || (options_.mask == MaskMode::by_image && whole_head_);
-    if (atlas_ != nullptr && must_extract && (bearings_.contrasts[0] != Contrast::t1 || !whole_head_))
-      return extract_with_atlas();
-    try {
-      BrainMask mask = mask_by_intensity();
-      const bool enhanced =
-          atlas_ != nullptr && has_cut_tissue(mask) && extract_past_enhancement(first_, mask, workers_);
-      if (atlas_ != nullptr && must_extract && !enhanced && (!mask.extracted || has_cut_tissue(mask)))
-        return extract_with_atlas();
-      subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
-      extracted_ = mask.extracted;
-      if (!mask.voxels.empty()) return subject_.set_mask(std::move(mask.voxels));
-      if (atlas_ != nullptr && options_.mask == MaskMode::by_image) tidy_stripped();
-    } catch (const InputError&) {
-      // Gadolinium, or thick slices, can hide the white matter that extraction starts from.
-      if (atlas_ == nullptr || !must_extract) throw;
-      extract_with_atlas();
-    }
+  /// The network sees lesions best in a FLAIR, as it was acquired.
+  void look_for_lesions_in_flair() {
+    const std::size_t channel =
+        std::ranges::find(findings_.contrasts, Contrast::flair) - findings_.contrasts.begin();
+    if (channel == findings_.contrasts.size() || !options_.find_lesions || given_.lesions) return;
+    const ImageView flair = channel == 0 ? first_ : subject_.placed_as_first(given_, channel);
+    const stages::Scan scan(flair, stages::survey(flair).background, workers_);
+    const stages::Sighting& first = *findings_.first;
+    findings_.flair_lesions = stages::lesion_shares(
+        scan, first.pose, channel == 0 ? &first.labelling : nullptr, context_.network(), workers_);
+    context_.timeline.end_stage("find");
   }
 
-  void tidy_stripped() {
-    const Edge edge = edge_of(first_);
-    if (edge.faded) {
-      subject_.set_mask(without_halo(first_, edge, workers_));
-      subject_.notices.push_back({"halo_removed",
-                                  "The image fades into its background, as after resampling, so the faint "
-                                  "voxels around the brain were left out of the mask.",
-                                  Notice::Level::note});
-    }
-    if (!edge.dark_layer) return;
-    follow();
-    std::vector<std::uint8_t> brain =
-        extract_by_atlas(first_, bearings_.contrasts[0], *atlas_, bearings_.deformation, workers_);
-    const std::vector<std::uint8_t> mask = subject_.mask_voxels();
-    if (!holds_rim(first_, edge, mask, brain)) return;
-    std::ranges::transform(brain, mask, brain.begin(), std::bit_and());
-    subject_.set_mask(std::move(brain));
-    subject_.notices.push_back(
-        {"rim_removed",
-         "The image was stripped loosely, so the dura and bone around the brain were left out of the mask.",
-         Notice::Level::note});
-  }
-
-  void extract_with_atlas() {
-    guessing_.cancel();
-    follow();
-    std::vector<std::uint8_t> mask =
-        extract_by_atlas(first_, bearings_.contrasts[0], *atlas_, bearings_.deformation, workers_);
-    if (!whole_head_) std::ranges::transform(mask, subject_.mask_voxels(), mask.begin(), std::bit_and());
-    subject_.set_mask(std::move(mask));
-    extracted_ = true;
-    if (options_.mask == MaskMode::by_image)
-      subject_.notices.push_back({"brain_extracted",
-                                  "The image is a whole head, so the brain was extracted from it.",
-                                  Notice::Level::note});
+  /// The network knows only human brains. In any other, a T2 shows by what lies outermost.
+  bool is_unrecognised_t2(const Result& result) const {
+    return context_.views != nullptr && atlas_ == nullptr && !options_.contrast &&
+           findings_.contrasts[0] == Contrast::t1 &&
+           std::ranges::count(result.notices, "wm_at_surface", &Notice::code) > 0;
   }
 
   Result fit_by_intensity() {
     Options model = options_.model;
-    model.contrast = bearings_.contrasts[0];
+    model.contrast = findings_.contrasts[0];
     Input input = subject_.input();
     if (!input.lesions) return fit_tissues(input, model, context_);
     std::vector<std::uint8_t> healthy = subject_.mask_voxels();
@@ -222,20 +176,30 @@ class Analysis {
     return result;
   }
 
+  VoxelMap with_slice_gains(const VoxelMap& map) const {
+    if (!gains_) return map;
+    return {map.size(), [map, gains = *gains_](std::size_t first, std::size_t count, float* out) {
+              map.read(first, count, out);
+              for (std::size_t i = 0; i < count; ++i) out[i] *= gains.at(first + i);
+            }};
+  }
+
   void complete(Result& result) {
-    result.contrasts = bearings_.contrasts;
+    result.contrasts = findings_.contrasts;
     for (std::size_t c = result.contrasts.size(); c < given_.channels.size(); ++c) {
       const auto mean = [&](std::size_t k) { return result.classes[k].mean[c]; };
       const std::size_t wm = result.classes.size() - 1;
-      result.contrasts.push_back(contrast_of({mean(0), mean(wm / 2), mean(wm), mean(wm / 2) / mean(wm)}));
+      result.contrasts.push_back(stages::contrast_of({mean(0), mean(wm / 2), mean(wm)}));
     }
     result.extracted = extracted_;
-    if (options_.keep_filled && result.lesions) result.lesions->filled = with_lesions_filled(first_, result);
+    if (ran_network_) result.network = {network::built_in_name, network::built_in_version};
+    if (!result.bias.empty()) result.bias[0] = with_slice_gains(result.bias[0]);
+    if (options_.keep_filled && result.lesions)
+      result.lesions->filled = with_slice_gains(with_lesions_filled(subject_.input().channels[0], result));
     result.alignments = std::move(subject_.alignments);
-    if (result.anatomy && whole_head_ && (extracted_ || given_.mask)) {
-      result.anatomy->intracranial_ml = 0;
-      for (const TissueClass& tissue : result.classes) *result.anatomy->intracranial_ml += tissue.volume_ml;
-    }
+    if (result.anatomy && is_head())
+      result.anatomy->intracranial_ml =
+          findings_.first->cavity_ml + cavity_beyond_view_ml(first_.grid, *atlas_, deformation_);
     // In the order in which they arose.
     const std::vector<Notice> later = std::exchange(result.notices, {});
     result.warnings.clear();
@@ -251,15 +215,12 @@ class Analysis {
   const support::Workers& workers_;
   Subject subject_;
   const ImageView first_;
-  bool whole_head_ = false;
-  bool rippled_ = false;
-  bool followed_ = false;
+  const stages::Survey surveyed_;
+  Findings findings_;
+  std::optional<stages::SliceGains> gains_;
+  registration::Deformation deformation_;
+  bool ran_network_ = false;
   bool extracted_ = false;
-  Placement placement_;
-  std::vector<SureCell> sure_;
-  Bearings bearings_;
-  const CancelToken guessing_ = workers_.cancel.child();
-  std::future<BrainMask> t1_mask_;
 };
 
 }  // namespace

@@ -7,8 +7,9 @@
 #include "image/resample.hpp"
 #include "model/validation.hpp"
 #include "pipeline/alignment.hpp"
-#include "pipeline/placement.hpp"
 #include "pipeline/stored_map.hpp"
+#include "stages/overview.hpp"
+#include "stages/survey.hpp"
 #include "support/large_vector.hpp"
 
 namespace mixel::pipeline {
@@ -49,7 +50,7 @@ double largest_shift(const Affine& motion, const image::Vector& centre, const Ei
 /// It then adds nothing there, and takes nothing away. Returns the share of the mask that it covers.
 double fill_in(std::vector<float>& channel, const ImageView& first, const std::vector<std::uint8_t>& mask) {
   constexpr int shades = 64;
-  const image::Limits limits = limits_of(first);
+  const image::Limits limits = stages::limits_of(first);
   std::array<double, shades> sums{};
   std::array<double, shades> counts{};
   std::vector<std::pair<std::size_t, int>> missing;
@@ -80,6 +81,14 @@ double fill_in(std::vector<float>& channel, const ImageView& first, const std::v
 std::vector<float> floats_of(const ImageView& image) {
   auto floats = support::large_vector<float>(image.grid.voxels());
   image.visit([&](const auto* voxels) { std::copy_n(voxels, floats.size(), floats.begin()); });
+  return floats;
+}
+
+/// NaN where stripping or padding has blanked it.
+std::vector<float> seen_by(const ImageView& image) {
+  std::vector<float> floats = floats_of(image);
+  if (const std::optional<double> background = stages::survey(image).background)
+    std::ranges::replace(floats, static_cast<float>(*background), image::unknown);
   return floats;
 }
 
@@ -126,6 +135,15 @@ void Subject::set_mask(std::vector<std::uint8_t> mask) {
   input_.mask = ImageView(mask_.data(), grid());
 }
 
+void Subject::level_slices(const stages::SliceGains& gains) {
+  std::vector<float> levelled = floats_of(input_.channels[0]);
+  for (std::size_t i = 0; i < levelled.size(); ++i) levelled[i] /= gains.at(i);
+  input_.channels[0] = keep(std::move(levelled));
+  notices.push_back({"slices_levelled",
+                     "The image's slices differ in brightness, which was corrected with the bias field.",
+                     Notice::Level::note});
+}
+
 std::vector<std::uint8_t> Subject::mask_voxels() const {
   std::vector<std::uint8_t> inside(grid().voxels());
   const bool given = input_.mask.has_value();
@@ -134,6 +152,26 @@ std::vector<std::uint8_t> Subject::mask_voxels() const {
                    [given](float value) { return given ? value > 0.5F : std::abs(value) > 0; });
   });
   return inside;
+}
+
+ImageView Subject::placed_as_first(const Input& given, std::size_t channel) const {
+  ImageView image = given.channels[channel];
+  const Affine back = image::affine_of(alignments[channel - 1].motion).inverse();
+  image.grid = image::grid_of(image.grid.size,
+                              back * image::voxel_to_world(lies_on(grid(), image) ? grid() : image.grid));
+  return image;
+}
+
+Motion Subject::motion_in_common(const ImageView& channel, const std::vector<float>& seen,
+                                 std::vector<std::uint8_t> mask, const Context& context) const {
+  const std::vector<float> by_headers =
+      image::resample({seen.data(), channel.grid}, grid(), Affine::Identity(), image::Interpolation::nearest,
+                      image::unknown, context.workers);
+  const auto whole = std::ranges::count(mask, 1);
+  for (std::size_t i = 0; i < mask.size(); ++i) mask[i] = std::isnan(by_headers[i]) ? 0 : mask[i];
+  // A small part of two brains may be alike by chance.
+  if (2 * std::ranges::count(mask, 1) < whole) return {};
+  return Aligner(input_.channels[0], ImageView(mask.data(), grid()), context).motion_of(channel);
 }
 
 void Subject::add_further_channels(const Input& given, bool align, const Context& context) {
@@ -150,6 +188,10 @@ void Subject::add_further_channels(const Input& given, bool align, const Context
     if (same_grid) channel.grid = grid();
     Motion motion =
         aligner && std::ranges::min(channel.grid.size) > 1 ? aligner->motion_of(channel) : Motion{};
+    std::vector<float> seen = seen_by(channel);
+    if (aligner && motion.explained < least_explained && std::ranges::min(channel.grid.size) > 1)
+      motion =
+          std::ranges::max(motion, motion_in_common(channel, seen, mask, context), {}, &Motion::explained);
     if (align && motion.explained < least_explained) {
       throw InputError("not_one_head",
                        name +
@@ -167,21 +209,19 @@ void Subject::add_further_channels(const Input& given, bool align, const Context
         same_grid && (!align || largest_shift(motion.to_other, centre, to_voxels) < negligible_motion);
     if (!align || as_stored) motion.to_other.setIdentity();
 
-    const auto values = std::make_shared<const std::vector<float>>(
-        as_stored ? floats_of(channel)
-                  : image::resample(channel, grid(), motion.to_other, image::Interpolation::linear,
-                                    image::unknown, context.workers));
+    if (!as_stored) {
+      seen = image::resample({seen.data(), channel.grid}, grid(), motion.to_other,
+                             image::Interpolation::linear, image::unknown, context.workers);
+    }
+    const auto values = std::make_shared<const std::vector<float>>(as_stored ? floats_of(channel) : seen);
     Alignment& alignment = alignments.emplace_back(Alignment{
         image::orientation_of(motion.to_other), (motion.to_other * centre - centre).norm(),
         Eigen::AngleAxisd(motion.to_other.linear()).angle() * 180 / std::numbers::pi, 1, stored_map(values)});
-    if (!as_stored) {
-      std::vector<float> filled = floats_of({values->data(), grid()});
-      alignment.coverage = fill_in(filled, input_.channels[0], mask);
-      if (alignment.coverage == 0)
-        throw InputError("not_one_head",
-                         name + " does not overlap the brain of the first, as their headers place them.");
-      channel = keep(std::move(filled));
-    }
+    alignment.coverage = fill_in(seen, input_.channels[0], mask);
+    if (alignment.coverage == 0)
+      throw InputError("not_one_head",
+                       name + " does not overlap the brain of the first, as their headers place them.");
+    channel = keep(std::move(seen));
     if (alignment.coverage < 0.98) {
       notices.push_back({"channel_covers_part",
                          name + " covers " + std::to_string(std::lround(100 * alignment.coverage)) +

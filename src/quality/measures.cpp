@@ -169,15 +169,17 @@ void measure_coverage(const Evidence& evidence, const Samples& samples, Measures
   measures["stretch"] = stretches.maxCoeff() / stretches.minCoeff();
 }
 
-/// Of the 27 voxels around one, in which little noise is left; NaN at the edge of the view.
-float mean_around(const Samples& samples, const Voxel& voxel) {
+/// Of the 27 voxels around one, in which little noise is left. It is NaN at the edge of the view, and beside
+/// a voxel above `ceiling`.
+float mean_around(const Samples& samples, const Voxel& voxel, double ceiling) {
   const Voxel first{voxel[0] - 1, voxel[1] - 1, voxel[2] - 1};
   if (!samples.in_view(first) || !samples.in_view({voxel[0] + 1, voxel[1] + 1, voxel[2] + 1})) return NAN;
   float sum = 0;
   samples.image.visit([&](const auto* voxels) {
     for (int k = 0; k < 9; ++k) {
       const auto* const row = voxels + samples.index({first[0], first[1] + k % 3, first[2] + k / 3});
-      for (int x = 0; x < 3; ++x) sum += static_cast<float>(row[x]);
+      for (int x = 0; x < 3; ++x)
+        sum += static_cast<double>(row[x]) > ceiling ? NAN : static_cast<float>(row[x]);
     }
   });
   return sum / 27;
@@ -191,12 +193,15 @@ void measure_air(const Evidence& evidence, const Samples& samples, const support
   const image::Vector centre(0, -18, 5);
   const image::Vector clear_of_scalp(100, 120, 110);
   const Grid places = registration::lattice({-120, -160, 10}, {120, 130, 130}, 8);
+  // No ghost is brighter than this, but a marker or a damaged slice beyond the head may be.
+  const double ceiling =
+      evidence.result.classes.back().mean[samples.channel] + 5 * std::abs(samples.contrast);
   std::vector<std::vector<float>> of_planes(places.size[2]);
   workers.for_each(of_planes.size(), [&](std::size_t z) {
     image::for_each_in_plane(places, z, [&](std::size_t /*index*/, const image::Vector& place) {
       const double radius = (place - centre).cwiseQuotient(clear_of_scalp).norm();
       if (radius < 1 || radius > 1.2 || place.z() < 10) return;
-      const float value = mean_around(samples, nearest(to_voxel(image::point_of(place))));
+      const float value = mean_around(samples, nearest(to_voxel(image::point_of(place))), ceiling);
       if (std::isfinite(value)) of_planes[z].push_back(value);
     });
   });

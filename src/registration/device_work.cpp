@@ -14,12 +14,9 @@ enum class Slot { memory, shifts, maps, runs, warped, count };
 
 /// A GPU with memory to spare keeps the maps, and warps in few pieces. Elsewhere the maps take turns with the
 /// other passes in one buffer.
-bool is_roomy(const device::Session& session) {
-  constexpr std::size_t plenty = std::size_t{512} << 20;
-  return session.info().type != DeviceInfo::Type::cpu && session.memory().limit >= plenty;
+std::size_t runs_at_once(const device::Session& session) {
+  return session.has_memory_to_spare() ? 65536 : 6144;
 }
-
-std::size_t runs_at_once(const device::Session& session) { return is_roomy(session) ? 65536 : 6144; }
 
 compute::PerSlot<Slot, std::size_t> buffer_sizes(const device::Session& session) {
   constexpr std::size_t map_bytes = most_map_cells * sizeof(ByteMaps::Cell);
@@ -27,7 +24,7 @@ compute::PerSlot<Slot, std::size_t> buffer_sizes(const device::Session& session)
   compute::PerSlot<Slot, std::size_t> bytes{};
   bytes[Slot::memory] = map_bytes;
   bytes[Slot::shifts] = 2 * MOST_LATTICE_CELLS * sizeof(Level::Shift);
-  bytes[Slot::maps] = is_roomy(session) ? map_bytes : 0;
+  bytes[Slot::maps] = session.has_memory_to_spare() ? map_bytes : 0;
   bytes[Slot::runs] = runs_at_once(session) * sizeof(Run);
   bytes[Slot::warped] = runs_at_once(session) * RUN * (sizeof(std::int32_t) + BYTE_MAPS);
   return bytes;
@@ -191,10 +188,10 @@ class DeviceRegistration final : public Work {
   }
 
   const device::Buffer& send(const std::shared_ptr<const ByteMaps>& maps) {
-    const bool kept = is_roomy(kernels_.session);
+    const bool kept = maps->lasting && kernels_.session.has_memory_to_spare();
     const device::Buffer& buffer = on_[kept ? Slot::maps : Slot::memory];
     if (kernels_.resident_maps.lock() == maps) return buffer;
-    kernels_.resident_maps.reset();
+    if (kept) kernels_.resident_maps.reset();
     scheduler_.write(buffer, 0, maps->cells.data(), std::span(maps->cells).size_bytes());
     if (kept) kernels_.resident_maps = maps;
     return buffer;

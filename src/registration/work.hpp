@@ -52,6 +52,8 @@ struct ByteMaps {
 
   Grid grid;
   std::span<const Cell> cells;
+  /// Whether later runs will read them too, so that a device should keep its copy.
+  bool lasting = false;
 };
 
 /// The first of RUN voxels along x, and a spare.
@@ -62,7 +64,6 @@ struct Warp {
   std::span<const Run> runs;
   image::Affine from_voxel;
   const Displacement& displacement;
-  /// A device keeps its copy for as long as it is given the same ones.
   std::shared_ptr<const ByteMaps> maps;
   /// Gets the first so many maps: [run][map][voxel].
   std::span<std::uint8_t> values;

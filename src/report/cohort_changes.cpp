@@ -111,9 +111,13 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
     return tsv_text(worse ? verdict_name(*worse) : "");
   });
   for (const VolumeColumn& volume : volume_columns(cohort)) {
-    const auto gain = [of = volume.of](Pair pair) { return of(*pair.later) - of(*pair.first); };
+    // Versions measure differently, by more than a brain changes in years.
+    const auto gain = [of = volume.of](Pair pair) {
+      return pair.first->version == pair.later->version ? of(*pair.later) - of(*pair.first) : NAN;
+    };
     add(
-        volume.name + "_change_ml", "The later " + volume.name + "_ml less the first",
+        volume.name + "_change_ml",
+        "The later " + volume.name + "_ml less the first; n/a if two versions of mixel made them",
         [=](Pair pair) { return tsv_number(gain(pair)); }, "mL");
     add(
         volume.name + "_change_percent", "That change as a share of the first",

@@ -48,6 +48,8 @@ class ResultReader {
     read_tissues(statistics, result);
     read_notes(statistics, result);
     if (has_value(statistics, "atlas")) result.anatomy = anatomy(statistics);
+    if (has_value(statistics, "network"))
+      result.network = {statistics.at("network").at("name"), statistics.at("network").at("version")};
     if (has_value(statistics, "lesions") && has_value(statistics.at("lesions"), "volume_ml")) {
       result.lesions =
           Lesions{labels("label-L_mask"), as_voxel_map(volume("label-L_probseg")),

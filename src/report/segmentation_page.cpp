@@ -168,11 +168,13 @@ std::string facts_table(const std::vector<std::pair<std::string, std::string>>& 
 std::string options_table(const Run& run) {
   const Options& options = run.options;
   const std::optional<Anatomy>& anatomy = run.result.anatomy;
+  const std::optional<NetworkInfo>& network = run.result.network;
   const std::string priors =
       fmt::format("{}; weight {:g}", fmt::join(run.record.priors, ", "), options.prior_weight);
   return facts_table(
       {{"Contrast", contrast_name(options.contrast)},
        {"Atlas", anatomy ? anatomy->atlas_name + ' ' + anatomy->atlas_version : ""},
+       {"Network", network ? network->name + ' ' + network->version : ""},
        {"Mask", run.record.mask},
        {"Smoothing", fmt::format("{:.3g}{}, over {} neighbours", run.result.smoothing,
                                  options.smoothing ? "" : " (from the noise)", options.neighbours)},

@@ -129,6 +129,8 @@ Json analysis_json(const Run& run) {
   Json json{
       {"quality", result.quality ? quality_json(*result.quality) : Json()},
       {"atlas", anatomy ? Json{{"name", anatomy->atlas_name}, {"version", anatomy->atlas_version}} : Json()},
+      {"network",
+       result.network ? Json{{"name", result.network->name}, {"version", result.network->version}} : Json()},
       {"source", run.record.source ? source_json(*run.record.source) : Json()},
       {"contrasts", contrasts},
       {"alignments", alignments_json(result)},

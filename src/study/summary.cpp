@@ -1,5 +1,7 @@
 #include "study/summary.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
@@ -77,6 +79,19 @@ void remove_pages_from(std::size_t page, const Path& output) {
 
 }  // namespace
 
+std::string mixed_versions(const io::CohortSummary& summary) {
+  std::set<std::string> versions;
+  for (const io::CohortScan& scan : summary.scans) {
+    if (scan.status == io::CohortScan::Status::done) versions.insert(scan.version);
+  }
+  if (versions.size() < 2) return {};
+  return fmt::format(
+      "The table mixes the results of mixel {}, whose volumes cannot be compared, so it gives no change "
+      "between "
+      "them. Run the batch again to renew the older ones.",
+      fmt::join(versions, " and "));
+}
+
 void refuse_foreign_folder(const Path& output, bool force) {
   // The ledger is looked for last: another shard makes it before any of these files.
   if (is_present(output / description_name) && !is_by_mixel(read_description(output)) &&
@@ -151,6 +166,7 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
     row.age_years = age_in_years(scan, cohort);
     if (scan.day) row.time_years = *scan.day / days_in_a_year;
   }
+  if (const std::string mixed = mixed_versions(summary); !mixed.empty()) summary.warnings.push_back(mixed);
   return summary;
 }
 

@@ -20,6 +20,9 @@ void describe_data_set(const Recipe& recipe, const Ledger& ledger);
 /// record may be any version's.
 io::CohortScan state_of(const Scan& scan, const Recipe& recipe, const Ledger& ledger);
 
+/// A warning if the scans that are done were not all made by one version of mixel; otherwise empty.
+std::string mixed_versions(const io::CohortSummary& summary);
+
 /// Whether this version has done every scan, or failed on it.
 bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger);
 

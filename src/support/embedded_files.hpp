@@ -15,5 +15,7 @@ struct EmbeddedFile {
 std::span<const EmbeddedFile> embedded_kernels();
 /// volumes/atlas/, in src/atlas.
 std::span<const EmbeddedFile> embedded_atlas();
+/// volumes/network/, in src/network.
+std::span<const EmbeddedFile> embedded_network();
 
 }  // namespace mixel::support

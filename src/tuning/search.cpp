@@ -30,13 +30,20 @@ std::vector<KernelVariant> one_step_from(const KernelVariant& centre) {
           {1, rows, texture}};
 }
 
+std::vector<ConvolutionVariant> one_step_from(const ConvolutionVariant& centre) {
+  const auto [lanes, run, group_size] = centre;
+  const int longer = run == 2 ? 5 : 2 * run;
+  return {{lanes * 2, run, group_size}, {lanes / 2, run, group_size}, {lanes, longer, group_size},
+          {lanes, run / 2, group_size}, {lanes, run, group_size * 2}, {lanes, run, group_size / 2}};
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
 }
 
 /// Times the two in turn, so that a change of clock speed or load falls on both.
-void race(const Stopwatch& challenger, const Stopwatch& holder, Trial& trial) {
+void race(const Stopwatch& challenger, const Stopwatch& holder, Outcome& trial) {
   std::vector<double> times;
   std::vector<double> ratios;
   int losses = 0;
@@ -48,24 +55,25 @@ void race(const Stopwatch& challenger, const Stopwatch& holder, Trial& trial) {
   trial.time_ms = median(times);
   trial.ratio = median(ratios);
   const bool wins = !holder || (losses <= most_losses && trial.ratio < winning_ratio);
-  trial.verdict = wins ? Trial::Verdict::best : Trial::Verdict::not_faster;
+  trial.verdict = wins ? Outcome::Verdict::best : Outcome::Verdict::not_faster;
 }
 
 }  // namespace
 
-KernelVariant find_best_variant(const KernelVariant& start, const std::vector<KernelVariant>& possible,
-                                const Builder& build, const std::function<void(const Trial&)>& on_trial) {
-  KernelVariant best = start;
+template <class Variant>
+Variant Search<Variant>::best(const Variant& start, const std::vector<Variant>& possible,
+                              const Builder& build, const std::function<void(const Trial&)>& on_trial) {
+  Variant best = start;
   Stopwatch best_stopwatch;
-  std::vector<KernelVariant> tried;
+  std::vector<Variant> tried;
   std::string first_reason;
-  const auto attempt = [&](const KernelVariant& variant) {
+  const auto attempt = [&](const Variant& variant) {
     tried.push_back(variant);
-    Trial trial{.variant = variant};
+    Trial trial{{}, variant};
     try {
       const Stopwatch stopwatch = build(variant);
       race(stopwatch, best_stopwatch, trial);
-      if (trial.verdict == Trial::Verdict::best)
+      if (trial.verdict == Outcome::Verdict::best)
         std::tie(best, best_stopwatch) = std::pair(variant, stopwatch);
     } catch (const DeviceError& error) {
       trial.reason = error.what();
@@ -75,9 +83,9 @@ KernelVariant find_best_variant(const KernelVariant& start, const std::vector<Ke
   };
 
   attempt(start);
-  for (std::optional<KernelVariant> centre; centre != best;) {
+  for (std::optional<Variant> centre; centre != best;) {
     centre = best;
-    for (const KernelVariant& variant : one_step_from(best)) {
+    for (const Variant& variant : one_step_from(best)) {
       const bool is_new = std::ranges::count(tried, variant) == 0;
       if (is_new && std::ranges::count(possible, variant) > 0 && tried.size() < most_trials) attempt(variant);
     }
@@ -86,5 +94,8 @@ KernelVariant find_best_variant(const KernelVariant& start, const std::vector<Ke
     throw DeviceError("device_unfit", "No kernel variant works on this device. " + first_reason);
   return best;
 }
+
+template struct Search<KernelVariant>;
+template struct Search<ConvolutionVariant>;
 
 }  // namespace mixel::tuning

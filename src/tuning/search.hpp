@@ -4,21 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "compute/convolution_variant.hpp"
 #include "compute/kernel_variant.hpp"
 
 namespace mixel::tuning {
 
+using compute::ConvolutionVariant;
 using compute::KernelVariant;
 
 /// Runs a built variant once, and returns its time in milliseconds.
 using Stopwatch = std::function<double()>;
-/// Builds and checks a variant. Throws DeviceError, with the reason, if it is not fit for use.
-using Builder = std::function<Stopwatch(const KernelVariant&)>;
 
-struct Trial {
+/// How one variant fared.
+struct Outcome {
   enum class Verdict { best, not_faster, rejected };
 
-  KernelVariant variant;
   Verdict verdict = Verdict::rejected;
   /// Why it was rejected.
   std::string reason;
@@ -27,9 +27,22 @@ struct Trial {
   double ratio = 1;
 };
 
-/// From `start`, tries each variant among `possible` that is one step away, and goes on from the fastest for
-/// as long as one is faster beyond the noise. Throws DeviceError if all are rejected.
-KernelVariant find_best_variant(const KernelVariant& start, const std::vector<KernelVariant>& possible,
-                                const Builder& build, const std::function<void(const Trial&)>& on_trial);
+/// The search among the variants of the model's kernels, or of the network's.
+template <class Variant>
+struct Search {
+  /// Builds and checks a variant. Throws DeviceError, with the reason, if it is not fit for use.
+  using Builder = std::function<Stopwatch(const Variant&)>;
+  struct Trial : Outcome {
+    Variant variant;
+  };
+
+  /// From `start`, tries each variant among `possible` that is one step away, and goes on from the fastest
+  /// for as long as one is faster beyond the noise. Throws DeviceError if all are rejected.
+  static Variant best(const Variant& start, const std::vector<Variant>& possible, const Builder& build,
+                      const std::function<void(const Trial&)>& on_trial);
+};
+
+using ModelSearch = Search<KernelVariant>;
+using NetworkSearch = Search<ConvolutionVariant>;
 
 }  // namespace mixel::tuning

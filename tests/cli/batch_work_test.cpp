@@ -127,6 +127,15 @@ TEST_F(BatchWork, AFolderOfTheFirstReleaseMergesWithItsFiguresAndVersion) {
     EXPECT_THAT(column("warnings"), ElementsAre(HasSubstr("converge")));
     EXPECT_THAT(column("version"), ElementsAre("0.1.0"));
   }
+
+  const std::string options =
+      " --no-report --atlas none --contrast t2 --smoothing 0.25 --no-bias --mask mask.nii";
+  EXPECT_THAT(run("mkdir more; cp -p in/a.nii more/b.nii; mixel batch more -o new" + options +
+                  "; cp -p more/b.nii in; cp new/b_* out; cp new/.mixel-batch/scans/* out/.mixel-batch/scans"
+                  "; mixel batch in -o out --merge" +
+                  options),
+              SucceedsWith("mixes the results of mixel 0.1.0 and "));
+  EXPECT_THAT(text("out/index.html"), HasSubstr("cannot be compared"));
 }
 
 TEST_F(BatchWork, AnotherContrastIsRefusedAndAnotherVersionIsNamed) {

@@ -26,7 +26,7 @@ TEST(Summary, ShowsWhatTheResultHas) {
 
 TEST(Summary, TheVerdictComesWithItsReasonsAndTheirRemedies) {
   EXPECT_EQ(verdict_summary({}), "Verdict: pass\n");
-  EXPECT_THAT(verdict_summary({Verdict::fail, {{"mask_holds_fat", "Fat."}, {"unheard_of", "Odd."}}}),
+  EXPECT_THAT(verdict_summary({Verdict::fail, {{"implausible_mask", "Fat."}, {"unheard_of", "Odd."}}}),
               testing::MatchesRegex("Verdict: fail\n  Fat\\. .*--mask FILE\\.\n  Odd\\.\n"));
 }
 

@@ -1,9 +1,9 @@
-// What the atlas finds in one image.
+// What the network and the atlas find in one image.
 
 #include <numeric>
 
-#include "pipeline/contrast.hpp"
 #include "pipeline/fixtures.hpp"
+#include "stages/contrast.hpp"
 
 namespace mixel::testing {
 namespace {
@@ -37,6 +37,9 @@ TEST(Structures, LieOnTheirSidesWithTheirVolumes) {
     const double truth = scan.structure_ml[structure.code];
     // The template blurs the cerebellum's leaves into a shade of GM, so it holds no true WM to find there.
     if (structure.name.ends_with("Cerebellum-White-Matter")) continue;
+    // The atlas draws these two unlike the experts, whom the network's vote follows. real_scans_test.py has
+    // them.
+    if (structure.name.ends_with("Caudate") || structure.name == "4th-Ventricle") continue;
     EXPECT_NEAR(structure.volume_ml, truth, 0.25 * truth + 0.5);
   }
   const auto total_ml = [](const auto& parts) {
@@ -139,6 +142,58 @@ TEST(Structures, DoNotDependOnTheOrderOrDirectionOfTheAxes) {
   }
 }
 
+TEST(Structures, AreFoundUnderAHeaderWithWrongAxesWhichIsDoubted) {
+  MadeUpScan scan = make_scan({.whole_head = true});
+  Engine engine;
+  const Result right = engine.analyse(scan.view());
+  EXPECT_THAT(codes_of(right), Not(Contains("orientation_doubtful")));
+  const image::Affine to_world = image::voxel_to_world(scan.grid);
+  for (const image::Affine& error : {turned(180, {0, 0, 1}), turned(90, {1, 0, 0}), turned(120, {1, 1, 1})}) {
+    scan.grid = image::grid_of(scan.grid.size, error * to_world);
+    const Result wrong = engine.analyse(scan.view());
+    EXPECT_THAT(codes_of(wrong), Contains("orientation_doubtful"));
+    EXPECT_THAT(wrong.contrasts, ::testing::ElementsAre(Contrast::t1));
+    EXPECT_NEAR(wrong.classes[2].volume_ml / right.classes[2].volume_ml, 1, 0.02);
+    EXPECT_GT(deep_dice(wrong, scan), 0.78);
+  }
+}
+
+TEST(Slices, ThatDifferInBrightnessAreLevelledAndTheBiasFieldTellsIt) {
+  const image::Affine to_world = shifted(-80, -110, -75) * Eigen::Scaling(image::Vector(2, 2, 5));
+  MadeUpScan scan = make_scan({.grid = image::grid_of({80, 96, 32}, to_world)});
+  Engine engine;
+  const Result even = engine.analyse(scan.view());
+  EXPECT_THAT(codes_of(even), Not(Contains("slices_levelled")));
+  constexpr std::size_t plane = std::size_t{80} * 96;
+  for (std::size_t i = 0; i < scan.image.size(); ++i) scan.image[i] *= i / plane % 2 == 0 ? 1.08F : 0.92F;
+  const Result striped = engine.analyse(scan.view(), {.model = {.keep_bias = true}});
+  EXPECT_THAT(codes_of(striped), Contains("slices_levelled"));
+  EXPECT_GT(dice_of(striped.labels, even.labels, 3), 0.95);
+  const std::vector<float> bias = striped.bias.at(0).to_vector();
+  constexpr std::size_t middle = 16 * plane + plane / 2 + 40;
+  EXPECT_NEAR(bias[middle] / bias[middle + plane], 1.08 / 0.92, 0.03);
+  EXPECT_THAT(codes_of(engine.analyse(scan.view(), {.model = {.estimate_bias = false}})),
+              Not(Contains("slices_levelled")));
+}
+
+TEST(IntracranialVolume, IncludesWhatTheViewCutsOff) {
+  Engine engine;
+  const auto up_to = [&](std::size_t slices) {
+    const Grid grid = image::grid_of({64, 76, slices}, shifted(-96, -128, -90).scale(3.0));
+    return engine.analyse(make_scan({.whole_head = true, .grid = grid}).view())
+        .anatomy.value()
+        .intracranial_ml.value();
+  };
+  EXPECT_NEAR(up_to(49) / up_to(64), 1, 0.02);
+}
+
+TEST(Network, IsNamedInTheResultUnlessItWasNotRun) {
+  Engine engine;
+  EXPECT_EQ(engine.analyse(make_scan().view()).network.value().name, "mixel-unet");
+  EXPECT_FALSE(engine.analyse(make_scan().view(), {.use_atlas = false}).network);
+  EXPECT_TRUE(engine.analyse(make_scan({.whole_head = true}).view(), {.use_atlas = false}).network);
+}
+
 class Contrasts : public ::testing::TestWithParam<Contrast> {};
 
 TEST_P(Contrasts, AreRecognisedAndSegmentedInABrainAndInAHead) {
@@ -160,7 +215,7 @@ TEST_P(Contrasts, AreRecognisedAndSegmentedInABrainAndInAHead) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Contrasts,
                          ::testing::Values(Contrast::t1, Contrast::t2, Contrast::pd, Contrast::flair),
-                         [](const auto& tested) { return pipeline::contrast_title(tested.param); });
+                         [](const auto& tested) { return stages::contrast_title(tested.param); });
 
 TEST(GivenContrast, IsFollowedAndWarnedOfIfTheImageContradictsIt) {
   const MadeUpScan scan = make_scan({.contrast = Contrast::t2});

@@ -140,6 +140,31 @@ TEST(Lesions, AreFoundCountedAsWhiteMatterAndFilled) {
   expect_white_and_filled(result, t1);
 }
 
+TEST(Channels, AFlairBesideAT1LeavesItsTissuesAlone) {
+  const MadeUpScan t1 = make_scan({.voxel_mm = 2.5});
+  Engine engine;
+  const Result alone = engine.analyse(t1.view());
+  const Result result =
+      engine.analyse(both(t1, make_scan({.contrast = Contrast::flair, .voxel_mm = 2.5, .seed = 2})));
+  EXPECT_LT(differing_share(result.labels, alone.labels), 0.003);
+  EXPECT_GT(result.classes[1].mean.at(1), 1.1 * result.classes[2].mean.at(1))
+      << "its own means are estimated";
+}
+
+TEST(Lesions, AreTheSameIfTheFlairWasStrippedMoreTightly) {
+  const MadeUpScan t1 = make_scan({.voxel_mm = 2, .lesions = three_lesions});
+  MadeUpScan flair =
+      make_scan({.contrast = Contrast::flair, .voxel_mm = 2, .lesions = three_lesions, .seed = 2});
+  Engine engine;
+  const Result alike = engine.analyse(both(t1, flair));
+  const MadeUpScan smaller = make_scan({.pose = image::Affine(Eigen::Scaling(0.84)), .grid = flair.grid});
+  for (std::size_t i = 0; i < flair.image.size(); ++i) flair.image[i] *= smaller.tissues[i] != 0 ? 1 : 0;
+  const Result result = engine.analyse(both(t1, flair));
+  EXPECT_THAT(codes_of(result), ::testing::Contains("channel_covers_part"));
+  EXPECT_GT(dice_of(result.lesions.value().mask, alike.lesions.value().mask), 0.9);
+  EXPECT_LT(differing_share(result.labels, alike.labels), 0.003);
+}
+
 TEST(Lesions, AreFoundInOneImageOfAnyContrast) {
   Engine engine;
   for (const Contrast contrast : {Contrast::t1, Contrast::t2, Contrast::flair}) {

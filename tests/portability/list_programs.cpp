@@ -1,6 +1,7 @@
 // list_programs [--all]
-// Prints the programs of segmentation and registration for check-kernels, one a line: who may build it, the
-// defines, and the files. With --all, every variant that `mixel tune` may try on a card is among them.
+// Prints the programs of segmentation, registration and the network for check-kernels, one a line: who may
+// build it, the defines, and the files. With --all, every variant that `mixel tune` may try on a card is
+// among them.
 //   cards     any old card
 //   vendors   a card, but not under Mesa's Clover
 //   clover    a card under Clover, where a failed build can end the process
@@ -12,6 +13,7 @@
 
 #include "engine/kernels.hpp"
 #include "engine/wider_model.hpp"
+#include "network/kernels.hpp"
 #include "pipeline/anatomical_model.hpp"
 #include "registration/kernels.hpp"
 
@@ -73,12 +75,28 @@ void print_variants(bool all) {
   print_program("cpus", tuned, compute::default_variant({.type = DeviceInfo::Type::cpu}));
 }
 
+void print_networks(bool all) {
+  DeviceInfo on_clover = card;
+  on_clover.platform = "Clover";
+  const auto safe_on_clover = compute::tunable_convolutions(on_clover);
+  for (const compute::ConvolutionVariant& variant : compute::tunable_convolutions(card)) {
+    const bool is_usual = variant == compute::ConvolutionVariant{} || variant == network::narrow_variant(128);
+    if (all || is_usual)
+      print_source(std::ranges::count(safe_on_clover, variant) > 0 ? "cards" : "vendors",
+                   network::program_source(variant));
+  }
+  print_source("cards", ops::resample_source(128));
+  print_source("cpus", network::program_source({.lanes = 16, .run = 10, .group_size = 1}));
+  print_source("cpus", ops::resample_source(1));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const bool all = argc > 1 && std::string_view(argv[1]) == "--all";
   print_models(all);
   print_variants(all);
+  print_networks(all);
   print_source("cpus", registration::program_source(1));
   for (const std::size_t group_size : {64, 256})
     print_source("cards", registration::program_source(group_size));

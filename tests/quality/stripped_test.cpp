@@ -1,4 +1,3 @@
-#include "pipeline/stripped_mask.hpp"
 #include "quality/fixtures.hpp"
 
 namespace mixel::testing {
@@ -58,15 +57,10 @@ TEST(Stripped, AFadedEdgeIsBackground) { expect_mended(coated({9, 2}), "halo_rem
 
 TEST(Stripped, DuraAndBoneAreLeftOut) { expect_mended(coated({28, 55, 12}), "rim_removed"); }
 
-TEST(Stripped, ALevelMarginOfDarkFluidIsNoHalo) {
-  EXPECT_FALSE(pipeline::edge_of(coated({10, 10}).view()).faded);
-}
-
-TEST(Stripped, AnImageThatHasLostItsZeroIsLeftAlone) {
+TEST(Stripped, AnImageThatHasLostItsZeroKeepsItsMask) {
   MadeUpScan scan = good_scan();
   for (float& value : scan.image) value = value == 0 ? 0 : (value - 75) / 20;
-  const pipeline::Edge edge = pipeline::edge_of(scan.view());
-  EXPECT_FALSE(edge.faded || edge.dark_layer);
+  EXPECT_EQ(mask_size(analysed(scan.view())), lit_voxels(scan));
 }
 
 TEST(Stripped, NothingIsLeftOutWithoutTheAtlasOrOnRequest) {

@@ -33,6 +33,7 @@ class SavingAnalysis : public testing::Test {
         .prefix = folder_ / "s", .colours = true, .standard_space = true, .parcels = true, .filled = true};
     Result& result = job_.result;
     const Grid& grid = result.grid;
+    result.network = {"unet", "7"};
     StandardSpace space{.name = "MNI152NLin2009cSym", .grid = mni_};
     for (int k = 0; k < 3; ++k) {
       space.fractions.push_back(ramp(mni_, k));
@@ -156,6 +157,7 @@ TEST_F(SavingAnalysis, TheStatisticsHoldEachFinding) {
   write();
   const nlohmann::json stats = statistics();
   const auto expected = nlohmann::json::parse(R"({"format": 1, "atlas": {"name": "CerebrA", "version": "1"},
+      "network": {"name": "unet", "version": "7"},
       "contrasts": ["flair"], "structures_ml": {"Left-Hippocampus": 3.5, "my \"own\"\tpart": 1},
       "parcels_ml": {"ctx-rh-insula": 7}, "icv_ml": 1500, "lesions": {"volume_ml": 2.5, "count": 3},
       "quality": {"verdict": "check", "reasons": [{"code": "blurred", "message": "It is blurred."}],
@@ -254,6 +256,7 @@ TEST_F(LoadingAnalysis, GivesBackWhatWasSavedInEitherLabelOrder) {
   EXPECT_EQ(loaded.classes.at(2).volume_ml, saved.classes[2].volume_ml);
   EXPECT_EQ(loaded.fractions.at(1).to_vector(), saved.fractions[1].to_vector());
   EXPECT_EQ(loaded.contrasts, saved.contrasts);
+  EXPECT_THAT(loaded.network, testing::Optional(testing::FieldsAre("unet", "7")));
   ASSERT_TRUE(loaded.anatomy && loaded.lesions && loaded.quality);
   EXPECT_EQ(loaded.anatomy->labels, saved.anatomy->labels);
   EXPECT_EQ(loaded.anatomy->intracranial_ml, 1500);

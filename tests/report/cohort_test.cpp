@@ -128,6 +128,10 @@ TEST(Cohort, ChangesRunFromTheFirstSession) {
   EXPECT_THAT(table, HasSubstr("\nscan0\ta\tses-10\tscan1\tses-2\t2.000\tn/a\t-1.000\t-0.398\t-0.500\t"));
   EXPECT_THAT(table, HasSubstr("\nscan2\tb\tses-post\tscan3\tses-pre\tn/a\tn/a\t-1.000\t-0.395\tn/a\t"));
   EXPECT_EQ(std::ranges::count(table, '\n'), 3);
+
+  cohort.scans[0].version = "9.9.9";
+  EXPECT_THAT(io::cohort_files(cohort).changes_tsv,
+              HasSubstr("\nscan0\ta\tses-10\tscan1\tses-2\t2.000\tn/a\tn/a\tn/a\tn/a\t"));
 }
 
 TEST(Cohort, RefusesAFinishedScanWithoutItsVolumes) {

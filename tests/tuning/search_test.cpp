@@ -5,11 +5,14 @@
 #include <cmath>
 
 #include "engine/fixtures.hpp"
+#include "roofline/synthetic_brain.hpp"
 #include "tuning/builder.hpp"
 
 namespace mixel::tuning {
 namespace {
 
+using Builder = ModelSearch::Builder;
+using Trial = ModelSearch::Trial;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 using enum KernelVariant::NeighbourReads;
@@ -17,7 +20,7 @@ using enum KernelVariant::NeighbourReads;
 const DeviceInfo gpu{.max_group_size = 256, .local_memory_bytes = 32 << 10, .has_images = true};
 
 KernelVariant search_gpu(const Builder& build, std::vector<Trial>& trials) {
-  return find_best_variant({1, 8, plain}, compute::possible_variants(gpu), build,
+  return ModelSearch::best({1, 8, plain}, compute::possible_variants(gpu), build,
                            [&](const Trial& trial) { trials.push_back(trial); });
 }
 
@@ -77,6 +80,22 @@ TEST(Search, TriesOnACardOnlyWhatIsWorthItAndSafe) {
               ::testing::Each(::testing::Property(&KernelVariant::group_size, ::testing::Ge(64))));
   card.platform = "Clover";
   EXPECT_THAT(compute::tunable_variants(card), ::testing::Each(::testing::Field(&KernelVariant::lanes, 1)));
+}
+
+TEST(NetworkSearch, ReachesTheFastestConvolutionFromAnyStart) {
+  const std::vector<ConvolutionVariant> possible = compute::tunable_convolutions(gpu);
+  const ConvolutionVariant fastest{4, 10, 64};
+  const auto build = [](const ConvolutionVariant& variant) -> Stopwatch {
+    return [variant] { return variant.lanes * static_cast<double>(variant.group_size) / variant.run; };
+  };
+  for (const ConvolutionVariant& start : possible)
+    EXPECT_EQ(NetworkSearch::best(start, possible, build, [](const auto&) {}), fastest);
+}
+
+TEST(NetworkBuilder, TimesAVariantThatAgreesWithTheReference) {
+  const roofline::SyntheticBrain brain = roofline::synthetic_anatomy(40);
+  const ConvolutionVariant usual = compute::default_convolution(device::Session(EngineOptions()));
+  EXPECT_GT(network_builder({}, {brain.voxels.data(), brain.grid})(usual)(), 0);
 }
 
 TEST(DeviceBuilder, TimesAVariantOnlyIfItAgreesWithTheReference) {

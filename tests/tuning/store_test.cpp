@@ -26,6 +26,15 @@ class StoredTuning : public ::testing::Test {
   const KernelVariant variant{2, 16, KernelVariant::NeighbourReads::tile};
 };
 
+TEST_F(StoredTuning, TheNetworksVariantIsKeptBesideTheModels) {
+  const ConvolutionVariant convolution{8, 5, 64};
+  ASSERT_TRUE(store.store(variant));
+  EXPECT_FALSE(store.load_convolution());
+  ASSERT_TRUE(store.store_convolution(convolution));
+  EXPECT_EQ(store.load_convolution(), convolution);
+  EXPECT_EQ(store.load(), variant);
+}
+
 TEST_F(StoredTuning, Format1KeepsOpening) {
   std::filesystem::copy_file(MIXEL_TUNING_TESTS_FOLDER "/tuning_format_1.json", store.file());
   EXPECT_EQ(store.load(), variant);

@@ -96,6 +96,16 @@ def print_with_means(columns: dict[str, str], rows: dict[str, list[float]]) -> N
     print()
 
 
+def print_volumes(mixel: Segmenter, cases: dict[str, Path], scores: list[real_scans.AnatomyScore]) -> None:
+    print_row("Structure", "Dice", "Bias", "Correlation", heading=True)
+    for name in real_scans.MEASURED:
+        bias, correlation = real_scans.volume_agreement(scores, name)
+        overlap = np.mean([own.measured[name][0] for own in scores])
+        print_row(name, f"{overlap:.3f}", f"{bias:+.0%}", f"{correlation:.2f}")
+    losses = [real_scans.hippocampal_loss_read(mixel, case, (17, 53)[k % 2]) for k, case in enumerate(cases.values())]
+    print(f"\nA hippocampus that is 10% smaller reads {np.mean(losses):.1%}: {min(losses):.1%} to {max(losses):.1%}\n")
+
+
 def print_labelled(mixel: Segmenter, cases: dict[str, Path], rescans: list[list[str]], *options: str) -> None:
     scores = {name: score_anatomy(mixel, case, *options) for name, case in cases.items()}
     columns = dict.fromkeys([*STRUCTURES, "Mean Dice", "GM", "WM"], ".3f")
@@ -113,6 +123,8 @@ def print_labelled(mixel: Segmenter, cases: dict[str, Path], rescans: list[list[
         for name, own in scores.items()
     }
     print_with_means(columns, rows)
+    if len(scores) > 2 and all(own.measured for own in scores.values()):
+        print_volumes(mixel, cases, list(scores.values()))
     for first, second in rescans:
         if difference := shown(rescan_difference(scores[first], scores[second]), ".1%"):
             print(f"Rescan difference of {first} and {second}: {difference}\n")
@@ -145,7 +157,8 @@ def print_heads(mixel: Segmenter, cases: dict[str, Path]) -> None:
 
 
 def print_raw(mixel: Segmenter, cases: dict[str, Path]) -> None:
-    print_row("Case", "Image alone", "Recognised as", "Parenchyma against the T1's", "Miss after motion", heading=True)
+    headings = ["Case", "Image alone", "Recognised as", "Intracranial ml", "Parenchyma against the T1's"]
+    print_row(*headings, "Miss after motion", heading=True)
     for name, case in cases.items():
         images = {kind: file for kind in ("t1", "t2", "pd", "flair") if (file := case / f"{kind}.nii.gz").exists()}
         found = {kind: real_scans.parenchyma_of(mixel, file) for kind, file in images.items()}
@@ -154,7 +167,14 @@ def print_raw(mixel: Segmenter, cases: dict[str, Path]) -> None:
             if kind != "t1" and "t1" in found:
                 difference = f"{own.difference_from(found['t1']):+.1%}"
                 miss = f"{real_scans.miss_after_motion(mixel, images['t1'], images[kind]):.2f} mm"
-            print_row(name, kind, own.contrast, difference, miss)
+            print_row(name, kind, own.contrast, shown(own.intracranial_ml or math.nan, ".0f"), difference, miss)
+    print()
+
+
+def print_atrophy(mixel: Segmenter, heads: list[Path]) -> None:
+    print_row("Head", "Intracranial volume under atrophy", "Parenchyma", heading=True)
+    for head in heads:
+        print_row(str(head), *(f"{change:+.1%}" for change in real_scans.change_under_atrophy(mixel, head)))
     print()
 
 
@@ -168,6 +188,7 @@ def main() -> None:
     parser.add_argument("--ignore", action="append", default=[], metavar="TOOL", help="a tool that is no peer")
     parser.add_argument("--rescan", action="append", default=[], nargs=2, metavar="CASE", help="two of one person")
     parser.add_argument("--atlas", action="append", help="as for mixel; default: auto, and then none")
+    parser.add_argument("--atrophy", action="append", default=[], type=Path, metavar="T1", help="a head to shrink")
     add_mixel_option(parser)
     arguments = parser.parse_args()
     simulated, labelled, lesions, masked, t2, flair, exact = (
@@ -196,6 +217,8 @@ def main() -> None:
                 print_heads(mixel, heads)
             if raw and atlas == "auto":
                 print_raw(mixel, raw)
+            if arguments.atrophy and atlas == "auto":
+                print_atrophy(mixel, arguments.atrophy)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Scores on real scans, against experts' labels or another image of the same head."""
 
+import csv
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import nibabel
 import numpy as np
 from segmenter import Segmenter, Voxels, dice, load
-from simulate import moved
+from simulate import atrophied, moved, with_structure_shrunk
 
 # FreeSurfer's codes, left and right.
 STRUCTURES = {
@@ -20,6 +21,8 @@ STRUCTURES = {
     "Amygdala": (18, 54),
     "Stem": (16,),
 }
+# Volumes are compared for these too.
+MEASURED = STRUCTURES | {"Temporal horn": (5, 44), "Third ventricle": (14,), "Fourth ventricle": (15,)}
 # The labels that are plainly one tissue.
 CSF = (4, 43, 5, 44, 14, 15)
 GM = (3, 42, 8, 47, 10, 49, 11, 50, 12, 51, 17, 53, 18, 54, 26, 58)
@@ -40,6 +43,8 @@ class AnatomyScore:
     structures: list[float] = field(default_factory=lambda: [math.nan] * len(STRUCTURES))
     volumes_ml: list[float] = field(default_factory=lambda: [math.nan] * len(RESCANNED))
     lesions_ml: float = math.nan
+    # For each of MEASURED: its Dice, its volume in ml, and the experts' volume.
+    measured: dict[str, tuple[float, float, float]] = field(default_factory=dict)
 
     @property
     def mean_structure(self) -> float:
@@ -66,6 +71,7 @@ class Parenchyma:
     contrast: str
     shares: Voxels
     affine: Voxels
+    intracranial_ml: float | None
 
     def ml_seen_by(self, other: "Parenchyma") -> float:
         """As their headers place them."""
@@ -76,6 +82,13 @@ class Parenchyma:
 
     def difference_from(self, other: "Parenchyma") -> float:
         return self.ml_seen_by(other) / other.ml_seen_by(self) - 1
+
+
+def structures_by_code(mixel: Segmenter) -> dict[int, float]:
+    """The last run's volumes in ml."""
+    volumes = mixel.statistics()["structures_ml"]
+    with (mixel.folder / "out_desc-aseg_dseg.tsv").open(newline="", encoding="utf-8") as file:
+        return {int(row["index"]): volumes[row["name"]] for row in csv.DictReader(file, delimiter="\t")}
 
 
 def score_anatomy(mixel: Segmenter, case: Path, *options: str) -> AnatomyScore:
@@ -92,9 +105,14 @@ def score_anatomy(mixel: Segmenter, case: Path, *options: str) -> AnatomyScore:
     )
     if statistics["atlas"]:
         found = mixel.output("desc-aseg_dseg")
-        score.structures = [
-            float(np.mean([dice(found == code, aseg == code) for code in sides])) for sides in STRUCTURES.values()
-        ]
+        volumes, voxel_ml = structures_by_code(mixel), np.prod(statistics["grid"]["spacing_mm"]) / 1000
+        # Only these voxels count, and there are few of them.
+        either = (found > 3) | (aseg > 3)
+        found, aseg = found[either], aseg[either]
+        for name, sides in MEASURED.items():
+            overlap = float(np.mean([dice(found == code, aseg == code) for code in sides]))
+            score.measured[name] = overlap, sum(volumes[code] for code in sides), np.isin(aseg, sides).sum() * voxel_ml
+        score.structures = [score.measured[name][0] for name in STRUCTURES]
         score.volumes_ml = [statistics["structures_ml"][name] for name in RESCANNED]
         score.lesions_ml = statistics["lesions"]["volume_ml"]
     return score
@@ -103,6 +121,30 @@ def score_anatomy(mixel: Segmenter, case: Path, *options: str) -> AnatomyScore:
 def rescan_difference(first: AnatomyScore, second: AnatomyScore) -> float:
     """The difference of volumes over their mean, averaged over the structures."""
     return float(np.mean([2 * abs(a - b) / (a + b) for a, b in zip(first.volumes_ml, second.volumes_ml)]))
+
+
+def volume_agreement(scores: list[AnatomyScore], name: str) -> tuple[float, float]:
+    """With the experts: the ratio of the mean volumes less 1, and Pearson's correlation."""
+    _, found, true = np.transpose([score.measured[name] for score in scores])
+    return float(found.mean() / true.mean() - 1), float(np.corrcoef(found, true)[0, 1])
+
+
+def hippocampal_loss_read(mixel: Segmenter, case: Path, code: int) -> float:
+    """Of a hippocampus that was made a tenth smaller. The case has t1 and aseg."""
+    image = case / "t1.nii.gz"
+    mixel.run([image])
+    before = structures_by_code(mixel)[code]
+    mixel.run([with_structure_shrunk(image, load(case / "aseg.nii.gz") == code, 0.1, mixel.folder / "shrunk.nii")])
+    return 1 - structures_by_code(mixel)[code] / before
+
+
+def change_under_atrophy(mixel: Segmenter, image: Path) -> tuple[float, float]:
+    """The relative changes of intracranial volume and parenchyma when a head's brain draws back by 4 mm."""
+    mixel.run([image])
+    before = mixel.statistics()
+    mixel.run([atrophied(image, mixel.output("desc-aseg_dseg"), 4, mixel.folder / "atrophied.nii")])
+    after = mixel.statistics()
+    return after["icv_ml"] / before["icv_ml"] - 1, after["parenchyma_ml"] / before["parenchyma_ml"] - 1
 
 
 def score_lesions(mixel: Segmenter, case: Path, images: list[str], *options: str) -> LesionScore:
@@ -119,7 +161,8 @@ def score_lesions(mixel: Segmenter, case: Path, images: list[str], *options: str
 def parenchyma_of(mixel: Segmenter, image: Path) -> Parenchyma:
     mixel.run([image])
     shares = mixel.output("label-GM_probseg") + mixel.output("label-WM_probseg")
-    return Parenchyma(mixel.statistics()["contrasts"][0], shares, nibabel.load(image).affine)
+    statistics = mixel.statistics()
+    return Parenchyma(statistics["contrasts"][0], shares, nibabel.load(image).affine, statistics["icv_ml"])
 
 
 def score_head(mixel: Segmenter, case: Path, image: Path) -> HeadScore:

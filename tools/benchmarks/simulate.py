@@ -53,3 +53,61 @@ def moved(source: Path, path: Path) -> Voxels:
     to_source = np.linalg.inv(motion @ image.affine) @ image.affine
     save(ndimage.affine_transform(image.get_fdata(dtype=np.float32), to_source, order=1), image.affine, path)
     return motion
+
+
+def displaced(voxels: Voxels, sources: Voxels, order: int = 3) -> Voxels:
+    """`sources` has, for each voxel, the voxel that it comes from: [x][y][z][axis]."""
+    return ndimage.map_coordinates(voxels, np.moveaxis(sources, -1, 0), order=order)
+
+
+def offsets_from(centre: Voxels, shape: tuple[int, ...]) -> Voxels:
+    return np.moveaxis(np.indices(shape, np.float32), 0, -1) - centre.astype(np.float32)
+
+
+def atrophied(source: Path, structures: Voxels, gap_mm: float, path: Path) -> Path:
+    """The brain, which `structures` labels, draws back that far from the top of its skull, and CSF fills the gap."""
+    image = nibabel.load(source)
+    voxels, brain = image.get_fdata(dtype=np.float32), structures > 0
+    centre = np.array(ndimage.center_of_mass(brain))
+    offsets = offsets_from(centre, brain.shape)
+    # The base of the brain stays where it is.
+    share = np.interp(offsets @ image.affine[2, :3], (-21, 9), (0, 1))
+    sources = centre + offsets * (1 + gap_mm / 70 * share[..., None])
+    kept = displaced(brain.astype(np.float32), sources, 1)
+    level = np.median(voxels[ndimage.binary_erosion(np.isin(structures, (4, 43)))])
+    fluid = np.random.default_rng(1).normal(level, 0.1 * level, brain.shape)
+    return save(
+        np.where(brain, fluid + kept * (displaced(voxels, sources) - fluid), voxels).clip(0), image.affine, path
+    )
+
+
+def with_structure_shrunk(source: Path, structure: Voxels, loss: float, path: Path) -> Path:
+    """The structure loses that share of its volume, and what lies within about 10 mm of it follows."""
+    image = nibabel.load(source)
+    voxels = image.get_fdata(dtype=np.float32)
+    box = tuple(slice(max(along.min() - 16, 0), along.max() + 17) for along in structure.nonzero())
+    centre = np.array(ndimage.center_of_mass(structure[box]))
+    weight = np.exp(-np.square((ndimage.distance_transform_edt(~structure[box]) - 2).clip(0) / 5))
+    sources = centre + offsets_from(centre, weight.shape) * (1 + weight[..., None] * ((1 - loss) ** (-1 / 3) - 1))
+    voxels[box] = np.where((voxels[box] > 0) & (weight > 0.001), displaced(voxels[box], sources).clip(1), voxels[box])
+    return save(voxels, image.affine, path)
+
+
+def flair_of_old_age(case: Path, path: Path) -> Path:
+    """A stripped FLAIR in 5 mm slices, painted from an old person's t1 and aseg, with bright rims on the ventricles."""
+    image, aseg = nibabel.load(case / "t1.nii.gz"), load(case / "aseg.nii.gz")
+    white, grey = np.isin(aseg, (2, 41, 7, 46, 16, 28, 60)), (aseg > 0) & ~np.isin(aseg, (4, 43, 5, 44, 14, 15, 24))
+    random = np.random.default_rng(1)
+    reach = 5 + 60 * ndimage.gaussian_filter(random.normal(size=aseg.shape), 5)
+    rims = np.isin(aseg, (2, 41)) & (ndimage.distance_transform_edt(~np.isin(aseg, (4, 43))) < reach)
+    signal = ndimage.gaussian_filter(np.select([rims, white, grey], [1.7, 1.0, 1.15], 0.2), (0.6, 0.6, 1.6))[:, :, 2::5]
+    signal = np.abs(signal + random.normal(0, 0.04, signal.shape)) * (load(case / "t1.nii.gz")[:, :, 2::5] > 0)
+    return save(100 * signal, image.affine @ nibabel.affines.from_matvec(np.diag([1, 1, 5]), [0, 0, 2]), path)
+
+
+def loosely_stripped(source: Path, mask: Voxels, path: Path) -> Path:
+    """A head of about 1 mm, with 4 mm left around its brain, and the neck and the base of the skull below that."""
+    image = nibabel.load(source)
+    below = offsets_from(np.array(ndimage.center_of_mass(mask)), mask.shape) @ image.affine[2, :3] < -35
+    kept = ndimage.distance_transform_edt(~mask, image.header.get_zooms()) < np.where(below, 22, 4)
+    return save(image.get_fdata(dtype=np.float32) * kept, image.affine, path)

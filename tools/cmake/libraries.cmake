@@ -25,7 +25,8 @@ function(mixel_shared_library target)
   install(TARGETS ${target} EXPORT mixel_targets)
 endfunction()
 
-set(engine_layers mixel_pipeline mixel_quality mixel_engine mixel_registration mixel_atlas mixel_extraction mixel_model mixel_compute mixel_image mixel_device mixel_support)
+set(engine_layers mixel_pipeline mixel_quality mixel_engine mixel_registration mixel_atlas mixel_stages mixel_network
+  mixel_ops mixel_model mixel_compute mixel_image mixel_device mixel_support)
 set(io_layers mixel_report mixel_settings mixel_io)
 
 mixel_shared_library(mixel_shared FILE_NAME mixel EXPORT_NAME engine LAYERS ${engine_layers})

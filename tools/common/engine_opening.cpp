@@ -53,10 +53,10 @@ Engine EngineOpening::get(const Input& input, const CancelToken& cancel) {
   if (opened_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
     support::stock_pages(memory_to_come(input.channels.front().grid));
   if (!support::ready_within(opened_, slow_opening, cancel)) {
-    // The reference needs no compiler and refuses the same inputs, all before it filters the noise.
+    // The reference needs no compiler, and refuses most bad input before its first long stage.
     Control control;
     control.on_progress = [enough = control.cancel](const Progress& progress) {
-      if (progress.stage == "filtering noise") enough.cancel();
+      if (progress.stage == "finding the brain" || progress.stage == "filtering noise") enough.cancel();
     };
     Engine reference({.device = "reference", .threads = 1});
     Job check = start_(reference, input, control);

@@ -20,11 +20,8 @@ const std::map<std::string_view, const char*> remedies{
     {"needs_three_classes", "Leave out --label-order or --classes."},
 
     {"no_brain_found", own_mask},
-    {"extraction_needs_t1", own_mask},
     {"not_a_head", "To choose another, use --mask FILE or --mask nonzero."},
     {"implausible_mask", better_mask},
-    {"mask_through_tissue", better_mask},
-    {"mask_holds_fat", better_mask},
     {"brain_too_large",
      "To have the brain extracted, use --mask auto; or pass a better mask with --mask FILE."},
     {"mask_cuts_brain", "Pass a better mask with --mask FILE, or give the whole head without one."},

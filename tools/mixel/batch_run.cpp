@@ -8,6 +8,7 @@
 #include "common/process.hpp"
 #include "common/remedies.hpp"
 #include "common/segment_options.hpp"
+#include "study/summary.hpp"
 #include "support/contrast_name.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
@@ -129,6 +130,7 @@ int status_after(std::size_t failed, std::size_t poor, std::size_t of) {
 
 int merge(const study::BatchOptions& options, bool quiet) {
   const io::CohortSummary summary = study::merge_batch(options);
+  if (const std::string mixed = study::mixed_versions(summary); !mixed.empty()) print_warning(mixed);
   if (!quiet) print_summary(summary, options.output);
   const std::size_t pending = count_with(summary, Status::pending);
   if (pending == 0)

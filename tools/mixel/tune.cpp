@@ -17,44 +17,62 @@ namespace mixel::cli {
 namespace {
 
 Usage tune_usage() {
-  return {
-      .command = "mixel tune",
-      .synopsis = "[OPTION ...]",
-      .summary = "Find the fastest form of the kernels for a device, and remember it",
-      .description =
-          "It tries vector widths, group sizes, voxels per work-item and ways to read a voxel's "
-          "neighbours on the "
-          "atlas's own brain, and rejects any that disagrees with the reference. Later runs on this device "
-          "and driver use the best. "
-          "Each variant is compiled, so it takes minutes. Keep the device free of other work meanwhile.",
-      .groups = {{"Options",
-                  {{"reset", "", "Forget what was remembered for the device."},
-                   {"quiet", "", "Print only warnings and errors.", 'q'}}},
-                 device_option_group()},
-      .examples = {{"The best device", "mixel tune"},
-                   {"Back to the default", "mixel tune --device cpu --reset"}}};
+  return {.command = "mixel tune",
+          .synopsis = "[OPTION ...]",
+          .summary = "Find the fastest form of the kernels for a device, and remember it",
+          .description =
+              "For the model's kernels and then for the network's, it tries vector widths, group sizes and "
+              "voxels "
+              "per work-item on the atlas's own brain, and rejects any that disagrees with the reference. "
+              "Later runs "
+              "on this device and driver use the best. Each variant is compiled, so it takes minutes. Keep "
+              "the device "
+              "free of other work meanwhile.",
+          .groups = {{"Options",
+                      {{"reset", "", "Forget what was remembered for the device."},
+                       {"quiet", "", "Print only warnings and errors.", 'q'}}},
+                     device_option_group()},
+          .examples = {{"The best device", "mixel tune"},
+                       {"Back to the default", "mixel tune --device cpu --reset"}}};
 }
 
-void print_trial(const tuning::Trial& trial) {
-  using Verdict = tuning::Trial::Verdict;
+std::string outcome_text(const tuning::Outcome& outcome) {
+  using Verdict = tuning::Outcome::Verdict;
+  if (outcome.verdict == Verdict::rejected) return "rejected: " + outcome.reason;
+  const char* loss = outcome.ratio > 1 ? "slower" : "not clearly faster";
+  return fmt::format("{:>9}  {:7.2f}  {}", roofline::figure_text(outcome.time_ms), outcome.ratio,
+                     outcome.verdict == Verdict::best ? "best so far" : loss);
+}
+
+std::string trial_row(const tuning::ModelSearch::Trial& trial) {
   const tuning::KernelVariant& variant = trial.variant;
   // A group works through one block, of up to 64 strips.
   constexpr std::size_t block_voxels = std::size_t{64} * compute::KernelVariant::most_lanes;
-  const char* loss = trial.ratio > 1 ? "slower" : "not clearly faster";
-  const std::string outcome =
-      trial.verdict == Verdict::rejected
-          ? "rejected: " + trial.reason
-          : fmt::format("{:>9}  {:7.2f}  {}", roofline::figure_text(trial.time_ms), trial.ratio,
-                        trial.verdict == Verdict::best ? "best so far" : loss);
-  clear_progress();
-  std::cout << fmt::format("{:5}  {:4}  {:5}  {:11}  {:10}  {}\n", variant.lanes, variant.rows,
-                           variant.group_size(), block_voxels / variant.group_size(),
-                           compute::reads_name(variant.neighbour_reads), outcome)
-            << std::flush;
+  return fmt::format("{:5}  {:4}  {:5}  {:11}  {:10}  {}", variant.lanes, variant.rows, variant.group_size(),
+                     block_voxels / variant.group_size(), compute::reads_name(variant.neighbour_reads),
+                     outcome_text(trial));
 }
 
-tuning::KernelVariant search_on(const DeviceInfo& device, EngineOptions engine_options, bool quiet,
-                                const CancelToken& cancel) {
+std::string trial_row(const tuning::NetworkSearch::Trial& trial) {
+  const auto& [lanes, run, group_size] = trial.variant;
+  return fmt::format("{:5}  {:4}  {:5}  {}", lanes, run, group_size, outcome_text(trial));
+}
+
+struct Variants {
+  tuning::KernelVariant model;
+  tuning::ConvolutionVariant network;
+};
+
+Variants search_on(const DeviceInfo& device, EngineOptions engine_options, bool quiet,
+                   const CancelToken& cancel) {
+  const auto print = [quiet](const std::string& line) {
+    clear_progress();
+    if (!quiet) std::cout << line << std::endl;
+  };
+  const auto print_trial = [&](const auto& trial) { print(trial_row(trial)); };
+  const auto print_best = [&](const auto& best, const auto& usual) {
+    print("\nBest: " + compute::variant_name(best) + (best == usual ? " (the default)" : ""));
+  };
   // About as many voxels as a brain at 1 mm, in a size that no strip or block divides.
   const roofline::SyntheticBrain brain = roofline::synthetic_anatomy(171);
   const Input input({brain.voxels.data(), brain.grid});
@@ -64,18 +82,24 @@ tuning::KernelVariant search_on(const DeviceInfo& device, EngineOptions engine_o
   if (!quiet)
     control.on_progress = [](const Progress& progress) { show_progress("reference", progress.done); };
   const Result reference = Engine({.device = "reference"}).analyse(input, options, control);
-
   engine_options.device = std::to_string(device.index);
   engine_options.on_notice = nullptr;
-  clear_progress();
-  if (!quiet)
-    std::cout << device.name << "\n\nlanes  rows  group  voxels/item  neighbours  kernel ms  to best\n"
-              << std::flush;
-  return tuning::find_best_variant(compute::default_variant(device), compute::tunable_variants(device),
-                                   tuning::device_builder(engine_options, input, options, reference, cancel),
-                                   [&](const tuning::Trial& trial) {
-                                     if (!quiet) print_trial(trial);
-                                   });
+
+  Variants best;
+  print(device.name +
+        "\n\nThe model's kernels\nlanes  rows  group  voxels/item  neighbours  kernel ms  to best");
+  best.model = tuning::ModelSearch::best(
+      compute::default_variant(device), compute::tunable_variants(device),
+      tuning::device_builder(engine_options, input, options, reference, cancel), print_trial);
+  print_best(best.model, compute::default_variant(device));
+
+  print("\nThe network's kernels\nlanes   run  group  kernel ms  to best");
+  const tuning::ConvolutionVariant usual = compute::default_convolution(device::Session(engine_options));
+  best.network = tuning::NetworkSearch::best(
+      usual, compute::tunable_convolutions(device),
+      tuning::network_builder(engine_options, input.channels[0], cancel), print_trial);
+  print_best(best.network, usual);
+  return best;
 }
 
 int run_tune(const Arguments& arguments) {
@@ -88,26 +112,25 @@ int run_tune(const Arguments& arguments) {
   }
   const compute::TuningStore store(support::cache_folder(), device);
   if (arguments.has("reset")) {
-    std::error_code error;
-    std::filesystem::remove(store.file(), error);
-    if (store.load())
-      throw OutputError("Cannot remove " + support::text_of(store.file()) + ": " + error.message() + '.');
+    for (const std::filesystem::path& file : {store.file(), store.convolution_file()}) {
+      std::error_code error;
+      std::filesystem::remove(file, error);
+      if (std::error_code unknown; std::filesystem::is_regular_file(file, unknown))
+        throw OutputError("Cannot remove " + support::text_of(file) + ": " + error.message() + '.');
+    }
     if (!quiet) print_notice(device.name + " now uses the default kernels.");
     return exit_done;
   }
 
-  const tuning::KernelVariant best =
+  const Variants best =
       await(in_background([=] { return search_on(device, engine_options, quiet, cancel); }), cancel);
-  const bool is_default = best == compute::default_variant(device);
-  if (!quiet)
-    std::cout << "\nBest: " << compute::variant_name(best) << (is_default ? " (the default)" : "")
-              << std::endl;
-  if (!store.store(best)) {
+  if (!store.store(best.model) || !store.store_convolution(best.network)) {
     print_warning(
         "The result cannot be saved, so later runs will not use it. Set MIXEL_CACHE_DIR to a writable "
         "folder.");
   } else if (!quiet) {
-    print_notice("Wrote " + support::text_of(store.file()) + '.');
+    print_notice("Wrote " + support::text_of(store.file()) + " and " +
+                 support::text_of(store.convolution_file()) + '.');
   }
   return exit_done;
 }

@@ -54,7 +54,6 @@ _REMEDIES = {
     "series_count": "Give series= a value for each DICOM folder.",
     "output_exists": "Choose another name, or overwrite with force=True.",
     "no_brain_found": _OWN_MASK,
-    "extraction_needs_t1": _OWN_MASK,
     "device_unfit": _OTHER_DEVICE,
     "device_failed": _OTHER_DEVICE,
     "device_too_small": _OTHER_DEVICE,
