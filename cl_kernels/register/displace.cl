@@ -11,6 +11,11 @@ INLINE float8 pair_of_shifts(__global const short* shifts, int cell) {
 
 // Both are in mm.
 INLINE void find_shift(DISPLACEMENT_ARGUMENTS, const floatv* place, floatv* shift) {
+  // Only the level that stands for no displacement is this small.
+  if (whole_size.x == 2 && part_size.x == 2) {
+    FOR_XYZ(a) shift[a] = 0.0f;
+    return;
+  }
   floatv cell[3], size[3], in_part = 1.0f;
   FOR_XYZ(a) {
     cell[a] = (place[a] - AXIS(part, a)) * part.w;

@@ -8,9 +8,9 @@ namespace {
 
 using registration::Extent;
 
-/// Twice as many gain 0.001 in Dice.
-constexpr int affine_steps = 8;
-constexpr int rounds_at_6_mm = 20;
+/// Twice as many gain less than 0.001 in Dice.
+constexpr int affine_steps = 5;
+constexpr int rounds_at_6_mm = 15;
 constexpr int rounds_at_3_mm = 15;
 constexpr int deep_rounds = 16;
 

@@ -37,6 +37,10 @@ constexpr std::array<Namesake, 18> namesakes{{{network::csf, 24, {3, 0, 0}},
                                               {network::white_matter, 2, {0, 8, 3}},
                                               {network::cerebellar_white_matter, 7, {0, 0, 8}}}};
 
+/// The hippocampus's territory counts this much, because the registration follows its atrophy better than the
+/// network does.
+constexpr float hippocampal_territory = 6;
+
 /// A class with less of the nearest cell than this hardly ever outvotes the atlas.
 constexpr int least_contender = network::whole_cell / 6;
 
@@ -93,7 +97,7 @@ std::uint8_t RegionVote::contested(int tissue, std::int32_t place, const image::
     shares += weight * Stored::Map(labelling_.cells[index].data()).cast<float>();
   });
   const std::uint8_t own = atlas_.territories[place][tissue];
-  float own_score = 1;
+  float own_score = class_of_[own] == network::hippocampus ? hippocampal_territory : 1;
   float best_score = 0;
   const Candidate* best = nullptr;
   for (const Candidate& candidate : candidates_[tissue]) {
