@@ -41,7 +41,7 @@ class AnatomicalFit {
                 const Context& context)
       : input_(input),
         findings_(findings),
-        atlas_(*context.views->atlas),
+        atlas_(*context.views.get().atlas),
         options_(options),
         context_(context),
         workers_(context.workers),

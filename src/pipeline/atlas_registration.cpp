@@ -29,7 +29,7 @@ stages::ClassWeights template_shades() {
 }  // namespace
 
 AtlasRegistration::AtlasRegistration(const Grid& field_of_view, const Context& context)
-    : field_of_view_(field_of_view), context_(context), views_(*context.views) {}
+    : field_of_view_(field_of_view), context_(context), views_(context.views.get()) {}
 
 void AtlasRegistration::fit_coarsely(const stages::Sighting& sighting) {
   const image::Volume tissues = stages::weighted_map(sighting.labelling, template_shades(), context_.workers);

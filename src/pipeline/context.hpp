@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 
 #include "engine/solver.hpp"
 #include "engine/timeline.hpp"
@@ -18,8 +19,8 @@ struct Context {
   registration::Work* registration;
   const support::Workers& workers;
   engine::Timeline& timeline;
-  /// Null without an atlas.
-  const AtlasViews* views = nullptr;
+  /// Not valid without an atlas. It is first needed after the networks, and may be in the making until then.
+  std::shared_future<AtlasViews> views = {};
   /// The networks' kernels are built at the first call, since many runs without an atlas need none.
   std::function<network::Work&()> network = {};
 };

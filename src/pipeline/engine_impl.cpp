@@ -138,22 +138,19 @@ compute::KernelVariant Engine::Impl::prepare_analysis(const PipelineOptions& opt
   engine::ModelShape shape = engine::plain_shape(options.model, channels, with_priors);
   const bool wants_atlas = options.wants_atlas(with_priors);
   if (wants_atlas) shape.model = pipeline::anatomical_model({});
-  std::future<void> viewing = std::async(wants_atlas ? std::launch::async : std::launch::deferred, [&] {
-    support::ThreadPool alone(1);
-    if (wants_atlas) view_atlas(options, {alone});
-  });
+  if (wants_atlas) view_atlas(options);
   if (session_ && registers(options, channels, with_priors)) registration_kernels();
   if (session_ && wants_atlas) network_device();
-  const compute::KernelVariant variant = solver_.prepare(shape);
-  viewing.get();
-  return variant;
+  return solver_.prepare(shape);
 }
 
-const pipeline::AtlasViews& Engine::Impl::view_atlas(const PipelineOptions& options,
-                                                     const support::Workers& workers) {
-  const std::shared_ptr<const Atlas> atlas = options.atlas ? options.atlas : atlas::built_in();
-  if (!views_ || views_->atlas != atlas) views_.emplace(atlas, workers);
-  return *views_;
+std::shared_future<pipeline::AtlasViews> Engine::Impl::view_atlas(const PipelineOptions& options) {
+  if (views_.valid() && viewed_ == options.atlas) return views_;
+  viewed_ = options.atlas;
+  return views_ = std::async(std::launch::async, [atlas = options.atlas] {
+           support::ThreadPool alone(1);
+           return pipeline::AtlasViews(atlas ? atlas : atlas::built_in(), {alone});
+         });
 }
 
 Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options, const Control& control) {
@@ -163,8 +160,8 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   const support::Workers workers{pool_, control.cancel};
   engine::Timeline timeline(control);
   timeline.report("preparing", 0);
-  const pipeline::AtlasViews* const views =
-      options.wants_atlas(!input.priors.empty()) ? &view_atlas(options, workers) : nullptr;
+  std::shared_future<pipeline::AtlasViews> views;
+  if (options.wants_atlas(!input.priors.empty())) views = view_atlas(options);
   std::unique_ptr<registration::Work> work;
   if (registers(options, input.channels.size(), !input.priors.empty())) work = registration_work(workers);
   timeline.skip_stage();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <future>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -47,7 +48,7 @@ class Engine::Impl {
   class Turn;
   void keep_pages_for_next_run();
   registration::Kernels& registration_kernels();
-  const pipeline::AtlasViews& view_atlas(const PipelineOptions& options, const support::Workers& workers);
+  std::shared_future<pipeline::AtlasViews> view_atlas(const PipelineOptions& options);
   std::unique_ptr<registration::Work> registration_work(const support::Workers& workers);
   network::Device& network_device();
   std::unique_ptr<network::Work> network_work(const support::Workers& workers);
@@ -60,7 +61,9 @@ class Engine::Impl {
   std::unique_ptr<registration::Kernels> registration_;
   std::optional<compute::Arena> arena_;
   std::optional<network::Device> network_;
-  std::optional<pipeline::AtlasViews> views_;
+  /// Null stands for the built-in atlas.
+  std::shared_ptr<const Atlas> viewed_;
+  std::shared_future<pipeline::AtlasViews> views_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -25,7 +25,6 @@ class Analysis {
   Analysis(const Input& given, const PipelineOptions& options, const Context& context)
       : given_(given),
         options_(options),
-        atlas_(context.views != nullptr ? context.views->atlas.get() : nullptr),
         context_(context),
         workers_(context.workers),
         subject_(given, workers_),
@@ -35,7 +34,8 @@ class Analysis {
   }
 
   Result run() {
-    if (atlas_ != nullptr || (!given_.mask && stages::needs_sighting(options_.mask, surveyed_))) find();
+    if (wants_atlas() || (!given_.mask && stages::needs_sighting(options_.mask, surveyed_))) find();
+    if (wants_atlas()) atlas_ = context_.views.get().atlas.get();
     if (atlas_ != nullptr) check_atlas_applies();
     context_.timeline.end_stage("find");
     if (!given_.mask) choose_mask();
@@ -66,6 +66,7 @@ class Analysis {
   }
 
  private:
+  bool wants_atlas() const { return context_.views.valid(); }
   bool is_head() const {
     return findings_.first && findings_.first->surroundings == stages::Surroundings::head;
   }
@@ -75,8 +76,7 @@ class Analysis {
     ran_network_ = true;
     findings_.first = stages::find_brain(first_, surveyed_, context_.network(), workers_);
     // Without an atlas, a stripped image must be segmented as if the network had not seen it.
-    if (atlas_ == nullptr && surveyed_.subject == stages::Subject::large && !is_head())
-      findings_.first.reset();
+    if (!wants_atlas() && surveyed_.subject == stages::Subject::large && !is_head()) findings_.first.reset();
     if (!findings_.first) return;
     recognise_first(stages::contrast_of(findings_.first->levels));
     if (const double turn = findings_.first->pose.turn_degrees();
@@ -153,7 +153,7 @@ class Analysis {
 
   /// The network knows only human brains. In any other, a T2 shows by what lies outermost.
   bool is_unrecognised_t2(const Result& result) const {
-    return context_.views != nullptr && atlas_ == nullptr && !options_.contrast &&
+    return wants_atlas() && atlas_ == nullptr && !options_.contrast &&
            findings_.contrasts[0] == Contrast::t1 &&
            std::ranges::count(result.notices, "wm_at_surface", &Notice::code) > 0;
   }
@@ -210,7 +210,7 @@ class Analysis {
   const Input& given_;
   const PipelineOptions& options_;
   /// Null once it is known not to fit.
-  const Atlas* atlas_;
+  const Atlas* atlas_ = nullptr;
   const Context& context_;
   const support::Workers& workers_;
   Subject subject_;

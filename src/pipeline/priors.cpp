@@ -93,17 +93,19 @@ MIXEL_WIDE_VECTORS void blend_strip(const std::uint8_t* __restrict network, cons
                                     const Guidance guidance, std::uint8_t* __restrict priors) {
   using enum NetworkMaps::Map;
   constexpr int lanes = model::strip_voxels;
+  // The bytes are converted in loops of their own, because GCC would keep the arithmetic to their narrow
+  // vectors.
+  std::array<float, std::size_t{map_count} * lanes> shares;
+  std::array<float, std::size_t{Atlas::prior_count} * lanes> blends;
+  for (std::size_t k = 0; k < shares.size(); ++k) shares[k] = static_cast<float>(network[k]) * (1.0F / 255);
+  for (std::size_t k = 0; WithAtlas && k < blends.size(); ++k)
+    blends[k] = static_cast<float>(priors[k]) * (1.0F / 255);
   for (int i = 0; i < lanes; ++i) {
-    const auto share = [&](int map) { return static_cast<float>(network[map * lanes + i]) * (1.0F / 255); };
+    const auto share = [&](int map) { return shares[map * lanes + i]; };
     const auto blend = [&](int map, float own, float own_share = tissue_share) {
-      return WithAtlas
-                 ? own * own_share + static_cast<float>(priors[map * lanes + i]) * ((1 - own_share) / 255)
-                 : own;
+      return WithAtlas ? own * own_share + blends[map * lanes + i] * (1 - own_share) : own;
     };
-    const auto set = [&](int map, float prior) {
-      priors[map * lanes + i] =
-          static_cast<std::uint8_t>(static_cast<int>(255 * std::min(prior, 1.0F) + 0.5F));
-    };
+    const auto set = [&](int map, float prior) { blends[map * lanes + i] = std::min(prior, 1.0F); };
     const auto cubed = [](float value) { return value * value * value; };
     const auto gate = [&](float seen, float least) {
       return least + (1 - least) * std::min(seen * (guidance.linear + guidance.quadratic * seen), 1.0F);
@@ -120,7 +122,7 @@ MIXEL_WIDE_VECTORS void blend_strip(const std::uint8_t* __restrict network, cons
     const float pale = share(white) + share(stem) + in_nuclei;
     const float outside = share(not_brain) + share(fluid) - share(ventricle);
     // Falx and sinuses look like GM, so they are told by their place alone.
-    const bool is_dura = share(not_brain) > 0.3F + 2 * (share(grey) + pale);
+    const bool is_dura = share(not_brain) > 0.08F + 3.5F * (share(grey) + pale);
     // Vessels after gadolinium, and bone in a T2, look like WM where the network sees none.
     const bool is_vessel = ((WithAtlas ? shades[i] : 0) - share(grey) - 2 * pale > 1.4F) & (outside > 0.15F);
     const float is_brain = is_dura | is_vessel | (outside > guidance.most_outside) ? 0.0F : 1.0F;
@@ -139,6 +141,8 @@ MIXEL_WIDE_VECTORS void blend_strip(const std::uint8_t* __restrict network, cons
     set(Atlas::wall, blend(Atlas::wall, free * std::min(3 * share(ventricle), 1.0F)));
     set(Atlas::lesion, share(lesion));
   }
+  for (std::size_t k = 0; k < blends.size(); ++k)
+    priors[k] = static_cast<std::uint8_t>(static_cast<int>(255 * blends[k] + 0.5F));
 }
 
 }  // namespace
@@ -172,9 +176,9 @@ void sample_atlas(const registration::Deformation& deformation, const model::Lay
       {.runs = runs_of(layout, context.workers),
        .from_voxel = deformation.affine_to_subject().inverse() * image::voxel_to_world(box_of(layout)),
        .displacement = deformation.displacement(),
-       .maps = context.views->priors,
+       .maps = context.views.get().priors,
        .values = {priors.data(), priors.size()},
-       .fine_grid = context.views->atlas->region_grid,
+       .fine_grid = context.views.get().atlas->region_grid,
        .nearest = {places.data(), places.size()}});
 }
 
