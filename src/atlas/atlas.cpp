@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <span>
 
 #include "image/resample.hpp"
 #include "mixel/error.hpp"
@@ -50,15 +49,13 @@ image::Volume floats_on(const Grid& grid, const AtlasParts& parts, const std::st
   return volume;
 }
 
-MIXEL_WIDE_VECTORS void interleave(const std::uint8_t* __restrict maps, std::span<const float> tissues,
+MIXEL_WIDE_VECTORS void interleave(const std::uint8_t* __restrict maps, std::size_t cells,
                                    Atlas::Priors* __restrict priors) {
-  for (std::size_t i = 0; i < tissues.size(); ++i) {
+  for (std::size_t i = 0; i < cells; ++i) {
     Atlas::Priors here{};
-    for (int k = 0; k < Atlas::prior_count; ++k) here[k] = maps[k * tissues.size() + i];
+    for (int k = 0; k < Atlas::prior_count; ++k) here[k] = maps[k * cells + i];
     // Whatever the atlas says, some class must be possible.
     here[Atlas::csf] = std::max<std::uint8_t>(here[Atlas::csf], 1);
-    const int shade = std::min(static_cast<int>(255 * tissues[i]), 2 * 255);
-    for (int k = 0; k < 3; ++k) here[Atlas::prior_count + k] = std::max(255 - std::abs(shade - 255 * k), 0);
     for (std::size_t k = 0; k < here.size(); ++k) priors[i][k] = here[k];
   }
 }
@@ -74,7 +71,7 @@ void add_priors(const AtlasParts& parts, Atlas& atlas) {
     std::ranges::copy(bytes_on(atlas.tissues.grid, parts, std::string("prior_") + names[k]),
                       &maps[k * cells]);
   atlas.priors = support::large_vector<Atlas::Priors>(cells);
-  interleave(maps.data(), atlas.tissues.values, atlas.priors.data());
+  interleave(maps.data(), cells, atlas.priors.data());
 }
 
 MIXEL_WIDE_VECTORS void interleave(const std::uint8_t* csf, const std::uint8_t* gm, const std::uint8_t* wm,

@@ -17,7 +17,7 @@ class Atlas {
  public:
   /// In the order of the model's components, and then of its pairs that have a prior of their own.
   enum Prior { csf, gm, wm, thalamus, putamen, pallidum, caudate, lesion, stem, wall, prior_count };
-  /// After those come the shares of CSF, GM and WM in the template, and padding to one vector.
+  /// Those, padded to one vector.
   using Priors = std::array<std::uint8_t, 16>;
   /// For CSF, GM and WM, the region that such a voxel belongs to.
   using Territories = std::array<std::uint8_t, 3>;
@@ -36,7 +36,7 @@ class Atlas {
   std::vector<Priors> priors;
   Grid region_grid;
   std::vector<Territories> territories;
-  /// A head of any contrast is close to a weighted sum of these, each from 0 to 1.
+  /// The brain's tissues at 3 mm, and the rest of the head in a T1 and a T2, each from 0 to 1.
   std::array<image::Volume, head_parts> head;
 };
 

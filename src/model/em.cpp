@@ -94,11 +94,6 @@ void Em::thin_out(int thinning) {
   round_.thinning = thinning_ = thinning;
 }
 
-void Em::widen(double factor) {
-  estimator_->shake(factor);
-  round_ = round_with(round_.smoothing);
-}
-
 const EmOutcome& Em::classify() {
   outcome_.fit = fit();
   outcome_.observed = observed_tissues(work_.classify(round_), outcome_.fit);

@@ -40,9 +40,6 @@ class Em {
   void use_atlas(const Packed<std::uint8_t>& priors);
   /// From now on a round visits one block in so many.
   void thin_out(int thinning);
-  /// Multiplies the standard deviations for one round, so that the priors rather than the fit so far say what
-  /// is which tissue.
-  void widen(double factor);
 
   const Fit& fit() const { return estimator_->fit(); }
   const PerChannel& noise() const { return outcome_.noise; }

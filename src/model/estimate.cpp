@@ -41,15 +41,6 @@ Estimator::Estimator(const Description& model, Fit start, bool estimate_bias)
   }
 }
 
-void Estimator::shake(double widening) {
-  updates_ = 0;
-  for (Tissue& tissue : fit_.tissues) {
-    for (PerChannel& row : tissue.covariance) {
-      for (double& element : row) element *= square(widening);
-    }
-  }
-}
-
 void Estimator::update_further_means(const Sums& sums) {
   // Imagined at the start value. A nucleus has some thousands at 1 mm, so this is a loose tie.
   constexpr double imagined_voxels = 20;

@@ -35,9 +35,6 @@ class Estimator {
   /// Returns how far the means or the field moved, as a share of the contrast between tissues.
   double update(const Sums& sums);
 
-  /// For when the priors have changed: forgets the last steps, and multiplies the standard deviations.
-  void shake(double widening);
-
  private:
   double update_channel(const Sums& sums, int channel);
   void update_further_means(const Sums& sums);

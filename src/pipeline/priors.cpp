@@ -105,7 +105,10 @@ MIXEL_WIDE_VECTORS void blend_strip(const std::uint8_t* __restrict network, cons
     const auto blend = [&](int map, float own, float own_share = tissue_share) {
       return WithAtlas ? own * own_share + blends[map * lanes + i] * (1 - own_share) : own;
     };
-    const auto set = [&](int map, float prior) { blends[map * lanes + i] = std::min(prior, 1.0F); };
+    // It is rounded when it is cut to a byte.
+    const auto set = [&](int map, float prior) {
+      blends[map * lanes + i] = 255 * std::min(prior, 1.0F) + 0.5F;
+    };
     const auto cubed = [](float value) { return value * value * value; };
     const auto gate = [&](float seen, float least) {
       return least + (1 - least) * std::min(seen * (guidance.linear + guidance.quadratic * seen), 1.0F);
@@ -142,7 +145,7 @@ MIXEL_WIDE_VECTORS void blend_strip(const std::uint8_t* __restrict network, cons
     set(Atlas::lesion, share(lesion));
   }
   for (std::size_t k = 0; k < blends.size(); ++k)
-    priors[k] = static_cast<std::uint8_t>(static_cast<int>(255 * blends[k] + 0.5F));
+    priors[k] = static_cast<std::uint8_t>(static_cast<int>(blends[k]));
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ WhiteLevel::WhiteLevel(const image::Volume& image, float overall, const NetworkM
   image::Volume sums{grid, std::vector<float>(grid.voxels(), imagined * overall)};
   image::Volume counts{grid, std::vector<float>(grid.voxels(), imagined)};
   const auto cell_of = [this](std::size_t at, int axis) {
-    return static_cast<std::size_t>(static_cast<float>(at) * per_voxel_[axis] + 0.5F);
+    const float from_first_edge = static_cast<float>(at) * per_voxel_[axis] + 0.5F;
+    return static_cast<std::size_t>(from_first_edge);
   };
   // Each task owns one plane of cells, so the sums do not depend on the threads.
   workers.for_each(grid.size[2], [&](std::size_t plane) {

@@ -23,8 +23,7 @@ class SmallNetwork {
                (classifies ? "logits point coarse 32 32 none -\nanswer point join 16 22 softmax logits\n"
                            : "answer point join 16 16 none -\n")),
         halves_(random_halves(42992 + (classifies ? 1056 + 544 : 272))),
-        network_(table_,
-                 {static_cast<const char*>(static_cast<const void*>(halves_.data())), 2 * halves_.size()}) {}
+        network_(table_, {reinterpret_cast<const char*>(halves_.data()), 2 * halves_.size()}) {}
   SmallNetwork(const SmallNetwork&) = delete;
   SmallNetwork& operator=(const SmallNetwork&) = delete;
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "atlas/atlas.hpp"
 #include "commands.hpp"
 #include "common/console.hpp"
 #include "common/engine_opening.hpp"
@@ -12,7 +11,6 @@
 #include "mixel/engine.hpp"
 #include "mixel/io/read.hpp"
 #include "mixel/save.hpp"
-#include "support/background.hpp"
 #include "support/path_text.hpp"
 #include "support/span.hpp"
 
@@ -122,8 +120,6 @@ int run_segment(const Arguments& arguments) {
   io::ResultWriter writer(save, settings.pipeline, counts);
 
   EngineOpening opening(settings.engine, settings.pipeline, counts.channels, counts.priors > 0);
-  // Unpacking the atlas takes as long as loading the driver, and need not wait for it.
-  if (settings.wants_atlas() && settings.atlas_folder.empty()) support::in_background(atlas::built_in);
   show("reading", 0);
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, control.cancel);
   io::RunRecord& record = subject.record;

@@ -3,6 +3,7 @@
 
 import argparse
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from anatomy import Population
 from networks import Network
 from tasks import Labelling, Locating, Task
 
-TASKS = {"labeller": Labelling, "locator": Locating}
+TASKS: dict[str, Callable[[Population, torch.device], Task]] = {"labeller": Labelling, "locator": Locating}
 PEAK_RATE, WARM_UP_STEPS = 3e-3, 100
 # The rate falls over the last part of the steps. For the very last, the batch norms use their running statistics,
 # as they will in mixel.
@@ -64,7 +65,7 @@ def main() -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.backends.cudnn.benchmark = True
     torch.manual_seed(arguments.seed)
-    task: Task = TASKS[arguments.network](Population(arguments.heads, device), device)
+    task = TASKS[arguments.network](Population(arguments.heads, device), device)
     network = Network(arguments.network).to(device, memory_format=torch.channels_last_3d)
     optimiser = Optimiser(network)
     step = 0
