@@ -38,8 +38,9 @@ constexpr std::array<Namesake, 18> namesakes{{{network::csf, 24, {3, 0, 0}},
                                               {network::cerebellar_white_matter, 7, {0, 0, 8}}}};
 
 /// The hippocampus's territory counts this much, because the registration follows its atrophy better than the
-/// network does.
+/// network does. That does not hold beside CSF, whose mixture with WM the registration takes for GM too.
 constexpr float hippocampal_territory = 6;
+constexpr float least_adjoining_fluid = 0.1F;
 
 /// A class with less of the nearest cell than this hardly ever outvotes the atlas.
 constexpr int least_contender = network::whole_cell / 6;
@@ -97,7 +98,9 @@ std::uint8_t RegionVote::contested(int tissue, std::int32_t place, const image::
     shares += weight * Stored::Map(labelling_.cells[index].data()).cast<float>();
   });
   const std::uint8_t own = atlas_.territories[place][tissue];
-  float own_score = class_of_[own] == network::hippocampus ? hippocampal_territory : 1;
+  const float fluid = (shares[network::csf] + shares[network::temporal_horn]) / network::whole_cell;
+  float own_score =
+      class_of_[own] == network::hippocampus && fluid < least_adjoining_fluid ? hippocampal_territory : 1;
   float best_score = 0;
   const Candidate* best = nullptr;
   for (const Candidate& candidate : candidates_[tissue]) {

@@ -20,7 +20,7 @@ void try_network() {
   const support::Workers workers{pool};
   const testing::SmallNetwork small(true);
   // On one compute unit, the finer layers are then too large to be split, and the coarser are not.
-  const testing::RandomView random({20, 12, 4});
+  const testing::RandomView random({40, 8, 4});
   network::Device device(session, arena, {{.lanes = 4, .run = 5, .group_size = 64}});
   const auto answer = [&](network::Work& work) {
     return work.answer<network::Shares>(small.network(), random.view);
