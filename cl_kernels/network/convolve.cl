@@ -11,13 +11,17 @@
 #define PARTS (CHANNEL_BLOCK / LANES)
 #define FOR_RUN(r) UNROLLED for (int r = 0; r < RUN; ++r)
 #define FOR_DEPTH(d) UNROLLED for (int d = 0; d < DEPTH; ++d)
+#define UNPACK_PASS                                                                          \
+  const Pass pass = {members.s0, members.s1, members.s2, members.s3, members.s4, members.s5, \
+                     members.s6, members.s7, members.s8, members.s9, members.sa, members.sb, \
+                     members.sc, members.sd, 0,          0}
 #define FOR_EACH_ITEM(item)                                                                            \
   const uint block = first_block + get_group_id(0);                                                    \
   if (block >= end_block) return;                                                                      \
   for (uint item = block * ITEMS + get_local_id(0); item < min((block + 1) * ITEMS, (uint)pass.items); \
        item += GROUP)
-#define LAYER_ARGUMENTS                                                                \
-  uint first_block, uint end_block, Pass pass, __global const float *restrict weights, \
+#define LAYER_ARGUMENTS                                                                    \
+  uint first_block, uint end_block, int16 members, __global const float *restrict weights, \
       __global const float *restrict source, __global const float *added, __global float *output
 
 #if DEPTH == 1
@@ -111,6 +115,7 @@ INLINE void add_cube(const Pass* pass, const Item* item, int channels, __global 
 }
 
 KERNEL void convolve_cube(LAYER_ARGUMENTS) {
+  UNPACK_PASS;
   FOR_EACH_ITEM(number) {
     const Item item = item_at(number, &pass, 1);
     floatv sums[RUN];
@@ -124,6 +129,7 @@ KERNEL void convolve_cube(LAYER_ARGUMENTS) {
 // For layers with so few cells that a GPU would wait on each load. Several work-items share an item's input
 // channels, and the first adds up their sums in a fixed order.
 KERNEL void convolve_cube_split(LAYER_ARGUMENTS) {
+  UNPACK_PASS;
   __local floatv partial[RUN][GROUP];
   const uint block = first_block + get_group_id(0), own = get_local_id(0);
   if (block >= end_block) return;
@@ -146,6 +152,7 @@ KERNEL void convolve_cube_split(LAYER_ARGUMENTS) {
 
 // The convolutions whose windows do not overlap: 1x1x1, 2x2x2 with a stride of 2, and its transpose.
 KERNEL void convolve_cells(LAYER_ARGUMENTS) {
+  UNPACK_PASS;
   const int down = pass.down, taps_in = down * down * down, taps_out = pass.up * pass.up * pass.up;
   FOR_EACH_ITEM(number) {
     const Item item = item_at(number, &pass, taps_out);
@@ -176,6 +183,7 @@ KERNEL void convolve_cells(LAYER_ARGUMENTS) {
 
 // 2x2x2 with a stride of 2, on a plain image of one channel.
 KERNEL void convolve_image(LAYER_ARGUMENTS) {
+  UNPACK_PASS;
   FOR_EACH_ITEM(number) {
     const Item item = item_at(number, &pass, 1);
     floatv sums[RUN];

@@ -25,6 +25,8 @@ typedef struct {
   int lead_planes, source_planes;
   int first_bias;
   int items;
+  // It travels as an int16, because Mesa's drivers fail on a struct as an argument.
+  int spare, second_spare;
 } Pass;
 // NOLINTEND(modernize-use-using)
 

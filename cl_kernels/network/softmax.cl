@@ -19,9 +19,10 @@ INLINE float8 falling_exp(float8 power) {
 }
 
 // A 1x1x1 convolution of one block, plus the logits of the coarser cell, to each class's share as a byte.
-KERNEL void classify_cells(uint first_block, uint end_block, Pass pass,
+KERNEL void classify_cells(uint first_block, uint end_block, int16 members,
                            __global const float* restrict weights, __global const float* restrict source,
                            __global const float* restrict added, __global uchar8* restrict shares) {
+  UNPACK_PASS;
   FOR_EACH_ITEM(cell) {
     uint z = cell;
     const int x = next_digit(&z, pass.width), y = next_digit(&z, pass.height);

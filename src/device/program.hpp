@@ -58,7 +58,7 @@ class Kernel {
   Kernel() = default;
   explicit Kernel(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
-  /// Sets the arguments that follow the block range: Buffers, and scalars or structs by value.
+  /// Sets the arguments that follow the block range: Buffers, and scalars or vectors by value.
   template <class... Arguments>
   Kernel& bind(const Arguments&... arguments) {
     [[maybe_unused]] unsigned index = 2;

@@ -11,6 +11,8 @@ namespace {
 
 using compute::ConvolutionVariant;
 
+static_assert(sizeof(Pass) == 16 * sizeof(std::int32_t));
+
 /// A CPU's single work-item loops over enough items to outweigh the cost of starting it.
 std::size_t items_per_block(const ConvolutionVariant& variant) {
   return variant.group_size == 1 ? 32 : variant.group_size;

@@ -11,6 +11,10 @@
 namespace mixel::ops {
 namespace {
 
+using Int2 = std::array<std::int32_t, 2>;
+using Int4 = std::array<std::int32_t, 4>;
+using Float4 = std::array<float, 4>;
+
 int stored_as(ScalarType type) {
   using enum ScalarType;
   return type == uint8    ? STORED_UINT8
@@ -58,7 +62,9 @@ Resampler::Resampler(device::Session& session, std::size_t group_size)
     : group_size_(group_size), kernel_(session.build(resample_source(group_size)).kernel("resample")) {
   const device::Buffer any = session.allocate(sizeof(float));
   device::Scheduler scheduler(session);
-  scheduler.warm_up(kernel_.bind(Resampling{}, any, any), group_size_);
+  scheduler.warm_up(
+      kernel_.bind(Float4{}, Float4{}, Float4{}, Int4{}, Int4{}, Int2{}, Float4{}, 0.0F, any, any),
+      group_size_);
   scheduler.finish();
 }
 
@@ -69,21 +75,13 @@ compute::DeviceImage Resampler::resample(const ImageView& source, const Grid& ta
       image::voxel_to_world(target) * Eigen::Translation3d(0, 0, double(first_plane));
   compute::DeviceImage resampled =
       compute::allocate({image::grid_of({target.size[0], target.size[1], planes}, to_world)}, queue);
-  Resampling how{.stored = stored_as(source.type),
-                 .width = int(target.size[0]),
-                 .height = int(target.size[1]),
-                 .first_target_plane = int(first_plane),
-                 .voxels = int(resampled.grid.voxels()),
-                 .missing = scaling.missing,
-                 .offset = scaling.offset,
-                 .gain = scaling.gain,
-                 .low = scaling.low,
-                 .high = scaling.high};
-  const image::Affine to_source = voxel_map(target, source.grid);
-  for (int a = 0; a < 3; ++a) {
-    how.source_size[a] = int(source.grid.size[a]);
-    for (int c = 0; c < 4; ++c) how.to_source[a][c] = float(to_source(a, c));
-  }
+  const Int4 size{int(source.grid.size[0]), int(source.grid.size[1]), int(source.grid.size[2]),
+                  stored_as(source.type)};
+  const Int4 extent{int(target.size[0]), int(target.size[1]), int(first_plane), int(resampled.grid.voxels())};
+  const auto row = [to_source = voxel_map(target, source.grid)](int a) {
+    return Float4{float(to_source(a, 0)), float(to_source(a, 1)), float(to_source(a, 2)),
+                  float(to_source(a, 3))};
+  };
   // Slabs overlap by a plane, since a place lies between two.
   const std::size_t plane_bytes = compute::DeviceImage{source.grid, source.type}.plane_bytes();
   const std::size_t step = std::max<std::size_t>(queue.arena.largest_buffer() / plane_bytes, 2) - 1;
@@ -91,13 +89,14 @@ compute::DeviceImage Resampler::resample(const ImageView& source, const Grid& ta
     ImageView slab = source;
     slab.data = static_cast<const std::byte*>(source.data) + first * plane_bytes;
     slab.grid.size[2] = std::min(step + 1, source.grid.size[2] - first);
-    how.first_source_plane = int(first);
-    how.end_source_plane = int(first + slab.grid.size[2] - 1);
     const compute::DeviceImage voxels = compute::upload(slab, queue);
     constexpr double bytes = 8;
     constexpr double flops = 45;
-    queue.scheduler.run(kernel_.bind(how, *voxels.buffer, *resampled.buffer),
-                        {.end_block = std::uint32_t(how.voxels + VOXELS_PER_BLOCK - 1) / VOXELS_PER_BLOCK,
+    kernel_.bind(row(0), row(1), row(2), size, extent, Int2{int(first), int(first + slab.grid.size[2] - 1)},
+                 Float4{scaling.offset, scaling.gain, scaling.low, scaling.high}, scaling.missing,
+                 *voxels.buffer, *resampled.buffer);
+    queue.scheduler.run(kernel_,
+                        {.end_block = std::uint32_t(extent[3] + VOXELS_PER_BLOCK - 1) / VOXELS_PER_BLOCK,
                          .group_size = group_size_,
                          .bytes_per_block = bytes * VOXELS_PER_BLOCK,
                          .flops_per_block = flops * VOXELS_PER_BLOCK});
