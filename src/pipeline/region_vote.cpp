@@ -20,7 +20,7 @@ struct Namesake {
 /// amygdala. They were chosen on some of the scans of docs/accuracy.md, which names them.
 constexpr std::array<Namesake, 18> namesakes{{{network::csf, 24, {3, 0, 0}},
                                               {network::lateral_ventricle, 4, {3, 3, 0}},
-                                              {network::temporal_horn, 5, {10, 6.5F, 4.5F}},
+                                              {network::temporal_horn, 5, {10, 5.2F, 4}},
                                               {network::third_ventricle, 14, {2, 0, 0}},
                                               {network::fourth_ventricle, 15, {3, 3, 0}},
                                               {network::cortex, 3, {0, 6, 0}},
