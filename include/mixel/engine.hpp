@@ -108,8 +108,8 @@ class MIXEL_API Engine {
   explicit Engine(std::shared_ptr<Impl> impl);
 
  private:
-  friend BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode,
-                               const CancelToken& cancel);
+  friend MIXEL_API BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode,
+                                         const CancelToken& cancel);
 
   std::shared_ptr<Impl> impl_;
 };
