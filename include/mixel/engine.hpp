@@ -108,8 +108,7 @@ class MIXEL_API Engine {
   explicit Engine(std::shared_ptr<Impl> impl);
 
  private:
-  friend MIXEL_API BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode,
-                                         const CancelToken& cancel);
+  friend struct EngineAccess;
 
   std::shared_ptr<Impl> impl_;
 };

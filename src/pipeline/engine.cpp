@@ -94,8 +94,13 @@ Job Engine::start_analysis(Input input, PipelineOptions options, Control control
           on_own_thread(*impl_, &Impl::analyse, std::move(input), std::move(options), control)};
 }
 
+/// For the API's free functions. MinGW cannot import one that is a friend itself.
+struct EngineAccess {
+  static Engine::Impl& impl_of(Engine& engine) { return *engine.impl_; }
+};
+
 BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode, const CancelToken& cancel) {
-  return engine.impl_->choose_mask(image, mode, cancel);
+  return EngineAccess::impl_of(engine).choose_mask(image, mode, cancel);
 }
 
 void Engine::set_chunk_ms(double chunk_ms) { impl_->set_chunk_ms(chunk_ms); }
