@@ -11,18 +11,24 @@
 #define PARTS (CHANNEL_BLOCK / LANES)
 #define FOR_RUN(r) UNROLLED for (int r = 0; r < RUN; ++r)
 #define FOR_DEPTH(d) UNROLLED for (int d = 0; d < DEPTH; ++d)
+// The images may be slabs, so their pointers move to where the whole would begin.
 #define UNPACK_PASS                                                                          \
   const Pass pass = {members.s0, members.s1, members.s2, members.s3, members.s4, members.s5, \
                      members.s6, members.s7, members.s8, members.s9, members.sa, members.sb, \
-                     members.sc, members.sd, 0,          0}
+                     members.sc, members.sd, members.se, 0};                                 \
+  source -= first_source * pass.source_plane;                                                \
+  added -= first_added * pass.added_plane;                                                   \
+  output -= first_output * pass.output_plane
+
 #define FOR_EACH_ITEM(item)                                                                            \
   const uint block = first_block + get_group_id(0);                                                    \
   if (block >= end_block) return;                                                                      \
   for (uint item = block * ITEMS + get_local_id(0); item < min((block + 1) * ITEMS, (uint)pass.items); \
        item += GROUP)
-#define LAYER_ARGUMENTS                                                                    \
-  uint first_block, uint end_block, int16 members, __global const float *restrict weights, \
-      __global const float *restrict source, __global const float *added, __global float *output
+#define LAYER_ARGUMENTS                                                                                 \
+  uint first_block, uint end_block, int16 members, int first_source, int first_added, int first_output, \
+      __global const float *restrict weights, __global const float *restrict source,                    \
+      __global const float *added, __global float *output
 
 #if DEPTH == 1
 typedef float Inputs;
@@ -104,8 +110,8 @@ INLINE void add_cube(const Pass* pass, const Item* item, int channels, __global 
                      __global const float* weights, floatv* sums) {
   for (int block_in = 0; block_in < pass->input_blocks; ++block_in) {
     _Pragma("unroll 1") for (int row = 0; row < 9; ++row) {
-      const int y = item->y + row % 3 - 1, z = pass->lead_planes + item->z + row / 3 - 1;
-      if ((uint)y >= (uint)pass->height || (uint)z >= (uint)pass->source_planes) continue;
+      const int y = item->y + row % 3 - 1, z = item->z + row / 3 - 1;
+      if ((uint)y >= (uint)pass->height || (uint)z >= (uint)pass->depth) continue;
       const int cell = ((z * pass->input_blocks + block_in) * pass->height + y) * pass->width + item->x;
       const int tap = (item->block * pass->input_blocks + block_in) * 27 + 3 * row;
       add_row(source + cell * CHANNEL_BLOCK, channels, item->x > 0, item->x + RUN < pass->width,

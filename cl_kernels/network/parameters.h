@@ -21,12 +21,12 @@ typedef struct {
   // 2 for a layer that halves or doubles the resolution, else 1.
   int down, up;
   int rectifies, adds;
-  // The planes that the source holds before the first, and in all.
-  int lead_planes, source_planes;
+  // The floats in a plane of the source, of what is added and of the output.
+  int source_plane, added_plane, output_plane;
   int first_bias;
   int items;
   // It travels as an int16, because Mesa's drivers fail on a struct as an argument.
-  int spare, second_spare;
+  int spare;
 } Pass;
 // NOLINTEND(modernize-use-using)
 

@@ -19,9 +19,7 @@ INLINE float8 falling_exp(float8 power) {
 }
 
 // A 1x1x1 convolution of one block, plus the logits of the coarser cell, to each class's share as a byte.
-KERNEL void classify_cells(uint first_block, uint end_block, int16 members,
-                           __global const float* restrict weights, __global const float* restrict source,
-                           __global const float* restrict added, __global uchar8* restrict shares) {
+KERNEL void classify_cells(LAYER_ARGUMENTS) {
   UNPACK_PASS;
   FOR_EACH_ITEM(cell) {
     uint z = cell;
@@ -53,6 +51,7 @@ KERNEL void classify_cells(uint first_block, uint end_block, int16 members,
     total += total.s45670123;
     total += total.s23016745;
     const float scale = WHOLE_CELL / (total.s0 + total.s1);
-    FOR_OCTETS(k) shares[cell * OCTETS + k] = convert_uchar8(convert_int8(logits[k] * scale + 0.5f));
+    FOR_OCTETS(k)
+    ((__global uchar8*)output)[cell * OCTETS + k] = convert_uchar8(convert_int8(logits[k] * scale + 0.5f));
   }
 }

@@ -1,32 +1,33 @@
-// The sums from which the host takes a Gauss-Newton step of each of several affines.
+// The sums from which the host takes a Gauss-Newton step of an affine.
 
 // A CPU needs many sums at once to keep busy, and a GPU many work-items.
 #define TILE_ROWS (GROUP == 1 ? 8 : 1)
 
 // A point beyond the volume, or beside a cell that is NaN, has only zeros.
-INLINE void find_terms(__global const float* memory, int first, int count, int4 size,
-                       __global const float* affine, floatv* terms) {
+INLINE void find_terms(__global const float* points, __global const float* volume, int first, int4 size,
+                       float16 affine, floatv* terms) {
   floatv point[4], place[3];
   __global const float* columns =
-      memory + POINTS + first / ITEMS_PER_BLOCK * POINT_COLUMNS * ITEMS_PER_BLOCK + first % ITEMS_PER_BLOCK;
+      points + first / ITEMS_PER_BLOCK * POINT_COLUMNS * ITEMS_PER_BLOCK + first % ITEMS_PER_BLOCK;
   FOR_XYZ(a) point[a] = FLOATS_AT(columns + a * ITEMS_PER_BLOCK);
   point[3] = 1.0f;
-  floatv seen = (float)first + LOAD(lane_numbers) < (float)count ? (floatv)1.0f : (floatv)0.0f;
+  floatv seen = (float)first + LOAD(lane_numbers) < (float)size.w ? (floatv)1.0f : (floatv)0.0f;
   FOR_XYZ(a) {
-    place[a] = times_row(vload4(a, affine), point);
+    place[a] = times_row(ROW(affine, a), point);
     seen = place[a] == bounded(place[a], 0.0f, AXIS(size, a) - 1) ? seen : (floatv)0.0f;
   }
   Corner corner;
   find_corner_in(place, size, &corner);
   floatv v[8];
-  read_around(memory + VOLUME, size, corner.index, v);
+  read_around(volume, size, corner.index, v);
   const floatv* rest = corner.rest;
   const floatv rises[3] = {
       between_four(v[1] - v[0], v[3] - v[2], v[5] - v[4], v[7] - v[6], rest[1], rest[2]),
       between_four(v[2] - v[0], v[3] - v[1], v[6] - v[4], v[7] - v[5], rest[0], rest[2]),
       between_four(v[4] - v[0], v[5] - v[1], v[6] - v[2], v[7] - v[3], rest[0], rest[1])};
   FOR_XYZ(a) {
-    const floatv slope = affine[a] * rises[0] + affine[4 + a] * rises[1] + affine[8 + a] * rises[2];
+    const floatv slope = AXIS(affine.s0123, a) * rises[0] + AXIS(affine.s4567, a) * rises[1] +
+                         AXIS(affine.s89ab, a) * rises[2];
     UNROLLED for (int k = 0; k < 4; ++k) terms[4 * a + k] = slope * point[k];
   }
   UNROLLED for (int k = 0; k < FEATURES; ++k) terms[MOTION_TERMS + k] =
@@ -37,15 +38,15 @@ INLINE void find_terms(__global const float* memory, int first, int count, int4 
   UNROLLED for (int k = 0; k <= SAMPLE_TERM; ++k) terms[k] = seen > 0.0f ? terms[k] : (floatv)0.0f;
 }
 
-// PRODUCTS[affine][block of points][term][term], leaving out the tiles below the diagonal.
-KERNEL void sum_products(uint first_block, uint end_block, int4 size, int count, __global float* memory) {
+// products[block of points][term][term], leaving out the tiles below the diagonal. `size` is the volume's,
+// and then the number of points.
+KERNEL void sum_products(BLOCK_RANGE, int4 size, float16 affine, __global const float* restrict points,
+                         __global const float* restrict volume, __global float* restrict products) {
   __local float terms[ITEMS_PER_BLOCK][TERMS];
   OPEN_BLOCK(block);
-  const int blocks = (count + ITEMS_PER_BLOCK - 1) / ITEMS_PER_BLOCK;
   FOR_EACH_VECTOR(i, 0, ITEMS_PER_BLOCK) {
     floatv found[SAMPLE_TERM + 1];
-    find_terms(memory, block % blocks * ITEMS_PER_BLOCK + i, count, size,
-               memory + AFFINES + block / blocks * MOTION_TERMS, found);
+    find_terms(points, volume, block * ITEMS_PER_BLOCK + i, size, affine, found);
     Floats lanes[TERMS];
     UNROLLED for (int k = 0; k < TERMS; ++k) lanes[k].all = k <= SAMPLE_TERM ? found[k] : (floatv)0.0f;
     FOR_EACH_LANE(lane) UNROLLED for (int k = 0; k < TERMS; ++k) terms[i + lane][k] = lanes[k].of[lane];
@@ -60,19 +61,18 @@ KERNEL void sum_products(uint first_block, uint end_block, int4 size, int count,
       UNROLLED for (int k = 0; k < TILE_ROWS; ++k) sums[k] += terms[i][row + k] * vload8(eight, terms[i]);
     }
     UNROLLED for (int k = 0; k < TILE_ROWS; ++k)
-        vstore8(sums[k], eight, memory + PRODUCTS + (block * TERMS + row + k) * TERMS);
+        vstore8(sums[k], eight, products + (block * TERMS + row + k) * TERMS);
   }
 }
 
-// TOTALS[affine][term][term]. A block is a row of these.
-KERNEL void total_products(uint first_block, uint end_block, int blocks, __global float* memory) {
-  OPEN_BLOCK(block);
-  const int row = block % TERMS;
+// totals[term][term]. A block is a row of these.
+KERNEL void total_products(BLOCK_RANGE, int blocks, __global const float* restrict products,
+                           __global float* restrict totals) {
+  OPEN_BLOCK(row);
   FOR_EACH_IN_GROUP(column, TERMS) {
-    __global const float* products =
-        memory + PRODUCTS + (block / TERMS * blocks * TERMS + min(row, column)) * TERMS + max(row, column);
+    __global const float* first = products + min(row, column) * TERMS + max(row, column);
     float total = 0.0f;
-    for (int i = 0; i < blocks; ++i) total += products[i * TERMS * TERMS];
-    memory[TOTALS + block * TERMS + column] = total;
+    for (int i = 0; i < blocks; ++i) total += first[i * TERMS * TERMS];
+    totals[row * TERMS + column] = total;
   }
 }

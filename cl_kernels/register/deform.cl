@@ -3,6 +3,9 @@
 
 #define CELLS_AHEAD 48
 
+#define FOR_EACH_OF_BLOCK(i, block, count) \
+  FOR_EACH_VECTOR(i, block* ITEMS_PER_BLOCK, min((block + 1) * ITEMS_PER_BLOCK, count))
+
 INLINE int stride_of(int4 size, int axis) { return axis == 0 ? 1 : size.x * (axis == 1 ? 1 : size.y); }
 
 INLINE void find_cells(int first, int4 size, floatv* cell) {
@@ -26,14 +29,16 @@ INLINE floatv blurred(__global const float* here, int stride, float4 weights) {
 }
 
 // `lattice` is the first cell in mm, and the cells' size.
-KERNEL void start_field(uint first_block, uint end_block, int4 size, __global float* memory, float4 lattice,
-                        DISPLACEMENT_ARGUMENTS) {
+KERNEL void start_field(BLOCK_RANGE, int4 size, __global float* memory, __global const float* restrict fixed,
+                        float4 lattice, DISPLACEMENT_ARGUMENTS) {
   OPEN_BLOCK(block);
   FOR_EACH_OF_BLOCK(i, block, size.w) {
     floatv place[3], shift[3];
     find_cells(i, size, place);
     FOR_XYZ(a) place[a] = place[a] * lattice.w + AXIS(lattice, a);
     find_shift(DISPLACEMENT, place, shift);
+    // The copy can be read in whole vectors past its end.
+    FOR_EACH_LANE(lane) memory[FIXED + i + lane] = fixed[min(i + lane, size.w - 1)];
     FOR_XYZ(a) STORE(shift[a] * (1.0f / lattice.w), memory + FIELD_A + MAP(a) + i);
     UNROLLED for (int k = 0; k < 4; ++k) {
       STORE((floatv)0.0f, memory + FORCES + MAP(k) + i);
@@ -71,8 +76,8 @@ INLINE void find_changes(__global const float* forces, __global const float* fie
 
 // Moves the field on, and compares the fixed image with the moving one under it: their mean, and their
 // difference, which is NaN where the fixed one is and where a cell is not free.
-KERNEL void advance_field(uint first_block, uint end_block, int4 size, __global float* memory, int field,
-                          float4 window) {
+KERNEL void advance_field(BLOCK_RANGE, int4 size, __global float* memory,
+                          __global const float* restrict moving, int field, float4 window) {
   OPEN_BLOCK(block);
   FOR_EACH_OF_BLOCK(i, block, size.w) {
     floatv place[3], change[3], is_free = 1.0f;
@@ -97,7 +102,7 @@ KERNEL void advance_field(uint first_block, uint end_block, int4 size, __global 
     Corner corner;
     find_corner_in(place, size, &corner);
     floatv around[8];
-    read_around(memory + MOVING, size, corner.index, around);
+    read_around(moving, size, corner.index, around);
     const floatv warped = between_eight(around, corner.rest);
     const floatv difference = FLOATS_AT(memory + FIXED + i) - warped;
     STORE(difference == difference ? warped + 0.5f * difference : warped, memory + MEANS + i);
@@ -107,9 +112,9 @@ KERNEL void advance_field(uint first_block, uint end_block, int4 size, __global 
 
 // Of the plane that is the group's block. Cells that are not free hold 0, so a blur may run across rows.
 #define FOR_EACH_IN_FREE_ROWS(i, block, size) \
-  FOR_EACH_VECTOR(i, ((int)block * size.y + REACH) * size.x, ((int)(block + 1) * size.y - REACH) * size.x)
+  FOR_EACH_VECTOR(i, (block * size.y + REACH) * size.x, ((block + 1) * size.y - REACH) * size.x)
 
-INLINE void blur_forces_in_plane(uint block, int4 size, int maps, float4 window, __global float* memory) {
+INLINE void blur_forces_in_plane(int block, int4 size, int maps, float4 window, __global float* memory) {
   UNROLLED for (int axis = 0; axis < 2; ++axis) {
     barrier(CLK_GLOBAL_MEM_FENCE);
     __global const float* from = memory + (axis == 0 ? FORCES : HALF_BLURRED);
@@ -122,8 +127,7 @@ INLINE void blur_forces_in_plane(uint block, int4 size, int maps, float4 window,
 }
 
 // The known differences and their count, blurred within a free plane.
-KERNEL void pool_differences(uint first_block, uint end_block, int4 size, __global float* memory,
-                             float4 window) {
+KERNEL void pool_differences(BLOCK_RANGE, int4 size, __global float* memory, float4 window) {
   OPEN_BLOCK(block);
   FOR_EACH_IN_FREE_ROWS(i, block, size) {
     const floatv difference = FLOATS_AT(memory + DIFFERENCES + i);
@@ -134,7 +138,7 @@ KERNEL void pool_differences(uint first_block, uint end_block, int4 size, __glob
 }
 
 // Ends that blur, which gives the local offset between the images.
-KERNEL void find_offsets(uint first_block, uint end_block, int4 size, __global float* memory, float4 window) {
+KERNEL void find_offsets(BLOCK_RANGE, int4 size, __global float* memory, float4 window) {
   OPEN_BLOCK(block);
   const int plane = stride_of(size, 2);
   FOR_EACH_IN_FREE_ROWS(i, block, size) {
@@ -145,7 +149,7 @@ KERNEL void find_offsets(uint first_block, uint end_block, int4 size, __global f
 
 // Both sides of each cell's equation for its step, blurred within a free plane: three maps of the force, and
 // one of what resists it.
-KERNEL void pool_forces(uint first_block, uint end_block, int4 size, __global float* memory, float4 window) {
+KERNEL void pool_forces(BLOCK_RANGE, int4 size, __global float* memory, float4 window) {
   OPEN_BLOCK(block);
   FOR_EACH_IN_FREE_ROWS(i, block, size) {
     const floatv residual = FLOATS_AT(memory + DIFFERENCES + i) - FLOATS_AT(memory + OFFSETS + i);
@@ -162,15 +166,16 @@ KERNEL void pool_forces(uint first_block, uint end_block, int4 size, __global fl
   blur_forces_in_plane(block, size, 4, window, memory);
 }
 
-KERNEL void store_field(uint first_block, uint end_block, int4 size, __global const float* memory, int field,
-                        float cell_mm, int first_shift, __global short4* restrict shifts) {
+KERNEL void store_field(BLOCK_RANGE, int4 size, __global const float* memory, int field, float cell_mm,
+                        __global short4* restrict shifts, __global float* restrict warped) {
   OPEN_BLOCK(block);
-  FOR_EACH_IN_GROUP(k, min(ITEMS_PER_BLOCK, size.w - (int)block * ITEMS_PER_BLOCK)) {
+  FOR_EACH_IN_GROUP(k, min(ITEMS_PER_BLOCK, size.w - block * ITEMS_PER_BLOCK)) {
     const int i = block * ITEMS_PER_BLOCK + k;
     __global const float* shift = memory + field + i;
     const float4 steps = (float4)(shift[MAP(0)], shift[MAP(1)], shift[MAP(2)], 0.0f) * cell_mm * STEPS_PER_MM;
     // Made positive, so that cutting off rounds to the nearest.
     const int4 rounded = convert_int4(clamp(steps, -32767.0f, 32767.0f) + 32768.5f) - 32768;
-    shifts[first_shift + i] = convert_short4(rounded);
+    shifts[i] = convert_short4(rounded);
+    warped[i] = memory[MEANS + i] - 0.5f * memory[DIFFERENCES + i];
   }
 }

@@ -1,9 +1,4 @@
-// Reading a stored displacement. See src/registration/displacement.hpp.
-
-// Of each level: its first cell in mm and its cells a mm, and then its size and where its shifts begin.
-#define DISPLACEMENT_ARGUMENTS \
-  __global const short *restrict shifts, float4 whole, int4 whole_size, float4 part, int4 part_size
-#define DISPLACEMENT shifts, whole, whole_size, part, part_size
+// Reading a stored displacement at a vector of places. LANES is 1 or 8.
 
 INLINE float8 pair_of_shifts(__global const short* shifts, int cell) {
   return convert_float8(vload8(0, shifts + 4 * cell));
@@ -11,8 +6,9 @@ INLINE float8 pair_of_shifts(__global const short* shifts, int cell) {
 
 // Both are in mm.
 INLINE void find_shift(DISPLACEMENT_ARGUMENTS, const floatv* place, floatv* shift) {
-  // Only the level that stands for no displacement is this small.
-  if (whole_size.x == 2 && part_size.x == 2) {
+  const float4 whole = lattices.s0123, whole_size = lattices.s4567, part = lattices.s89ab,
+               part_size = lattices.scdef;
+  if (whole_size.x == 0.0f) {
     FOR_XYZ(a) shift[a] = 0.0f;
     return;
   }
@@ -23,18 +19,20 @@ INLINE void find_shift(DISPLACEMENT_ARGUMENTS, const floatv* place, floatv* shif
   }
   FOR_XYZ(a) {
     cell[a] = in_part > 0.0f ? cell[a] : (place[a] - AXIS(whole, a)) * whole.w;
-    size[a] = in_part > 0.0f ? (floatv)(float)AXIS(part_size, a) : (floatv)(float)AXIS(whole_size, a);
+    size[a] = in_part > 0.0f ? (floatv)AXIS(part_size, a) : (floatv)AXIS(whole_size, a);
   }
   Corner corner;
   find_corner(cell, size, &corner);
   Ints firsts, rows, planes;
   Floats rests[3];
   float4 steps[LANES];
-  firsts.all = corner.index + (in_part > 0.0f ? (intv)part_size.w : (intv)whole_size.w);
+  firsts.all = corner.index;
+  const Floats parts = {in_part};
   rows.all = VECTOR(convert_int)(size[0]);
   planes.all = VECTOR(convert_int)(size[0] * size[1]);
   FOR_XYZ(a) rests[a].all = corner.rest[a];
   FOR_EACH_LANE(lane) {
+    __global const short* shifts = parts.of[lane] > 0.0f ? part_shifts : whole_shifts;
     float8 in_plane[2];
     UNROLLED for (int dz = 0; dz < 2; ++dz) {
       const int first = firsts.of[lane] + dz * planes.of[lane];

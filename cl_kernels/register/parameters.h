@@ -24,40 +24,35 @@
 // A stored displacement counts in these.
 #define STEPS_PER_MM 256.0f
 
-// The maps that are warped together, a byte each, and the voxels along x for which that is asked at once.
+// The inversion of a displacement. Newton's method costs seven times as much as the plain iteration, which
+// fails where the atlas is stretched twofold. Its slopes are differences over SLOPE_STEP_MM to each side.
+#define PLAIN_INVERTING_STEPS 4
+#define MOST_INVERTING_STEPS 36
+#define INVERTED_WITHIN_MM 0.005f
+#define LONGEST_INVERTING_STEP_MM 2.0f
+#define SLOPE_STEP_MM 0.75f
+
+// The maps that are warped together, a byte each.
 #define BYTE_MAPS 16
-#define RUN 16
 // Eight weights that sum to this, rounded, sum to at most 256.
 #define WHOLE_WEIGHT 252.0f
 
-// Points, cells or voxels.
+// The points or cells of a block.
 #define ITEMS_PER_BLOCK 256
-#define MOST_POINTS 65536
-#define MOST_VOLUME_CELLS 1048576
-#define MOST_AFFINES 16
-#define MOST_LATTICE_CELLS 310016
-
-// The affine and the deformation never run at once, so they share one buffer. Where their parts begin, in
-// floats:
-// [block][x, y, z, and the features][point]
+// A point's x, y, z and features.
 #define POINT_COLUMNS (3 + FEATURES)
-#define POINTS 0
-#define VOLUME (POINTS + POINT_COLUMNS * MOST_POINTS)
-#define AFFINES (VOLUME + MOST_VOLUME_CELLS)
-#define TOTALS (AFFINES + MOST_AFFINES * MOTION_TERMS)
-#define PRODUCTS (TOTALS + MOST_AFFINES * TERMS * TERMS)
-#define AFFINE_FLOATS (PRODUCTS + MOST_AFFINES * MOST_POINTS / ITEMS_PER_BLOCK * TERMS * TERMS)
 
+// The deformation keeps its maps in one buffer. These are where they begin, in floats.
+#define MOST_LATTICE_CELLS 310016
 #define MAP(number) ((number)*MOST_LATTICE_CELLS)
 #define FIXED MAP(0)
-#define MOVING MAP(1)
-#define MEANS MAP(2)
-#define DIFFERENCES MAP(3)
-#define OFFSETS MAP(4)
+#define MEANS MAP(1)
+#define DIFFERENCES MAP(2)
+#define OFFSETS MAP(3)
 // Four maps each.
-#define FORCES MAP(5)
-#define HALF_BLURRED MAP(9)
+#define FORCES MAP(4)
+#define HALF_BLURRED MAP(8)
 // Three each, for this round and the next.
-#define FIELD_A MAP(13)
-#define FIELD_B MAP(16)
-#define LATTICE_FLOATS MAP(19)
+#define FIELD_A MAP(12)
+#define FIELD_B MAP(15)
+#define LATTICE_FLOATS MAP(18)

@@ -1,5 +1,5 @@
 // Reads an atlas's maps where a displacement takes the voxels of a subject. See Warp in
-// src/registration/work.hpp.
+// src/registration/passes.hpp.
 
 INLINE void blend_maps(__global const uchar16* maps, int4 size, const Corner* corner, uchar16* blends) {
   Ints indices, weights[8];
@@ -20,7 +20,7 @@ INLINE void blend_maps(__global const uchar16* maps, int4 size, const Corner* co
   }
 }
 
-// From [lane][map] to out[map][voxel of the run].
+// From [lane][map] to out[map][voxel of the strip].
 INLINE void store_by_map(uchar16* blends, int maps, __global uchar* out) {
 #if LANES == 1
   union {
@@ -29,7 +29,7 @@ INLINE void store_by_map(uchar16* blends, int maps, __global uchar* out) {
   } blend;
   blend.all = blends[0];
   UNROLLED for (int map = 0; map < BYTE_MAPS; ++map) {
-    if (map < maps) out[map * RUN] = blend.of[map];
+    if (map < maps) out[map * STRIP] = blend.of[map];
   }
 #else
   // Three perfect shuffles of the 128 bytes transpose them.
@@ -42,38 +42,42 @@ INLINE void store_by_map(uchar16* blends, int maps, __global uchar* out) {
     UNROLLED for (int k = 0; k < 8; ++k) blends[k] = mixed[k];
   }
   UNROLLED for (int map = 0; map < BYTE_MAPS; ++map) {
-    if (map < maps) ALIGNED(uchar, out + map * RUN) = map % 2 == 0 ? blends[map / 2].lo : blends[map / 2].hi;
+    if (map < maps)
+      ALIGNED(uchar, out + map * STRIP) = map % 2 == 0 ? blends[map / 2].lo : blends[map / 2].hi;
   }
 #endif
 }
 
-// `grid` and `fine` each hold a first cell in mm, and the cells a mm. `size.w` is the number of maps wanted.
-// `values` has the nearest fine cells of `most_runs` runs, and then the maps.
-KERNEL void warp_maps(uint first_block, uint end_block, DISPLACEMENT_ARGUMENTS,
-                      __global const ushort4* restrict runs, int run_count, int most_runs, float4 to_x,
-                      float4 to_y, float4 to_z, __global const uchar16* restrict maps, float4 grid, int4 size,
-                      float4 fine, int4 fine_size, __global int* restrict values) {
+// `from_voxel` ends in the number of maps that are wanted. `grids` is the maps' and the fine one, as
+// registration::lattice_pair() gives them. `nearest` may be null.
+KERNEL void warp_maps(BLOCK_RANGE, DISPLACEMENT_ARGUMENTS, float16 from_voxel, float16 grids,
+                      __global const uchar16* restrict maps, int strip_count, int first_strip,
+                      __global const ushort4* restrict strips, __global uchar* restrict values,
+                      __global int* restrict nearest) {
   OPEN_BLOCK(block);
-  FOR_EACH_OF_BLOCK(i, block, run_count * RUN) {
-    const float4 first = convert_float4(runs[i / RUN]);
-    const floatv voxel[3] = {first.x + (float)(i % RUN) + LOAD(lane_numbers), (floatv)first.y,
+  const int4 size = convert_int4(grids.s4567);
+  const int map_count = from_voxel.sc, end = min((block + 1) * STRIPS_PER_BLOCK, strip_count);
+  FOR_EACH_VECTOR(i, (block * STRIPS_PER_BLOCK - first_strip) * STRIP, (end - first_strip) * STRIP) {
+    const float4 first = convert_float4(strips[i / STRIP]);
+    const floatv voxel[3] = {first.x + (float)(i % STRIP) + LOAD(lane_numbers), (floatv)first.y,
                              (floatv)first.z};
-    floatv place[3] = {times_row(to_x, voxel), times_row(to_y, voxel), times_row(to_z, voxel)};
-    floatv shift[3], cell[3], nearest = 0.0f;
+    floatv place[3], shift[3], cell[3], fine = 0.0f;
+    FOR_XYZ(a) place[a] = times_row(ROW(from_voxel, a), voxel);
     find_shift(DISPLACEMENT, place, shift);
     UNROLLED for (int a = 2; a >= 0; --a) {
       place[a] += shift[a];
-      cell[a] = (place[a] - AXIS(grid, a)) * grid.w;
-      const floatv in_fine = bounded((place[a] - AXIS(fine, a)) * fine.w, 0.0f, AXIS(fine_size, a) - 1);
-      nearest = nearest * (float)AXIS(fine_size, a) + whole_part(in_fine + 0.5f);
+      cell[a] = (place[a] - AXIS(grids.s0123, a)) * grids.s3;
+      const floatv in_fine =
+          bounded((place[a] - AXIS(grids.s89ab, a)) * grids.sb, 0.0f, AXIS(grids.scdef, a) - 1.0f);
+      fine = fine * AXIS(grids.scdef, a) + whole_part(in_fine + 0.5f);
     }
-    ALIGNED(int, values + i) = 2 * VECTOR(convert_int)(nearest) + (place[0] > 0.0f ? (intv)1 : (intv)0);
+    if (nearest != 0)
+      ALIGNED(int, nearest + i) = 2 * VECTOR(convert_int)(fine) + (place[0] > 0.0f ? (intv)1 : (intv)0);
 
     Corner corner;
     find_corner_in(cell, size, &corner);
     uchar16 blends[LANES];
     blend_maps(maps, size, &corner, blends);
-    store_by_map(blends, size.w,
-                 (__global uchar*)(values + most_runs * RUN) + i / RUN * size.w * RUN + i % RUN);
+    store_by_map(blends, map_count, values + i / STRIP * map_count * STRIP + i % STRIP);
   }
 }

@@ -5,36 +5,11 @@ KERNEL void bias_rows(uint first_block, uint end_block, __constant Round* model,
                       __global float8* restrict rows) {
   const uint plane = first_block + get_group_id(0);
   if (plane >= end_block) return;
-  const float z = (plane + 0.5f) * model->units.z_slope - 1.0f;
-  for (int c = 0; c < CHANNELS; ++c) {
-    float8 in_plane[BIAS_SIDE];
-    UNROLLED for (int b = 0; b < BIAS_SIDE; ++b) {
-      in_plane[b] = 0.0f;
-      UNROLLED for (int power = BIAS_SIDE - 1 - b; power >= 0; --power) {
-        in_plane[b] = in_plane[b] * z + vload8(0, model->fields[c].coefficients[power][b]);
-      }
-    }
-    for (uint row = get_local_id(0); row < rows_per_plane; row += GROUP) {
-      const float y = (row + 0.5f) * model->units.y_slope - 1.0f;
-      float8 in_row = 0.0f;
-      UNROLLED for (int b = BIAS_SIDE - 1; b >= 0; --b) in_row = in_row * y + in_plane[b];
-      rows[(plane * rows_per_plane + row) * CHANNELS + c] = in_row;
-    }
+  for (uint row = get_local_id(0); row < rows_per_plane; row += GROUP) {
+    for (int c = 0; c < CHANNELS; ++c)
+      rows[(plane * rows_per_plane + row) * CHANNELS + c] =
+          field_row(&model->fields[c], &model->units, row, plane);
   }
-}
-
-INLINE floatv x_coordinate(Block block, __constant Units* units) {
-  return ((float)block.x + LOAD(lane_numbers)) * units->x_slope + units->x_intercept;
-}
-
-INLINE floatv inverse_field(__global const float8* rows, uint4 slab, Site site, int channel, floatv x) {
-  const float8 row = rows[(site.z * slab.w + site.y) * CHANNELS + channel];
-  // In two halves, which shortens the chain of dependent operations.
-  const floatv xx = x * x;
-  const floatv even = ((row.s6 * xx + row.s4) * xx + row.s2) * xx + row.s0;
-  const floatv odd = (row.s5 * xx + row.s3) * xx + row.s1;
-  const float largest = LARGEST_LOG_FIELD * M_LOG2E_F;
-  return power_of_two(bounded(-(odd * x + even), -largest, largest));
 }
 
 // The first step of the fit's sums: each cell's quantities times powers of x, as cell_sums[cell][column].

@@ -7,11 +7,11 @@
 #define QUANTITIES (COMPONENTS * (1 + CHANNELS + CHANNELS * (CHANNELS + 1) / 2))
 #define TRIANGLE(row, column) ((row) * ((row) + 1) / 2 + (column))
 
-// The arguments that every pass over the blocks begins with. `slab` holds the first strip and the first
-// plane that are in the buffers, and the box's width and rows.
+// The arguments that every pass over the blocks begins with: the first strip and the first plane that are in
+// the buffers, and the box's width and rows. The functions below take those four as `slab`.
 #define BLOCK_ARGUMENTS                                                    \
   uint first_block, uint end_block, __global const uint4 *restrict blocks, \
-      __global const uint *restrict strips, uint4 slab
+      __global const ushort4 *restrict strips, uint first_strip, uint first_plane, uint4 box
 
 typedef struct {
   uint index;
@@ -54,11 +54,11 @@ INLINE Block block_at(__global const uint4* blocks, uint index) {
   return block;
 }
 
-INLINE Site site_at(__global const uint* strips, uint4 slab, Block block, uint strip) {
-  const uint stored = strips[strip];
+INLINE Site site_at(__global const ushort4* strips, uint4 slab, Block block, uint strip) {
+  const ushort4 stored = strips[strip];
   Site site;
-  site.y = stored & 0xFFFF;
-  site.z = stored >> 16;
+  site.y = stored.y;
+  site.z = stored.z;
   site.strip_in_slab = strip - slab.x;
   site.lane = block.lane;
   site.dense = dense_index(slab, block.x, site.y, site.z);
@@ -71,8 +71,9 @@ INLINE void fetch_next_column(__global const float* strip) {
 }
 
 // A group has one block. This names it, or returns if it is past the chunk.
-#define OPEN_BLOCK(block)                                 \
-  if (first_block + get_group_id(0) >= end_block) return; \
+#define OPEN_BLOCK(block)                                       \
+  if (first_block + get_group_id(0) >= end_block) return;       \
+  const uint4 slab = (uint4)(first_strip, first_plane, box.xy); \
   const Block block = block_at(blocks, first_block + get_group_id(0))
 
 #define FOR_EACH_STRIP(strip, block) \

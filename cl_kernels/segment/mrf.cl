@@ -28,11 +28,11 @@ typedef struct {
   uint4 slab;
 } States;
 
-INLINE void load_tile(__global const float* state, __global const uint* strips, uint4 slab, Block block,
+INLINE void load_tile(__global const float* state, __global const ushort4* strips, uint4 slab, Block block,
                       __local float* tile) {
 #if TILED_NEIGHBOURS
   const uint left = block.x - block.lane, top = block.corner & 0xFFFF, front = block.corner >> 16;
-  const uint back = strips[block.end_strip - 1] >> 16;
+  const uint back = strips[block.end_strip - 1].z;
   for (uint i = get_local_id(0); i < TILE_FLOATS; i += GROUP) {
     const uint y = top + i / TILE_ROW % TILE_SIDE, z = front + i / (TILE_ROW * TILE_SIDE);
     const bool in_buffer = y < slab.w + 2 && z <= back + 2;
@@ -56,7 +56,7 @@ INLINE States states_around(__global const float* state, __local const float* ti
   states.plane = plane_stride(slab);
   states.here = state + site.dense;
 #endif
-  states.texel = (int4)((int)block.x, (int)site.y + BORDER_ROWS, (int)(site.z - slab.y) + 1, 0);
+  states.texel = (int4)((int)block.x, (int)site.y + BORDER_ROWS, (int)site.z + 1, 0);
   states.stored = state + site.dense;
   states.slab = slab;
   return states;

@@ -4,8 +4,7 @@
 #define MOST_CHANNELS 4
 #define MOST_CLASSES 24
 #define MOST_STATE_AXES 3
-// Voxels along x that are stored together, and rows and planes along the side of a block.
-#define STRIP 16
+// The rows and the planes along the side of a block.
 #define BLOCK_SIDE 8
 // Powers of each coordinate in the bias field, and the floats that hold those of x.
 #define BIAS_SIDE 7
@@ -29,7 +28,6 @@
 // The empty border of a dense buffer.
 #define BORDER_ROWS 2
 #define BORDER_PLANES 1
-#define FLOATS_CLEARED_PER_BLOCK 4096
 
 // NOLINTBEGIN(modernize-use-using): OpenCL C has only typedef.
 typedef struct {
@@ -68,6 +66,12 @@ typedef struct {
   // [power of z][power of y][power of x]
   float coefficients[BIAS_SIDE][BIAS_SIDE][BIAS_ROW];
 } BiasField;
+
+// What removes the bias field from one channel. Its units are those of the first.
+typedef struct {
+  Units units;
+  BiasField field;
+} Correction;
 
 typedef struct {
   Units units;

@@ -26,22 +26,18 @@ INLINE bool any_above_zero(ucharv bytes) {
 }
 
 // Whether any class with a map of its own is possible beside the main tissues.
-INLINE bool has_further_classes(__global const uchar* stored, Site site, __constant Round* model) {
-  if (!(model->prior_weight > 0.0f)) return false;
+INLINE bool has_further_classes(__global const uchar* stored, Site site) {
   ucharv bytes = (uchar)0;
   UNROLLED for (int map = TISSUES; map < PRIOR_MAPS; ++map) bytes |=
       ALIGNED(uchar, stored + packed_index(site, map, PRIOR_MAPS));
   return any_above_zero(bytes);
 }
 
-// Until the atlas is placed the weight is 0, and the main tissues alone are possible, all alike.
 INLINE void load_priors(__global const uchar* stored, Site site, __constant Round* model, bool further,
                         Priors* priors) {
-  const bool placed = model->prior_weight > 0.0f;
   FOR_EACH_CLASS(i) {
     if (OWN_PRIOR(i) >= 0) {
-      ucharv bytes = (uchar)(i < TISSUES);
-      if (placed) bytes = ALIGNED(uchar, stored + packed_index(site, OWN_PRIOR(i), PRIOR_MAPS));
+      const ucharv bytes = ALIGNED(uchar, stored + packed_index(site, OWN_PRIOR(i), PRIOR_MAPS));
       priors->possible[i] = i < TISSUES || (further && any_above_zero(bytes));
       priors->of_class[i] = VECTOR(convert_float)(bytes);
     } else {

@@ -7,15 +7,6 @@ INLINE floatv model_intensity(__global const float* raw, Site site, int channel,
   return value == value ? bounded(scaled, DARKEST, BRIGHTEST) : (floatv)0.0f;
 }
 
-KERNEL void clear(uint first_block, uint end_block, __global float* restrict dense, uint floats) {
-  const uint block = first_block + get_group_id(0);
-  if (block >= end_block) return;
-  const uint end = min(floats, (block + 1) * FLOATS_CLEARED_PER_BLOCK);
-  for (uint i = block * FLOATS_CLEARED_PER_BLOCK + get_local_id(0) * LANES; i < end; i += GROUP * LANES) {
-    ALIGNED(float, dense + i) = 0.0f;
-  }
-}
-
 KERNEL void spread(BLOCK_ARGUMENTS, __constant NoiseProbe* probe, __global const float* restrict raw,
                    __global float* restrict image) {
   OPEN_BLOCK(block);

@@ -9,7 +9,7 @@
 INLINE floatv load_corrected(__global const float* filtered, __global const float8* rows, uint4 slab,
                              Site site, floatv x, floatv* correction, floatv* intensity) {
   UNROLLED for (int c = 0; c < CHANNELS; ++c) {
-    correction[c] = inverse_field(rows, slab, site, c, x);
+    correction[c] = inverse_field(rows[(site.z * slab.w + site.y) * CHANNELS + c], x);
     intensity[c] = ALIGNED(float, filtered + packed_index(site, c, CHANNELS)) * correction[c];
   }
   return intensity[0];
@@ -48,7 +48,7 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
   __local float tile[TILE_FLOATS];
   OPEN_BLOCK(block);
   load_tile(state, strips, slab, block, tile);
-  const floatv x = x_coordinate(block, &model->units);
+  const floatv x = x_coordinate(block.x, &model->units);
   floatv sums[QUANTITIES];
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
 
@@ -77,7 +77,7 @@ KERNEL void sweep(ROUND_ARGUMENTS, __global float* restrict new_state) {
       const States states = states_around(state, tile, slab, block, sites[k]);
 #if PRIORS == ATLAS_PRIORS
       // Most voxels can be the main tissues alone, and code that knows it is quicker.
-      if (!has_further_classes(priors, sites[k], model))
+      if (!has_further_classes(priors, sites[k]))
         update_strip(intensities[k], &neighbours[k], priors, sites[k], model, false, states, new_state, sums);
       else
 #endif
@@ -110,7 +110,7 @@ KERNEL void classify(ROUND_ARGUMENTS, __global const float* restrict raw, __glob
   __local float tile[TILE_FLOATS];
   OPEN_BLOCK(block);
   load_tile(state, strips, slab, block, tile);
-  const floatv x = x_coordinate(block, &model->units);
+  const floatv x = x_coordinate(block.x, &model->units);
   floatv sums[QUANTITIES];
   UNROLLED for (int q = 0; q < QUANTITIES; ++q) sums[q] = 0.0f;
 

@@ -27,7 +27,7 @@ struct EngineOptions {
   double chunk_ms = 4;
   /// Cap on device memory; 0 is what the device has. A larger volume streams through in slabs.
   std::size_t memory_mb = 0;
-  /// Host threads that share each pass; 0 is one a core, less one in eight, up to 16.
+  /// Threads for the host's loops; 0 is one a core, less one in eight, up to 16.
   unsigned threads = 0;
   /// Hears of kernels being compiled and, in a text that starts with "warning: ", of a device passed over.
   std::function<void(const std::string&)> on_notice;
@@ -50,6 +50,12 @@ struct Control {
   /// Result::fit of an earlier run on the same images. What no longer suits the options is fitted anew.
   std::shared_ptr<const Fit> warm_start;
 };
+
+/// These throw the InputError that Engine::segment or Engine::analyse would, as far as it can be told without
+/// a device: for options out of range, images that do not suit them, an empty mask, or a first image that is
+/// no scan.
+MIXEL_API void validate(const Input& input, const Options& options);
+MIXEL_API void validate(const Input& input, const PipelineOptions& options);
 
 /// A run on a thread of its own. Destroying it cancels the run and waits for it to stop.
 class MIXEL_API Job {

@@ -6,7 +6,7 @@
 
 #include "image/resample.hpp"
 #include "mixel/error.hpp"
-#include "support/large_vector.hpp"
+#include "support/pages.hpp"
 #include "support/thread_pool.hpp"
 #include "support/wide_vectors.hpp"
 
@@ -19,16 +19,19 @@ Grid grid_from(const image::Vector& corner, const std::array<std::size_t, 3>& si
   return image::grid_of(size, Eigen::Translation3d(corner) * Eigen::Scaling(spacing_mm));
 }
 
-Bytes bytes_on(const Grid& grid, const AtlasParts& parts, const std::string& name,
-               image::Interpolation interpolation = image::Interpolation::linear) {
+/// The voxels of a map. They last until the atlas's next map is asked for.
+struct ByteMap {
+  Bytes resampled;
+  std::span<const std::uint8_t> voxels;
+};
+
+ByteMap bytes_on(const Grid& grid, const AtlasParts& parts, const std::string& name,
+                 image::Interpolation interpolation = image::Interpolation::linear) {
   const ImageView map = parts.map(name);
   if (!map.grid.orientation)
     throw InputError("bad_atlas", "The atlas's map '" + name + "' has no orientation.");
-  if (map.type == ScalarType::uint8 && image::same_grid(map.grid, grid)) {
-    Bytes bytes = support::large_vector<std::uint8_t>(grid.voxels());
-    std::copy_n(static_cast<const std::uint8_t*>(map.data), bytes.size(), bytes.begin());
-    return bytes;
-  }
+  if (map.type == ScalarType::uint8 && image::same_grid(map.grid, grid))
+    return {{}, {static_cast<const std::uint8_t*>(map.data), grid.voxels()}};
   support::ThreadPool alone(1);
   const std::vector<float> values =
       image::resample(map, grid, image::Affine::Identity(), interpolation, 0, {alone});
@@ -37,15 +40,16 @@ Bytes bytes_on(const Grid& grid, const AtlasParts& parts, const std::string& nam
     throw InputError("bad_atlas", "The atlas's map '" + name +
                                       "' must lie in MNI space and hold values on a scale from 0 to 255.");
   }
-  Bytes bytes(values.size());
-  std::ranges::transform(values, bytes.begin(), [](float value) { return std::lrint(value); });
+  ByteMap bytes{Bytes(values.size())};
+  std::ranges::transform(values, bytes.resampled.begin(), [](float value) { return std::lrint(value); });
+  bytes.voxels = bytes.resampled;
   return bytes;
 }
 
 image::Volume floats_on(const Grid& grid, const AtlasParts& parts, const std::string& name, float unit) {
-  image::Volume volume{grid, support::large_vector<float>(grid.voxels())};
-  std::ranges::transform(bytes_on(grid, parts, name), volume.values.begin(),
-                         [unit](std::uint8_t byte) { return byte / unit; });
+  const ByteMap map = bytes_on(grid, parts, name);
+  image::Volume volume{grid, {map.voxels.begin(), map.voxels.end()}};
+  for (float& value : volume.values) value /= unit;
   return volume;
 }
 
@@ -65,28 +69,22 @@ void add_priors(const AtlasParts& parts, Atlas& atlas) {
                              "pallidum", "caudate", "lesion", "stem",     "wall"};
   static_assert(names.size() == Atlas::prior_count);
   const std::size_t cells = atlas.tissues.values.size();
-  // One after another, and then transposed.
-  Bytes maps = support::large_vector<std::uint8_t>(Atlas::prior_count * cells);
+  // The maps lie one after another at first, and are then transposed.
+  const auto maps = support::allocate_array<std::uint8_t>(Atlas::prior_count * cells);
   for (int k = 0; k < Atlas::prior_count; ++k)
-    std::ranges::copy(bytes_on(atlas.tissues.grid, parts, std::string("prior_") + names[k]),
-                      &maps[k * cells]);
-  atlas.priors = support::large_vector<Atlas::Priors>(cells);
-  interleave(maps.data(), cells, atlas.priors.data());
-}
-
-MIXEL_WIDE_VECTORS void interleave(const std::uint8_t* csf, const std::uint8_t* gm, const std::uint8_t* wm,
-                                   std::size_t cells, Atlas::Territories* __restrict territories) {
-  for (std::size_t i = 0; i < cells; ++i) {
-    territories[i][0] = csf[i];
-    territories[i][1] = gm[i];
-    territories[i][2] = wm[i];
-  }
+    std::ranges::copy(bytes_on(atlas.tissues.grid, parts, std::string("prior_") + names[k]).voxels,
+                      maps.get() + k * cells);
+  atlas.priors = support::allocate_array<Atlas::Priors>(cells);
+  interleave(maps.get(), cells, atlas.priors.get());
 }
 
 void add_territories(const AtlasParts& parts, Atlas& atlas) {
-  std::array<Bytes, 3> maps;
-  for (int k = 0; const std::string name : {"regions_csf", "regions_gm", "regions_wm"}) {
-    const Bytes& map = maps[k++] = bytes_on(atlas.region_grid, parts, name, image::Interpolation::nearest);
+  atlas.territories = support::allocate_array<std::uint8_t>(3 * atlas.region_grid.voxels());
+  std::uint8_t* next = atlas.territories.get();
+  for (const std::string name : {"regions_csf", "regions_gm", "regions_wm"}) {
+    const ByteMap read = bytes_on(atlas.region_grid, parts, name, image::Interpolation::nearest);
+    const std::span map = read.voxels;
+    next = std::ranges::copy(map, next).out;
     // Not std::minmax_element, which does not vectorise.
     std::uint8_t lowest = 255;
     std::uint8_t highest = 0;
@@ -103,8 +101,6 @@ void add_territories(const AtlasParts& parts, Atlas& atlas) {
                            ", which is no region of regions.tsv. Regions must fill the whole map.");
     }
   }
-  atlas.territories = support::large_vector<Atlas::Territories>(maps[0].size());
-  interleave(maps[0].data(), maps[1].data(), maps[2].data(), maps[0].size(), atlas.territories.data());
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "atlas/atlas.hpp"
 #include "mixel/error.hpp"
 #include "support/embedded_files.hpp"
-#include "support/large_vector.hpp"
+#include "support/pages.hpp"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -12,11 +13,8 @@
 namespace mixel::atlas {
 namespace {
 
-std::string_view embedded(const std::string& name) {
-  const auto files = support::embedded_atlas();
-  const auto found = std::ranges::find(files, name, &support::EmbeddedFile::name);
-  if (found == files.end()) throw Error("This build of mixel lacks volumes/atlas/" + name + '.');
-  return found->bytes;
+std::string_view embedded(std::string_view name) {
+  return support::bytes_of(support::embedded_atlas(), name);
 }
 
 template <class T>
@@ -56,7 +54,9 @@ ImageView view_of(const std::vector<std::uint8_t>& nifti) {
 }
 
 std::shared_ptr<const Atlas> unpack_built_in() {
-  auto latest = support::large_vector<std::uint8_t>(6 << 20);
+  std::vector<std::uint8_t> latest;
+  latest.reserve(6 << 20);
+  support::prefer_large_pages(latest.data(), latest.capacity());
   const auto map = [&](const std::string& name) {
     gunzip(embedded(name + ".nii.gz"), latest);
     return view_of(latest);
@@ -67,7 +67,11 @@ std::shared_ptr<const Atlas> unpack_built_in() {
 }  // namespace
 
 std::shared_ptr<const Atlas> built_in() {
-  static const std::shared_ptr<const Atlas> unpacked = unpack_built_in();
+  static std::mutex mutex;
+  static std::weak_ptr<const Atlas> in_use;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<const Atlas> unpacked = in_use.lock();
+  if (!unpacked) in_use = unpacked = unpack_built_in();
   return unpacked;
 }
 

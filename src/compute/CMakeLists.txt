@@ -1,12 +1,13 @@
 mixel_layer(mixel_compute
   arena.cpp arena.hpp
+  arguments.hpp
   convolution_variant.cpp convolution_variant.hpp
+  device.cpp device.hpp
   device_image.cpp device_image.hpp
-  ferry.cpp ferry.hpp
   kernel_variant.cpp kernel_variant.hpp
+  program.cpp program.hpp
+  queue.cpp queue.hpp
   reduction.cpp reduction.hpp
-  slabs.cpp slabs.hpp
   tuning_store.cpp tuning_store.hpp
-  workspace.cpp workspace.hpp
 )
 target_link_libraries(mixel_compute PUBLIC mixel_device)

@@ -1,26 +1,35 @@
 #include "compute/device_image.hpp"
 
+#include <cstring>
+
+#include "support/pages.hpp"
+
 namespace mixel::compute {
+
+std::byte* Storage::on_host() {
+  if (!host) {
+    host = support::allocate_pages(bytes);
+    std::memset(host.get(), 0, bytes);
+  }
+  return static_cast<std::byte*>(host.get());
+}
+
+DeviceImage::DeviceImage(const Grid& voxel_grid, ScalarType value_type, std::size_t values_per_voxel,
+                         const std::shared_ptr<const void>& voxels)
+    : grid(voxel_grid), type(value_type), channels(values_per_voxel) {
+  if (bytes() == 0) return;
+  storage =
+      std::make_shared<Storage>(Storage{.bytes = bytes(), .host = std::const_pointer_cast<void>(voxels)});
+}
 
 std::size_t DeviceImage::plane_bytes() const {
   const std::size_t value_bytes =
-      ImageView(nullptr, type, grid).visit([](const auto* value) { return sizeof *value; });
+      ImageView(nullptr, type, {}).visit([](const auto* value) { return sizeof *value; });
   return grid.size[0] * grid.size[1] * channels * value_bytes;
 }
 
-DeviceImage allocate(DeviceImage shape, const Queue& queue) {
-  shape.buffer = queue.arena.take(shape.bytes(), queue.workers);
-  return shape;
-}
-
-DeviceImage upload(const ImageView& image, const Queue& queue) {
-  DeviceImage on_device = allocate({image.grid, image.type}, queue);
-  queue.scheduler.write(*on_device.buffer, 0, image.data, on_device.bytes());
-  return on_device;
-}
-
-void download(const DeviceImage& image, void* voxels, const Queue& queue) {
-  queue.scheduler.read(*image.buffer, 0, voxels, image.bytes());
+DeviceImage borrowed(const ImageView& image) {
+  return DeviceImage(image.grid, image.type, 1, {image.data, [](const void* /*voxels*/) {}});
 }
 
 }  // namespace mixel::compute

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cstddef>
 #include <string_view>
 
-#include "device/scheduler.hpp"
+#include "compute/queue.hpp"
 
-// Totals of what blocks have summed. Their order is fixed, so they do not depend on the chunks.
 namespace mixel::compute {
 
-/// On the device: to[row][term] = the sum over cells of from[cell][row] x basis[cell][term].
-void contract_cells(device::Scheduler& scheduler, const device::Buffer& from, std::size_t cells,
-                    std::size_t rows, const device::Matrix& basis, std::size_t terms,
-                    const device::Buffer& to, std::string_view name);
+/// A matrix product that totals what blocks have summed: result[row][term] is the sum over the cells of
+/// from[cell][row] x basis[cell][term]. Each plane of `basis` is a cell. The order of the sums is fixed, so
+/// it does not depend on the chunks.
+DeviceImage contract_cells(Queue& queue, const DeviceImage& from, const DeviceImage& basis,
+                           std::string_view name);
 
 }  // namespace mixel::compute

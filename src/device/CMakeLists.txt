@@ -20,7 +20,6 @@ mixel_layer(mixel_device
   selection.cpp selection.hpp
   self_test.cpp
   session.cpp session.hpp
-  side_builds.cpp side_builds.hpp
   state.hpp
 )
 mixel_embed(mixel_device embedded_kernels cl_kernels *.cl *.h)

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "device/scheduler.hpp"
-#include "device/side_builds.hpp"
 #include "device/state.hpp"
 
 namespace mixel::device {
@@ -40,7 +39,6 @@ ProductSteps steps_of(const DeviceInfo& device, Gemm product) {
 }
 
 void Session::warm_up_gemm(bool a_transposed, bool b_transposed) {
-  await_side_products();
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue queue(state_->context, state_->device, CL_QUEUE_PROFILING_ENABLE, &status);
   check(status, "create a command queue");

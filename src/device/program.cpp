@@ -6,7 +6,6 @@
 
 #include "device/nvidia_resources.hpp"
 #include "device/program_cache.hpp"
-#include "device/side_builds.hpp"
 #include "device/state.hpp"
 #include "mixel/error.hpp"
 #include "support/embedded_files.hpp"
@@ -82,15 +81,12 @@ Program build_program(Session::State& session, const std::string& text) {
     if (program() == nullptr) cached.reset();
   }
   if (!cached) tell_of_compiling(session);
-  if (!cached && session.facts.is_pocl) start_side_products(info);
   if (program() == nullptr) program = built_from_text(session, text);
   if (!cached) {
     cached = {.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device), .binary = {}};
-    if (!session.facts.is_pocl || !start_side_build(info, text)) {
-      // NVIDIA's binary is PTX, which it would compile again; its own cache keeps the machine code.
-      if (session.facts.nvidia_capability == 0) cached->binary = binary_of(program, session.device);
-      cache.store(key, *cached);
-    }
+    // NVIDIA's binary is PTX, which it would compile again; its own cache keeps the machine code.
+    if (session.facts.nvidia_capability == 0) cached->binary = binary_of(program, session.device);
+    cache.store(key, *cached);
   }
   return Program(std::make_shared<Program::State>(
       Program::State{program, session.device, session.facts.nvidia_capability, cached->log}));
@@ -99,10 +95,7 @@ Program build_program(Session::State& session, const std::string& text) {
 }  // namespace
 
 std::string_view kernel_source(std::string_view file) {
-  for (const support::EmbeddedFile& embedded : support::embedded_kernels()) {
-    if (embedded.name == file) return embedded.bytes;
-  }
-  throw Error("incomplete_build", "This build of mixel lacks cl_kernels/" + std::string(file) + ".");
+  return support::bytes_of(support::embedded_kernels(), file);
 }
 
 Program Session::build(const ProgramSource& source) {

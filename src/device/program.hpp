@@ -71,6 +71,8 @@ class Kernel {
   requires std::is_trivially_copyable_v<Value>
   void set(unsigned index, const Value& value) { set_bytes(index, sizeof value, &value); }
 
+  void set_bytes(unsigned index, std::size_t size, const void* value);
+
   const std::string& name() const;
   /// The largest group that this kernel can have on its device; at most 256.
   std::size_t max_group_size() const;
@@ -81,8 +83,6 @@ class Kernel {
   const State& state() const { return *state_; }
 
  private:
-  void set_bytes(unsigned index, std::size_t size, const void* value);
-
   std::shared_ptr<State> state_;
 };
 

@@ -1,6 +1,7 @@
 #include "device/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "device/in_flight.hpp"
@@ -37,6 +38,9 @@ CostModel::Prior transfer_prior(const DeviceInfo& device) {
           .ms_per_unit = 1 / untouched_bytes_per_ms,
           .least_ms_per_unit = 1 / untouched_bytes_per_ms};
 }
+
+/// Sizes within about a fifth of each other share a class, so that what one subject taught serves the next.
+long size_class(double size) { return std::lround(4 * std::log2(size + 1)); }
 
 Span span_of(std::string_view name, Span::Kind kind, double bytes, double flops) {
   return {.name = std::string(name), .kind = kind, .start = {}, .bytes = bytes, .flops = flops};
@@ -80,7 +84,8 @@ class Scheduler::Impl {
     // PoCL would compile the kernel again for a grid of 65,535 work-items or more.
     const std::size_t limit = session_.facts.is_pocl ? (most_groups - 1) / launch.group_size : most_groups;
     CostModel& cost = cost_of({kernel.state().program.get(), kernel.name() + ' ' + std::string(name),
-                               launch.bytes_per_block * launch.blocks_per_group},
+                               size_class(launch.bytes_per_block * launch.blocks_per_group),
+                               size_class(launch.flops_per_block * launch.blocks_per_group)},
                               kernel_prior(device(), launch));
 
     for (std::size_t done = 0; done < groups;) {
@@ -106,7 +111,7 @@ class Scheduler::Impl {
   /// `copy(queue, start, bytes, event)` queues one part of a transfer.
   template <class Copy>
   void transfer(const char* direction, std::size_t bytes, std::string_view name, const Copy& copy) {
-    CostModel& cost = cost_of({nullptr, direction, 0}, transfer_prior(device()));
+    CostModel& cost = cost_of({nullptr, direction, 0, 0}, transfer_prior(device()));
     for (std::size_t done = 0; done < bytes;) {
       Operation chunk = next_chunk(cost, bytes - done);
       const std::size_t count = chunk.units;
@@ -123,7 +128,7 @@ class Scheduler::Impl {
 
   void copy_to_image(const Buffer& from, const Buffer& image, const ImageSize& size) {
     const auto plane_bytes = static_cast<double>(size.plane_bytes());
-    CostModel& cost = cost_of({nullptr, std::string(image_copy_name), plane_bytes},
+    CostModel& cost = cost_of({nullptr, std::string(image_copy_name), size_class(plane_bytes), 0},
                               {.ms_per_unit = plane_bytes * transfer_prior(device()).ms_per_unit});
     for (std::size_t done = 0; done < size.depth;) {
       Operation chunk = next_chunk(cost, size.depth - done);
@@ -146,8 +151,8 @@ class Scheduler::Impl {
     if (m == 0 || n == 0) return;
     const auto flops = static_cast<double>(2 * m * n * k);
     const auto bytes = static_cast<double>(sizeof(float) * (m * k + k * n + m * n));
-    CostModel& cost =
-        cost_of({nullptr, std::string(name), flops}, {.ms_per_unit = gloomy_ms(device(), bytes, flops)});
+    CostModel& cost = cost_of({nullptr, std::string(name), 0, size_class(flops)},
+                              {.ms_per_unit = gloomy_ms(device(), bytes, flops)});
     Operation whole = next_chunk(cost, 1);
     whole.span = span_of(name, Span::Kind::kernel, bytes, flops);
     in_flight_.submit(std::move(whole), [&] { return session_.multiplier->enqueue(queue_, product); });
@@ -246,6 +251,12 @@ void Scheduler::abandon() { impl_->in_flight().abandon(); }
 std::vector<Span> Scheduler::take_spans() {
   finish();
   return impl_->in_flight().take_spans();
+}
+
+double total_ms(const std::vector<Span>& spans, Span::Kind kind) {
+  double total = 0;
+  for (const Span& span : spans) total += span.kind == kind ? span.duration_ms : 0;
+  return total;
 }
 
 ChunkStatistics chunk_statistics(const std::vector<Span>& spans) {

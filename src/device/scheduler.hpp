@@ -27,7 +27,7 @@ struct Launch {
   /// Names the spans; empty for the kernel's own name.
   std::string_view name = {};
   /// The least memory traffic and the arithmetic of a block. The cost of a block is learnt for each kernel,
-  /// name and `bytes_per_block`, so give blocks of another size another figure.
+  /// name and size of these two.
   double bytes_per_block = 0;
   double flops_per_block = 0;
 };
@@ -82,7 +82,10 @@ class Scheduler {
   std::unique_ptr<Impl> impl_;
 };
 
-/// Of the kernels and transfers among `spans`.
+/// The time of the spans of that kind together.
+double total_ms(const std::vector<Span>& spans, Span::Kind kind);
+
+/// The statistics of the kernels and transfers among `spans`.
 ChunkStatistics chunk_statistics(const std::vector<Span>& spans);
 
 }  // namespace mixel::device

@@ -6,7 +6,7 @@
 #include "device/discovery.hpp"
 #include "device/state.hpp"
 #include "mixel/error.hpp"
-#include "support/platform.hpp"
+#include "support/pages.hpp"
 
 namespace mixel::device {
 namespace {
@@ -43,7 +43,6 @@ void open_device(Session::State& state, const cl::Device& device, const DeviceFa
     state.queue = cl::CommandQueue(state.context, device, 0, &status);
     check(status, "create a command queue");
   }
-  state.owns_queue = true;
   state.device = device;
   state.facts = facts;
 }
@@ -140,15 +139,6 @@ Session::~Session() = default;
 const DeviceInfo& Session::info() const { return state_->facts.info; }
 
 HostQueue Session::queue() const { return {state_->context(), state_->device(), state_->queue()}; }
-
-bool Session::is_dedicated_gpu() const {
-  return state_->owns_queue && info().type == DeviceInfo::Type::gpu && !info().may_drive_display;
-}
-
-bool Session::has_memory_to_spare() const {
-  constexpr std::size_t plenty = std::size_t{512} << 20;
-  return info().type != DeviceInfo::Type::cpu && memory().limit >= plenty;
-}
 
 std::size_t Session::vector_width() const { return state_->facts.vector_width; }
 

@@ -34,10 +34,6 @@ class Session {
   const DeviceInfo& info() const;
   /// For opening another session in the same context.
   HostQueue queue() const;
-  /// A GPU that serves neither a display nor an application's queue, so that nothing waits on its account.
-  bool is_dedicated_gpu() const;
-  /// Whether buffers are worth keeping between runs: on a GPU that may use 512 MB or more.
-  bool has_memory_to_spare() const;
   /// The floats in one of the device's own vector registers.
   std::size_t vector_width() const;
   /// An NVIDIA card's compute capability, such as 35 for 3.5; 0 for any other device.
@@ -47,10 +43,10 @@ class Session {
   Program build(const ProgramSource& source);
 
   /// Throws DeviceError past the limits of memory(). 0 bytes give an empty buffer.
-  /// A CPU device works in `host_pages`, if given, so that transfers between the two copy nothing.
+  /// A CPU device works in `host_pages`, if they are given, so that nothing need be copied.
   Buffer allocate(std::size_t bytes, std::shared_ptr<void> host_pages = {});
-  /// Host memory that a GPU reads and writes at the full speed of its bus. It is slow to get, so keep it.
-  /// Null if the driver refuses.
+  /// Pinned host memory, which a GPU reads at the full speed of its bus. It is slow to get, so keep it. It is
+  /// null if the driver refuses.
   std::shared_ptr<void> try_allocate_pinned(std::size_t bytes);
   /// Empty if the device has no such image, or no room for it.
   Buffer try_allocate_image(const ImageSize& size);

@@ -37,8 +37,9 @@ struct Kernel::State {
   std::size_t max_group_size = 0;
 };
 
-/// A kind of work: its program (none for transfers and products), a name, and a size.
-using WorkKind = std::tuple<const Program::State*, std::string, double>;
+/// A kind of work: its program (none for transfers and products), a name, and the classes of its bytes and of
+/// its arithmetic.
+using WorkKind = std::tuple<const Program::State*, std::string, long, long>;
 using CostModels = std::map<WorkKind, CostModel>;
 
 struct Session::State {
@@ -46,7 +47,6 @@ struct Session::State {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
-  bool owns_queue = false;
   std::shared_ptr<MemoryAccount> memory;
   std::atomic<double> chunk_ms = 0;
   std::function<void(const std::string&)> on_notice;

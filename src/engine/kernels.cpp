@@ -3,35 +3,66 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <string>
 
-#include "device/scheduler.hpp"
-#include "engine/parameters.hpp"
+#include "compute/tuning_store.hpp"
 #include "mixel/error.hpp"
+#include "support/platform.hpp"
 
 namespace mixel::engine {
 namespace {
 
-/// Some drivers compile a kernel at its first launch, which must not fall in a timed chunk.
-void warm_up(device::Session& session, Kernels& kernels) {
-  const device::Buffer any = session.allocate(parameter_bytes);
-  const std::array<std::uint32_t, 4> slab{};
-  const std::uint32_t zero = 0;
-  device::Scheduler scheduler(session);
-  const auto launch = [&](device::Kernel& kernel, const auto&... arguments) {
-    scheduler.warm_up(kernel.bind(arguments...), kernels.group_size);
-  };
-  launch(kernels.clear, any, zero);
-  launch(kernels.spread, any, any, slab, any, any, any);
-  launch(kernels.probe_noise, any, any, slab, any, any, any, any);
-  launch(kernels.filter_noise, any, any, slab, any, any, any, any);
-  launch(kernels.bias_rows, any, zero, any);
-  launch(kernels.sweep, any, any, slab, any, any, any, any, any, kernels.no_texture, any, any);
-  launch(kernels.classify, any, any, slab, any, any, any, any, any, kernels.no_texture, any, any, any, any,
-         zero, any, any);
-  launch(kernels.sum_cells, any, any, any, zero, any, zero, any, any);
-  scheduler.finish();
+using compute::Int4;
+
+template <class... Rest>
+compute::Signature pass(std::string_view name) {
+  return compute::kernel<DeviceImage, DeviceImage, int, int, Int4, DeviceImage, Rest...>(name);
 }
+
+std::vector<compute::Signature> signatures() {
+  using Image = DeviceImage;
+  using Texture = device::Buffer;
+  return {
+      pass<Image, Image>("spread"),
+      pass<Image, Image, Image>("probe_noise"),
+      pass<Image, Image, Image>("filter_noise"),
+      compute::kernel<Image, int, Image>("bias_rows"),
+      pass<Image, Image, Image, Image, Texture, Image, Image>("sweep"),
+      pass<Image, Image, Image, Image, Texture, Image, Image, Image, Image, int, Image, Image>("classify"),
+      compute::kernel<Image, Image, Image, int, Image, int, Image, Image>("sum_cells")};
+}
+
+device::Buffer placeholder_texture(device::Session& session, const KernelVariant& variant) {
+  if (variant.neighbour_reads != KernelVariant::NeighbourReads::texture) return {};
+  device::Buffer texture = session.try_allocate_image({1, 1, 2});
+  if (texture.bytes() == 0) throw DeviceError("The device has no images of single floats.");
+  return texture;
+}
+
+/// The variant that was given; else the one that tuning chose, if it can be built; else the device's default.
+Kernels build_kernels(compute::Device& device, const ModelShape& shape) {
+  device::Session& session = device.session();
+  if (device.variants().model) return {session, shape, *device.variants().model};
+  const KernelVariant usual = compute::default_variant(session.info());
+  // Tuning tried one model, and a larger one may need more registers than the tuned groups leave it.
+  try {
+    const auto tuned = compute::TuningStore(support::cache_folder(), session.info()).load();
+    if (tuned && tuned != usual) return {session, shape, *tuned};
+  } catch (const DeviceError&) {
+    // The default follows.
+  }
+  return device::in_fitting_groups(usual.group_size(), [&](std::size_t group_size) {
+    return Kernels(session, shape, compute::narrowed(usual, group_size));
+  });
+}
+
+/// The kernels that a device has built, by the defines of their models.
+struct BuiltKernels {
+  explicit BuiltKernels(compute::Device& /*device*/) {}
+
+  std::map<std::map<std::string, std::string>, Kernels> by_defines;
+};
 
 /// Counted from the kernels' source, with a comparison as one and a power of two as the polynomial's 14.
 double e_step_flops(const ModelShape& shape) {
@@ -68,9 +99,9 @@ std::size_t prior_bytes(const model::Description& model) {
 
 device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant) {
   static_assert(KernelVariant::most_lanes == STRIP);
-  device::ProgramSource source{.files = {"vectors.cl", "segment/parameters.h"}};
-  for (const char* name : {"description", "lanes", "blocks", "spread", "noise", "bias", "mrf", "priors",
-                           "e_step", "m_step", "sweep"}) {
+  device::ProgramSource source{.files = {"vectors.cl", "ops/parameters.h", "segment/parameters.h"}};
+  for (const char* name : {"description", "lanes", "blocks", "spread", "noise", "field", "bias", "mrf",
+                           "priors", "e_step", "m_step", "sweep"}) {
     source.files.push_back(std::string("segment/") + name + ".cl");
   }
   const model::Description& model = shape.model;
@@ -98,31 +129,22 @@ device::ProgramSource program_source(const ModelShape& shape, const KernelVarian
   return source;
 }
 
-Kernels::Kernels(device::Session& session, ModelShape model_shape, const KernelVariant& kernel_variant)
-    : shape(std::move(model_shape)), variant(kernel_variant), group_size(variant.group_size()) {
-  if (variant.neighbour_reads == KernelVariant::NeighbourReads::texture) {
-    no_texture = session.try_allocate_image({1, 1, 2});
-    if (no_texture.bytes() == 0) throw DeviceError("The device has no images of single floats.");
-  }
-  const device::Program program = session.build(program_source(shape, variant));
-  clear = program.kernel("clear");
-  spread = program.kernel("spread");
-  probe_noise = program.kernel("probe_noise");
-  filter_noise = program.kernel("filter_noise");
-  bias_rows = program.kernel("bias_rows");
-  sweep = program.kernel("sweep");
-  classify = program.kernel("classify");
-  sum_cells = program.kernel("sum_cells");
-  warm_up(session, *this);
-}
+Kernels::Kernels(device::Session& session, const ModelShape& shape, const KernelVariant& kernel_variant)
+    : variant(kernel_variant),
+      no_texture(placeholder_texture(session, variant)),
+      set(session, program_source(shape, variant), variant.group_size(), signatures(), no_texture) {}
 
-std::vector<KernelResources> Kernels::resources() const {
-  std::vector<KernelResources> all;
-  for (const auto* kernel :
-       {&clear, &spread, &probe_noise, &filter_noise, &bias_rows, &sweep, &classify, &sum_cells}) {
-    all.push_back(kernel->resources(group_size));
-  }
-  return all;
+Kernels& kernels_for(compute::Device& device, const ModelShape& shape) {
+  auto& built = device.kept<BuiltKernels>().by_defines;
+  auto defines = program_source(shape, {}).defines;
+  if (const auto found = built.find(defines); found != built.end()) return found->second;
+  device::Session& session = device.session();
+  // The simulator crashes if two threads call it.
+  const auto when = session.info().platform == "Oclgrind" ? std::launch::deferred : std::launch::async;
+  auto gemm = std::async(when, [&] { session.warm_up_gemm(/*a_transposed=*/true); });
+  Kernels kernels = build_kernels(device, shape);
+  gemm.get();
+  return built.emplace(std::move(defines), std::move(kernels)).first->second;
 }
 
 VoxelCost spread_cost(const ModelShape& shape) { return {8.0 * shape.channels, 5.0 * shape.channels}; }

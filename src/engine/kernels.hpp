@@ -3,9 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "compute/kernel_variant.hpp"
-#include "device/program.hpp"
-#include "device/session.hpp"
+#include "compute/device.hpp"
 #include "mixel/options.hpp"
 #include "model/description.hpp"
 
@@ -20,34 +18,26 @@ struct ModelShape {
   int neighbours = 6;
 };
 
-/// Of Engine::segment.
+/// The shape of Engine::segment's model.
 ModelShape plain_shape(const Options& options, std::size_t channels, bool with_priors);
 
-/// For each voxel.
+/// The bytes of one voxel's priors.
 std::size_t prior_bytes(const model::Description& model);
 
 device::ProgramSource program_source(const ModelShape& shape, const KernelVariant& variant);
 
 /// The kernels of cl_kernels/segment/, built and warmed up.
 struct Kernels {
-  Kernels(device::Session& session, ModelShape model_shape, const KernelVariant& kernel_variant);
+  Kernels(device::Session& session, const ModelShape& shape, const KernelVariant& kernel_variant);
 
-  std::vector<KernelResources> resources() const;
-
-  ModelShape shape;
   KernelVariant variant;
-  std::size_t group_size;
-  /// Stands in for the texture where a volume has none. Empty unless the variant reads textures.
+  /// Stands in for the texture where a volume has none. It is empty unless the variant reads textures.
   device::Buffer no_texture;
-  device::Kernel clear;
-  device::Kernel spread;
-  device::Kernel probe_noise;
-  device::Kernel filter_noise;
-  device::Kernel bias_rows;
-  device::Kernel sweep;
-  device::Kernel classify;
-  device::Kernel sum_cells;
+  compute::KernelSet set;
 };
+
+/// A device's kernels for that shape, which are built at the first call. The device is not the reference.
+Kernels& kernels_for(compute::Device& device, const ModelShape& shape);
 
 /// The least that a pass moves and computes for each stored voxel; a multiply-add counts as two.
 struct VoxelCost {

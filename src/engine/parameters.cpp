@@ -16,9 +16,9 @@ void assign(float (&to)[size], const Values& from) {
 }
 
 template <class Struct>
-std::vector<std::byte> leading_bytes(const Struct& parameters, std::size_t count = sizeof(Struct)) {
+DeviceImage leading_bytes(const Struct& parameters, std::size_t count = sizeof(Struct)) {
   const auto* first = reinterpret_cast<const std::byte*>(&parameters);
-  return {first, first + count};
+  return compute::table_of(std::vector(first, first + count));
 }
 
 shared::Units units_of(const model::Brain& brain) {
@@ -63,7 +63,7 @@ shared::BiasField field_of(const model::BiasField& field) {
 
 }  // namespace
 
-std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe) {
+DeviceImage kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe) {
   shared::NoiseProbe sent{units_of(brain)};
   assign(sent.face_weights, probe.face_weights);
   assign(sent.reach, probe.reach);
@@ -71,14 +71,14 @@ std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model:
   return leading_bytes(sent);
 }
 
-std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter) {
+DeviceImage kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter) {
   shared::NoiseFilter sent{units_of(brain)};
   assign(sent.weights, filter.weights);
   assign(sent.sensitivity, filter.sensitivity);
   return leading_bytes(sent);
 }
 
-std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::Round& round) {
+DeviceImage kernel_parameters(const model::Brain& brain, const model::Round& round) {
   shared::Round sent{units_of(brain)};
   std::ranges::transform(round.mixture.classes, sent.classes, density_of);
   assign(sent.low, round.mixture.low);
@@ -94,6 +94,13 @@ std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model:
   std::ranges::transform(round.fields, sent.fields, field_of);
   return leading_bytes(sent,
                        offsetof(shared::Round, fields) + round.fields.size() * sizeof(shared::BiasField));
+}
+
+DeviceImage correction_of(const model::Brain& brain, const model::BiasField& field, int channel) {
+  shared::Correction sent{units_of(brain), field_of(field)};
+  sent.units.origin[0] = sent.units.origin[channel];
+  sent.units.inverse_unit[0] = sent.units.inverse_unit[channel];
+  return leading_bytes(sent);
 }
 
 }  // namespace mixel::engine

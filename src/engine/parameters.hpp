@@ -1,20 +1,17 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
-
+#include "compute/device_image.hpp"
 #include "model/brain.hpp"
 #include "model/shared.hpp"
 #include "model/voxel_work.hpp"
 
-// The model's structs as the bytes of their counterparts in cl_kernels/segment/parameters.h.
+// The model's structs as tables of their counterparts in cl_kernels/segment/parameters.h.
 namespace mixel::engine {
 
-/// Holds any of them.
-inline constexpr std::size_t parameter_bytes = sizeof(model::shared::Round);
+DeviceImage kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe);
+DeviceImage kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter);
+DeviceImage kernel_parameters(const model::Brain& brain, const model::Round& round);
 
-std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseProbe& probe);
-std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::NoiseFilter& filter);
-std::vector<std::byte> kernel_parameters(const model::Brain& brain, const model::Round& round);
+DeviceImage correction_of(const model::Brain& brain, const model::BiasField& field, int channel);
 
 }  // namespace mixel::engine

@@ -8,9 +8,7 @@
 
 #include "model/em.hpp"
 #include "model/unpack.hpp"
-#include "model/warnings.hpp"
 #include "support/class_name.hpp"
-#include "support/large_vector.hpp"
 
 namespace mixel::engine {
 namespace {
@@ -23,44 +21,15 @@ double share_of_rounds_done(std::span<const double> changes, int most_rounds, do
   return std::isfinite(by_change) ? std::clamp(by_change, by_count, 1.0) : by_count;
 }
 
-void describe_fit(const model::Brain& brain, const model::EmOutcome& outcome,
-                  const std::vector<double>& voxels, Result& result) {
-  const int classes = static_cast<int>(voxels.size());
-  for (int k = 0; k < classes; ++k) {
-    TissueClass tissue{support::class_name(k, classes), {}, {}, voxels[k] * result.grid.voxel_ml()};
-    for (int c = 0; c < brain.channels(); ++c) {
-      tissue.mean.push_back(brain.scales[c].to_raw(outcome.observed[k].mean[c]));
-      tissue.sd.push_back(brain.scales[c].unit *
-                          std::sqrt(std::max(outcome.observed[k].covariance[c][c], 0.0)));
-    }
-    result.classes.push_back(std::move(tissue));
-  }
-  for (int c = 0; c < brain.channels(); ++c) {
-    result.noise_sd.push_back(brain.scales[c].unit * outcome.noise[c]);
-    result.intensity_origin.push_back(brain.scales[c].origin);
-  }
-  result.smoothing = outcome.smoothing;
-  result.iterations = static_cast<int>(outcome.changes.size());
-  result.converged = outcome.converged;
-  result.changes = outcome.changes;
-  result.fit = std::make_shared<const Fit>(outcome.fit);
-}
-
 }  // namespace
 
-Run::Run(Solver& solver, const Input& input, model::Description model, const Options& options,
-         const support::Workers& workers, Timeline& timeline)
-    : options_(options),
-      workers_(workers),
+Run::Run(Queue& queue, Brain brain, model::Description model, const Options& options, Timeline& timeline)
+    : queue_(queue),
       timeline_(timeline),
-      shape_{std::move(model), static_cast<int>(input.channels.size()), options.neighbours} {
-  solver.prepare(shape_);
-  timeline.skip_stage();
-  brain_ = model::gather_brain(input, options, workers);
-  timeline.end_stage("gather");
-  work_ = solver.work_on(brain_, shape_, options.keep_posteriors, workers);
-  timeline.end_stage("set up");
-  labels_ = support::large_vector_ahead<std::uint8_t>(brain_.layout->grid.voxels(), workers);
+      brain_(std::move(brain)),
+      shape_{std::move(model), brain_.channels(), options.neighbours},
+      maps_(brain_.strips, shape_.model, options.keep_posteriors),
+      work_(voxel_work(queue, brain_, shape_, maps_)) {
   timeline.report("filtering noise", 0.1);
   em_.emplace(brain_, shape_.model, options, timeline.control().warm_start.get(), *work_,
               [this](const auto& changes, const model::Round& next) { after_round(changes, next); });
@@ -79,8 +48,8 @@ void Run::after_round(const std::vector<double>& changes, const model::Round& ne
   rounds_ = changes.size();
   if (timeline_.control().on_preview) {
     work_->classify(next);
-    auto preview = support::large_vector<std::uint8_t>(brain_.layout->grid.voxels());
-    model::unpack_labels(*brain_.layout, work_->labels(), preview, workers_);
+    std::vector<std::uint8_t> preview(brain_.layout->grid.voxels());
+    model::unpack(*brain_.layout, ops::download_packed<std::uint8_t>(queue_, maps_.labels), preview);
     timeline_.control().on_preview(std::move(preview));
   }
   const double done =
@@ -88,29 +57,57 @@ void Run::after_round(const std::vector<double>& changes, const model::Round& ne
   timeline_.report("fitting", std::lerp(stretch_.from, stretch_.to, done), static_cast<int>(rounds_));
 }
 
-const model::Maps& Run::make_maps() {
-  outcome_ = em_->classify();
-  return maps_ = work_->maps();
+Fitted Run::classify() { return {brain_, maps_, em_->classify()}; }
+
+Result describe(const Fitted& fitted) {
+  const auto& [brain, maps, outcome] = fitted;
+  Result result;
+  result.grid = brain.layout->grid;
+  for (int k = 0; k < outcome.fit.classes; ++k) {
+    TissueClass& tissue =
+        result.classes.emplace_back(TissueClass{support::class_name(k, outcome.fit.classes)});
+    for (int c = 0; c < brain.channels(); ++c) {
+      tissue.mean.push_back(brain.scales[c].to_raw(outcome.observed[k].mean[c]));
+      tissue.sd.push_back(brain.scales[c].unit *
+                          std::sqrt(std::max(outcome.observed[k].covariance[c][c], 0.0)));
+    }
+  }
+  for (int c = 0; c < brain.channels(); ++c) {
+    result.noise_sd.push_back(brain.scales[c].unit * outcome.noise[c]);
+    result.intensity_origin.push_back(brain.scales[c].origin);
+  }
+  result.smoothing = outcome.smoothing;
+  result.iterations = static_cast<int>(outcome.changes.size());
+  result.converged = outcome.converged;
+  result.changes = outcome.changes;
+  result.fit = std::make_shared<const Fit>(outcome.fit);
+  return result;
 }
 
-Result Run::result() {
-  const model::Layout& layout = *brain_.layout;
-  Result result;
-  result.grid = layout.grid;
-  result.labels = labels_.get();
-  model::unpack_labels(layout, maps_.labels, result.labels, workers_);
-  result.fractions = model::share_maps(brain_, maps_.fractions);
-  result.posteriors = model::share_maps(brain_, maps_.posteriors);
-  for (int c = 0; c < brain_.channels(); ++c) {
-    if (options_.keep_bias) result.bias.push_back(model::bias_map(brain_, outcome_.fit.fields[c]));
-    if (options_.keep_corrected)
-      result.corrected.push_back(model::corrected_map(brain_, c, outcome_.fit.fields[c]));
+std::size_t collected_bytes(const Options& options, std::size_t channels) {
+  return 1 + options.classes * sizeof(std::uint16_t) * (options.keep_posteriors ? 2 : 1) +
+         (options.keep_corrected ? channels * sizeof(float) : 0);
+}
+
+Tasks collect(Queue& queue, const Fitted& fitted, const Options& options, ResultMemory& memory,
+              Result& result) {
+  const Brain& brain = fitted.brain;
+  Tasks tasks;
+  tasks.push_back(queue.workers().start([&, labels = memory.download<std::uint8_t>(fitted.maps.labels)] {
+    model::unpack(*brain.layout, labels, result.labels = memory.take_map(0));
+  }));
+  const auto fractions = memory.download<std::uint16_t>(fitted.maps.fractions);
+  const auto raw = memory.download<float>(options.keep_corrected ? brain.intensities : DeviceImage());
+  result.fractions = model::share_maps(brain, fractions);
+  result.posteriors = model::share_maps(brain, memory.download<std::uint16_t>(fitted.maps.posteriors));
+  for (int c = 0; c < brain.channels(); ++c) {
+    const model::BiasField& field = fitted.outcome.fit.fields[c];
+    if (options.keep_bias) result.bias.push_back(model::bias_map(brain, field));
+    if (options.keep_corrected) result.corrected.push_back(model::corrected_map(brain, raw, c, field));
   }
-  describe_fit(brain_, outcome_, model::total_shares(maps_.fractions, workers_), result);
-  for (Notice& warning : model::warnings_about(result, layout)) add_notice(result, std::move(warning));
-  work_->describe(result.profile);
-  timeline_.end_stage("collect");
-  return result;
+  for (std::size_t k = 0; const double voxels : model::total_shares(fractions, queue.workers()))
+    result.classes[k++].volume_ml = voxels * result.grid.voxel_ml();
+  return tasks;
 }
 
 void add_notice(Result& result, Notice notice) {

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <future>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "engine/solver.hpp"
+#include "engine/device_work.hpp"
+#include "engine/result_memory.hpp"
 #include "engine/timeline.hpp"
-#include "model/brain.hpp"
 #include "model/em.hpp"
-#include "support/workers.hpp"
 
 namespace mixel::engine {
 
@@ -20,47 +18,59 @@ struct Stretch {
   double to = 1;
 };
 
-/// One model on one brain, from its images to its Result. It keeps references to all but `input` and `model`.
+/// A model as it was fitted, with its maps on the device.
+struct Fitted {
+  Brain brain;
+  Maps maps;
+  model::EmOutcome outcome;
+};
+
+/// The EM of one model on one brain. It keeps references to the queue, the options and the timeline.
 class Run {
  public:
-  /// Packs the brain, uploads it and filters its noise. Throws InputError if it cannot be segmented.
-  Run(Solver& solver, const Input& input, model::Description model, const Options& options,
-      const support::Workers& workers, Timeline& timeline);
+  /// Measures and filters the noise. The brain's priors may be rewritten between rounds.
+  Run(Queue& queue, Brain brain, model::Description model, const Options& options, Timeline& timeline);
 
-  const model::Brain& brain() const { return brain_; }
-  const model::Description& model() const { return shape_.model; }
+  const Brain& brain() const { return brain_; }
   model::Em& em() { return *em_; }
-
-  /// For an atlas's priors, and for a number at each voxel. Their content is undefined.
-  model::Packed<std::uint8_t> blank_priors() { return work_->blank_priors(); }
-  model::Packed<std::int32_t> blank_places() { return work_->blank_places(); }
 
   /// Em::converge, with progress and previews.
   void converge(int rounds, double tolerance, Stretch stretch);
-  /// Of the fit so far. The next call overwrites them.
-  const model::Maps& make_maps();
-  /// From the last maps. Call it once.
-  Result result();
+
+  /// Makes the maps of the fit so far. The next call overwrites them.
+  Fitted classify();
 
  private:
   void after_round(const std::vector<double>& changes, const model::Round& next);
 
-  const Options& options_;
-  const support::Workers& workers_;
+  Queue& queue_;
   Timeline& timeline_;
+  const Brain brain_;
   const ModelShape shape_;
-  model::Brain brain_;
-  std::unique_ptr<model::VoxelWork> work_;
-  std::future<std::vector<std::uint8_t>> labels_;
+  const Maps maps_;
+  const std::unique_ptr<model::VoxelWork> work_;
   std::optional<model::Em> em_;
+
   Stretch stretch_;
   std::size_t rounds_before_ = 0;
   std::size_t rounds_ = 0;
   int most_rounds_ = 0;
   double tolerance_ = 0;
-  model::EmOutcome outcome_;
-  model::Maps maps_;
 };
+
+/// A result with the fit's numbers, but no maps and no volumes yet.
+Result describe(const Fitted& fitted);
+
+/// Work on the host that completes a result, while its next maps come down.
+using Tasks = std::vector<std::future<void>>;
+
+/// The bytes that collect() downloads for each voxel of a strip.
+std::size_t collected_bytes(const Options& options, std::size_t channels);
+
+/// Downloads the model's maps. They and the volumes are in `result` once the tasks have ended, which take the
+/// first map of `memory`.
+Tasks collect(Queue& queue, const Fitted& fitted, const Options& options, ResultMemory& memory,
+              Result& result);
 
 /// Adds it to the result's notices and, if it is a warning, to its warnings.
 void add_notice(Result& result, Notice notice);

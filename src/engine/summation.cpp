@@ -1,8 +1,6 @@
 #include "engine/summation.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
 
 #include "compute/reduction.hpp"
 
@@ -11,77 +9,54 @@ namespace {
 
 constexpr std::size_t powers = model::Sums::powers;
 
-template <class T>
-std::size_t bytes_of(const std::vector<T>& values) {
-  return values.size() * sizeof(T);
+DeviceImage powers_along_x(const model::Layout& layout) {
+  const std::size_t width = layout.columns * model::strip_voxels;
+  std::vector<float> values(powers * width);
+  for (std::size_t x = 0; x < width; ++x) {
+    double value = 1;
+    for (std::size_t power = 0; power < powers; ++power, value *= layout.x_coordinate(int(x)))
+      values[power * width + x] = static_cast<float>(value);
+  }
+  return compute::image_of({{width, 1, powers}}, std::move(values));
+}
+
+DeviceImage powers_of_cells(const model::Axis& axis) {
+  std::vector<std::array<float, powers>> cells;
+  for (const double centre : axis.cell_coordinates()) {
+    double value = 1;
+    for (float& power : cells.emplace_back())
+      power = static_cast<float>(std::exchange(value, value * centre));
+  }
+  return compute::table_of(std::move(cells));
 }
 
 }  // namespace
 
 Summation::Summation(const model::Layout& layout, const ModelShape& shape)
-    : layout_(layout),
-      sums_(shape.model, shape.channels),
-      y_cells_(layout.axes[1].cell_coordinates().size()),
-      z_cells_(layout.axes[2].cell_coordinates().size()),
-      downloaded_(sums_.values().size()) {
-  for (std::size_t power = 0; power < powers; ++power) {
-    for (int x = 0; x < layout.columns * model::strip_voxels; ++x) {
-      x_powers_.push_back(static_cast<float>(std::pow(layout.x_coordinate(x), power)));
-    }
-  }
-  for (const int axis : {2, 1}) {
-    for (const double centre : layout.axes[axis].cell_coordinates()) {
-      for (std::size_t power = 0; power < powers; ++power) cell_powers_.push_back(std::pow(centre, power));
-    }
-  }
-}
+    : zeros_(shape.model, shape.channels),
+      blocks_(compute::table_of(layout.blocks)),
+      block_sums_(Grid{{model::strip_voxels, std::size_t(zeros_.quantities()), layout.blocks.size()}}),
+      cell_blocks_(compute::table_of(layout.cell_blocks)),
+      columns_(compute::table_of(zeros_.columns())),
+      x_powers_(powers_along_x(layout)),
+      y_powers_(powers_of_cells(layout.axes[1])),
+      z_powers_(powers_of_cells(layout.axes[2])) {}
 
-void Summation::add_sizes(PerSlot<std::size_t>& bytes) const {
-  const std::size_t column_bytes = sums_.columns().size() * sizeof(float);
-  bytes[Slot::block_sums] = layout_.blocks.size() * sums_.quantities() * model::strip_voxels * sizeof(float);
-  bytes[Slot::cell_blocks] = bytes_of(layout_.cell_blocks);
-  bytes[Slot::columns] = bytes_of(sums_.columns());
-  bytes[Slot::x_powers] = bytes_of(x_powers_);
-  bytes[Slot::cell_powers] = bytes_of(cell_powers_);
-  bytes[Slot::cell_sums] = z_cells_ * y_cells_ * column_bytes;
-  bytes[Slot::plane_sums] = y_cells_ * column_bytes * powers;
-  bytes[Slot::sums] = bytes_of(downloaded_);
-}
-
-void Summation::upload_tables(device::Scheduler& scheduler, const compute::Workspace& workspace) const {
-  const auto upload = [&](Slot slot, const auto& table) {
-    scheduler.write(workspace[slot], 0, table.data(), bytes_of(table));
-  };
-  upload(Slot::cell_blocks, layout_.cell_blocks);
-  upload(Slot::columns, sums_.columns());
-  upload(Slot::x_powers, x_powers_);
-  upload(Slot::cell_powers, cell_powers_);
-}
-
-model::Sums Summation::total(device::Scheduler& scheduler, const compute::Workspace& workspace,
-                             Kernels& kernels) {
-  const auto columns = static_cast<std::uint32_t>(sums_.columns().size());
-  const auto cells = static_cast<std::uint32_t>(y_cells_ * z_cells_);
-  const double lanes_per_cell = double(layout_.blocks.size()) * model::strip_voxels / cells;
-  kernels.sum_cells.bind(workspace[Slot::blocks], workspace[Slot::cell_blocks], workspace[Slot::columns],
-                         columns, workspace[Slot::x_powers],
-                         static_cast<std::uint32_t>(x_powers_.size() / powers), workspace[Slot::block_sums],
-                         workspace[Slot::cell_sums]);
-  scheduler.run(kernels.sum_cells, {.end_block = cells,
-                                    .group_size = kernels.group_size,
-                                    .bytes_per_block = lanes_per_cell * sums_.quantities() * sizeof(float),
-                                    .flops_per_block = lanes_per_cell * columns * 2});
-
-  const device::Buffer& basis = workspace[Slot::cell_powers];
-  compute::contract_cells(scheduler, workspace[Slot::cell_sums], z_cells_, y_cells_ * columns,
-                          {.buffer = &basis}, powers, workspace[Slot::plane_sums], "bias_gemm");
-  compute::contract_cells(scheduler, workspace[Slot::plane_sums], y_cells_, columns * powers,
-                          {.buffer = &basis, .offset = z_cells_ * powers}, powers, workspace[Slot::sums],
-                          "bias_gemm");
-  scheduler.read(workspace[Slot::sums], 0, downloaded_.data(), bytes_of(downloaded_));
-  scheduler.finish();
-  std::ranges::copy(downloaded_, sums_.values().begin());
-  return sums_;
+model::Sums Summation::total(Queue& queue, Kernels& kernels) const {
+  const std::size_t columns = columns_.planes();
+  const std::size_t cells = y_powers_.planes() * z_powers_.planes();
+  const double lanes_per_cell = double(blocks_.planes()) * model::strip_voxels / double(cells);
+  const DeviceImage cell_sums(Grid{{columns, 1, cells}});
+  queue.run(
+      kernels.set["sum_cells"], kernels.set.group_size,
+      {cells, lanes_per_cell * zeros_.quantities() * sizeof(float), lanes_per_cell * double(columns) * 2},
+      blocks_, cell_blocks_, columns_, int(columns), x_powers_, int(x_powers_.grid.size[0]), block_sums_,
+      writes(cell_sums));
+  const DeviceImage row_sums = compute::contract_cells(queue, cell_sums, z_powers_, "bias_gemm");
+  const DeviceImage totals = compute::contract_cells(queue, row_sums, y_powers_, "bias_gemm");
+  model::Sums sums = zeros_;
+  std::ranges::copy(queue.download<float>(totals), sums.values().begin());
+  return sums;
 }
 
 }  // namespace mixel::engine

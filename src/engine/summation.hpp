@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
-
-#include "device/scheduler.hpp"
+#include "compute/queue.hpp"
 #include "engine/kernels.hpp"
-#include "engine/slots.hpp"
 #include "model/layout.hpp"
 #include "model/sums.hpp"
 
@@ -17,21 +13,24 @@ class Summation {
  public:
   Summation(const model::Layout& layout, const ModelShape& shape);
 
-  void add_sizes(PerSlot<std::size_t>& bytes) const;
-  void upload_tables(device::Scheduler& scheduler, const compute::Workspace& workspace) const;
+  /// Layout::blocks, and what a pass sums in each: [block][quantity][voxel of the strip].
+  const DeviceImage& blocks() const { return blocks_; }
+  const DeviceImage& block_sums() const { return block_sums_; }
+
   /// Waits for the device.
-  model::Sums total(device::Scheduler& scheduler, const compute::Workspace& workspace, Kernels& kernels);
+  model::Sums total(Queue& queue, Kernels& kernels) const;
 
  private:
-  const model::Layout& layout_;
-  model::Sums sums_;
-  std::size_t y_cells_;
-  std::size_t z_cells_;
+  const model::Sums zeros_;
+  const DeviceImage blocks_;
+  const DeviceImage block_sums_;
+  const DeviceImage cell_blocks_;
+  const DeviceImage columns_;
   /// [power][x]
-  std::vector<float> x_powers_;
-  /// [cell along z, then along y][power]
-  std::vector<float> cell_powers_;
-  std::vector<float> downloaded_;
+  const DeviceImage x_powers_;
+  /// [cell][power]
+  const DeviceImage y_powers_;
+  const DeviceImage z_powers_;
 };
 
 }  // namespace mixel::engine

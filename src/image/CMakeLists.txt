@@ -1,11 +1,7 @@
 find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 mixel_layer(mixel_image
   affine.cpp affine.hpp
-  blur.cpp blur.hpp
-  parts.cpp parts.hpp
   resample.cpp resample.hpp
-  separable.cpp separable.hpp
-  threshold.cpp threshold.hpp
   trilinear.hpp
   volume.cpp volume.hpp
 )

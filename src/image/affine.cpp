@@ -62,6 +62,16 @@ bool same_grid(const Grid& a, const Grid& b) {
   return true;
 }
 
+Affine voxel_map(const Grid& from, const Grid& to) {
+  return voxel_to_world(to).inverse() * voxel_to_world(from);
+}
+
+std::array<int, 3> thin_steps(const Grid& grid) {
+  const double thick_mm = std::max(2.5, 1.5 * std::ranges::min(grid.spacing_mm));
+  const auto step = [&](int a) { return grid.spacing_mm[a] < thick_mm ? 1 : 0; };
+  return {step(0), step(1), step(2)};
+}
+
 std::array<double, 3> spacing_of(const Affine& affine) {
   const double first = step_length(affine, 0);
   const double second = step_length(affine, 1);

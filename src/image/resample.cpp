@@ -7,8 +7,6 @@
 #include <limits>
 #include <span>
 
-#include "support/large_vector.hpp"
-
 namespace mixel::image {
 namespace {
 
@@ -176,8 +174,7 @@ void fill_row(const Sampler<T> sampler, Place place, const Place step, Interpola
 std::vector<float> resample(const ImageView& source, const Grid& target,
                             const Affine& target_world_to_source_world, Interpolation interpolation,
                             float outside, const support::Workers& workers) {
-  std::vector<float> values = support::large_vector<float>(target.voxels());
-  if (outside != 0) std::ranges::fill(values, outside);
+  std::vector<float> values(target.voxels(), outside);
   const Affine to_source =
       voxel_to_world(source.grid).inverse() * target_world_to_source_world * voxel_to_world(target);
   const bool in_reach = to_source.matrix().cwiseAbs().sum() * std::ranges::max(target.size) < furthest_place;

@@ -5,32 +5,18 @@
 
 #include "image/affine.hpp"
 #include "mixel/image.hpp"
-#include "support/workers.hpp"
 
 namespace mixel::image {
 
 inline constexpr float unknown = std::numeric_limits<float>::quiet_NaN();
 
-/// Floats with their grid.
+/// Floats on the host, with their grid.
 struct Volume {
   Grid grid;
   std::vector<float> values;
 
   ImageView view() const { return {values.data(), grid}; }
 };
-
-/// What shrink() makes of a voxel before it averages.
-struct Limits {
-  float low = std::numeric_limits<float>::lowest();
-  float high = std::numeric_limits<float>::max();
-  /// For NaN, which otherwise spreads to the whole cell.
-  float missing = unknown;
-};
-
-/// The image's mean in cells of about `cell_mm` that fill its field of view, so that a flip of the image only
-/// flips them. An axis that is already coarser stays as it is.
-Volume shrink(const ImageView& image, double cell_mm, const support::Workers& workers,
-              const Limits& limits = {});
 
 /// Calls `visit(index, place in the world)` for each voxel of plane `z`.
 template <class Visit>

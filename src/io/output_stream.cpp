@@ -33,7 +33,7 @@ struct Deflated {
 
 /// For whole pages.
 bool is_blank(Bytes bytes) {
-  static constexpr std::array<std::byte, support::page_bytes> zeros{};
+  static constexpr std::array<std::byte, 4096> zeros{};
   for (std::size_t at = 0; at < bytes.size(); at += zeros.size()) {
     if (std::memcmp(&bytes[at], zeros.data(), zeros.size()) != 0) return false;
   }

@@ -5,7 +5,7 @@
 
 #include "io/text.hpp"
 #include "mixel/error.hpp"
-#include "support/platform.hpp"
+#include "support/pages.hpp"
 
 namespace mixel::io {
 
@@ -43,8 +43,7 @@ std::size_t bytes_of(ScalarType type) {
 std::shared_ptr<std::byte[]> allocate_voxels(std::size_t count, ScalarType type) {
   const std::size_t bytes = count * bytes_of(type);
   try {
-    if (!support::suits_large_pages(bytes)) return std::make_unique_for_overwrite<std::byte[]>(bytes);
-    return std::static_pointer_cast<std::byte[]>(support::allocate_pages(bytes));
+    return support::allocate_array<std::byte>(bytes);
   } catch (const std::bad_alloc&) {
     throw InputError("too_large",
                      text("its voxels need ", bytes >> 20, " MiB of memory, which is not available"));

@@ -3,6 +3,7 @@ mixel_layer(mixel_model
   axis.cpp axis.hpp
   bias_field.hpp
   bias_fit.cpp bias_fit.hpp
+  bit_mask.cpp bit_mask.hpp
   brain.cpp brain.hpp
   description.cpp description.hpp
   dimensions.hpp
@@ -13,7 +14,7 @@ mixel_layer(mixel_model
   linear_algebra.cpp linear_algebra.hpp
   mixture.cpp mixture.hpp
   neighbourhood.cpp neighbourhood.hpp
-  packed.cpp packed.hpp
+  packed.hpp
   reference.cpp reference.hpp
   reference_voxel.cpp reference_voxel.hpp
   shared.hpp

@@ -2,10 +2,7 @@
 
 #include <cmath>
 
-#include "model/start_values.hpp"
-
 namespace mixel::model {
-namespace {
 
 IntensityScale scale_of(const Histogram& histogram) {
   const double low = histogram.quantile(0.02);
@@ -16,22 +13,6 @@ IntensityScale scale_of(const Histogram& histogram) {
   const double origin = low > 0 ? 0 : low - usual_darkest_over_width * width;
   const double unit = low + width - origin;
   return {origin, unit, width / unit};
-}
-
-}  // namespace
-
-Brain gather_brain(const Input& input, const Options& options, const support::Workers& workers) {
-  Brain brain;
-  brain.layout = std::make_shared<Layout>(lay_out(input, workers));
-  brain.intensities = pack(input.channels, *brain.layout, workers);
-  brain.priors = pack(input.priors, *brain.layout, workers);
-  for (int c = 0; c < brain.channels(); ++c) {
-    brain.histograms.push_back(
-        histogram_of(brain.intensities, c, options.classes, brain.layout->mask_voxels, workers));
-    brain.scales.push_back(scale_of(brain.histograms.back()));
-  }
-  brain.start = start_tissues(brain, options, workers);
-  return brain;
 }
 
 }  // namespace mixel::model

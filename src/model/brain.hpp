@@ -4,13 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "mixel/image.hpp"
-#include "mixel/options.hpp"
 #include "model/dimensions.hpp"
 #include "model/histogram.hpp"
 #include "model/layout.hpp"
-#include "model/packed.hpp"
-#include "support/workers.hpp"
 
 namespace mixel::model {
 
@@ -35,21 +31,17 @@ struct Tissue {
   ChannelMatrix covariance{};
 };
 
-/// The masked voxels of one subject: all that the model reads of the caller's images.
+IntensityScale scale_of(const Histogram& histogram);
+
+/// What the host knows of one subject's masked voxels.
 struct Brain {
   std::shared_ptr<const Layout> layout;
-  Packed<float> intensities;
-  /// One map a class, or none.
-  Packed<float> priors;
-  std::vector<Histogram> histograms;
+  /// One a channel.
   std::vector<IntensityScale> scales;
   /// The tissues that the EM starts from, in label order.
   std::vector<Tissue> start;
 
-  int channels() const { return intensities.maps(); }
+  int channels() const { return static_cast<int>(scales.size()); }
 };
-
-/// For input that has passed check_input(). Throws InputError if its content cannot be segmented.
-Brain gather_brain(const Input& input, const Options& options, const support::Workers& workers);
 
 }  // namespace mixel::model

@@ -57,14 +57,13 @@ Em::Em(const Brain& brain, const Description& model, const Options& options, con
 
 Round Em::round_with(double smoothing) const {
   constexpr double interior_sharpness = 2;
-  const bool has_atlas = model_.priors == Description::Priors::atlas;
   return {.mixture = mixture_of(model_, fit().tissues, brain_.channels()),
           .fields = fit().fields,
           .neighbour_weights = mrf_weights(brain_.layout->grid, options_.neighbours),
           .smoothing = smoothing,
           .damping = smoothing > 2 ? 0.5 - 1 / smoothing : 0,
           .interior = smoothing > 0 ? interior_sharpness : 0,
-          .prior_weight = has_atlas ? static_cast<double>(atlas_placed_) : options_.prior_weight,
+          .prior_weight = options_.prior_weight,
           .thinning = thinning_};
 }
 
@@ -81,12 +80,6 @@ void Em::converge(int rounds, double tolerance) {
     on_round_(changes, round_);
     if (outcome_.converged) return;
   }
-}
-
-void Em::use_atlas(const Packed<std::uint8_t>& priors) {
-  work_.set_priors(priors);
-  atlas_placed_ = true;
-  round_ = round_with(round_.smoothing);
 }
 
 void Em::thin_out(int thinning) {

@@ -36,8 +36,6 @@ class Em {
   /// Runs at most that many more rounds, and no more than Options::iterations in all.
   void converge(int rounds, double tolerance);
 
-  /// From now on the atlas counts, and the further components are possible.
-  void use_atlas(const Packed<std::uint8_t>& priors);
   /// From now on a round visits one block in so many.
   void thin_out(int thinning);
 
@@ -56,7 +54,6 @@ class Em {
   VoxelWork& work_;
   RoundObserver on_round_;
   std::optional<Estimator> estimator_;
-  bool atlas_placed_ = false;
   int thinning_ = 1;
   bool lacks_states_ = false;
   Round round_;

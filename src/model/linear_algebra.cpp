@@ -1,49 +1,33 @@
 #include "model/linear_algebra.hpp"
 
 #include <Eigen/Cholesky>
-#include <array>
-#include <cmath>
+#include <Eigen/LU>
 
-#include "support/wide_vectors.hpp"
+#include "mixel/error.hpp"
 
 namespace mixel::model {
 namespace {
 
-/// Leaves the Cholesky factor in the upper triangle of a matrix that is stored by rows. Each round of a fit
-/// waits for three of these, and at their size Eigen's takes over twice as long.
-MIXEL_WIDE_VECTORS bool factorise(double* matrix, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) {
-    double* __restrict const row = matrix + i * size;
-    std::size_t k = 0;
-    for (; k + 4 <= i; k += 4) {
-      const double* const a = matrix + k * size;
-      const double *const b = a + size, *const c = b + size, *const d = c + size;
-      const std::array times{a[i], b[i], c[i], d[i]};
-      for (std::size_t j = i; j < size; ++j)
-        row[j] -= (times[0] * a[j] + times[1] * b[j]) + (times[2] * c[j] + times[3] * d[j]);
-    }
-    for (; k < i; ++k) {
-      const double* const a = matrix + k * size;
-      const double times = a[i];
-      for (std::size_t j = i; j < size; ++j) row[j] -= times * a[j];
-    }
-    if (!(row[i] > 0)) return false;
-    const double scale = 1 / std::sqrt(row[i]);
-    for (std::size_t j = i; j < size; ++j) row[j] *= scale;
-  }
-  return true;
+template <class Factor>
+void require_positive_definite(const Factor& factor) {
+  if (factor.info() == Eigen::Success) return;
+  throw InputError(
+      "degenerate_fit",
+      "The model's equations have no solution for this image. Check that it is a scan of a brain.");
 }
 
 }  // namespace
 
 ChannelMatrix inverse_cholesky_factor(const ChannelMatrix& covariance, int size) {
-  ChannelMatrix inverse{};
-  Eigen::MatrixXd matrix(size, size);
+  using Matrix = Eigen::Matrix<double, max_channels, max_channels>;
+  Matrix matrix = Matrix::Identity();
   for (int i = 0; i < size; ++i) {
     for (int j = 0; j < size; ++j) matrix(i, j) = covariance[i][j];
   }
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(matrix);
-  const Eigen::MatrixXd solved = factor.matrixL().solve(Eigen::MatrixXd::Identity(size, size));
+  const Eigen::LLT<Matrix> factor(matrix);
+  require_positive_definite(factor);
+  const Matrix solved = Matrix(factor.matrixL()).inverse();
+  ChannelMatrix inverse{};
   for (int i = 0; i < size; ++i) {
     for (int j = 0; j <= i; ++j) inverse[i][j] = solved(i, j);
   }
@@ -52,11 +36,11 @@ ChannelMatrix inverse_cholesky_factor(const ChannelMatrix& covariance, int size)
 
 std::vector<double> solve_positive_definite(std::vector<double>& matrix, std::vector<double> right) {
   const auto size = static_cast<Eigen::Index>(right.size());
-  if (!factorise(matrix.data(), right.size())) return std::vector<double>(right.size());
-  const Eigen::Map<const Eigen::MatrixXd> factor(matrix.data(), size, size);
+  Eigen::Map<Eigen::MatrixXd> stored(matrix.data(), size, size);
+  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(stored);
+  require_positive_definite(factor);
   Eigen::Map<Eigen::VectorXd> solution(right.data(), size);
-  factor.triangularView<Eigen::Lower>().solveInPlace(solution);
-  factor.transpose().triangularView<Eigen::Upper>().solveInPlace(solution);
+  factor.solveInPlace(solution);
   return right;
 }
 

@@ -38,16 +38,10 @@ void store_shares(const PerTissue& shares, const Site& site, const Packed<std::u
   }
 }
 
-template <class T>
-Packed<T> zeroed_maps(std::size_t strips, int maps) {
-  Packed<T> packed(strips, maps);
-  std::fill_n(packed.data(), packed.size(), 0);
-  return packed;
-}
-
 class ReferenceWork final : public VoxelWork {
  public:
-  ReferenceWork(const Brain& brain, const Description& model, bool keep_posteriors, const CancelToken& cancel)
+  ReferenceWork(const Brain& brain, const Description& model, ReferenceVoxels voxels,
+                const CancelToken& cancel)
       : brain_(brain),
         layout_(*brain.layout),
         model_(model),
@@ -60,15 +54,13 @@ class ReferenceWork final : public VoxelWork {
         image_(channels_, state_[0]),
         curvature_(image_),
         filtered_(image_),
-        maps_{zeroed_maps<std::uint8_t>(layout_.strips.size(), 1),
-              zeroed_maps<std::uint16_t>(layout_.strips.size(), classes_),
-              zeroed_maps<std::uint16_t>(layout_.strips.size(), keep_posteriors ? classes_ : 0),
-              zeroed_maps<std::uint8_t>(layout_.strips.size(), model.parts())} {}
+        voxels_(std::move(voxels)) {}
 
   Sums probe_noise(const NoiseProbe& probe) override {
     for_each_site(0, layout_.blocks.size(), [&](const Site& site) {
       for (int c = 0; c < channels_; ++c) {
-        image_[c][site.index] = brain_.scales[c].to_model(brain_.intensities.strip(site.strip, c)[site.lane]);
+        image_[c][site.index] =
+            brain_.scales[c].to_model(voxels_.intensities.strip(site.strip, c)[site.lane]);
       }
     });
     return sum_over_sites([&](const Site& site, Quantities& quantities) {
@@ -95,10 +87,6 @@ class ReferenceWork final : public VoxelWork {
     });
   }
 
-  Packed<std::uint8_t> blank_priors() override { return {layout_.strips.size(), model_.prior_maps()}; }
-  Packed<std::int32_t> blank_places() override { return {layout_.strips.size(), 1}; }
-  void set_priors(const Packed<std::uint8_t>& priors) override { atlas_priors_ = priors; }
-
   Sums sweep(const Round& round) override {
     std::vector<Box> next(state_.size(), Box(state_[0].size()));
     Sums sums = expect(round, round.thinning, filtered_,
@@ -113,19 +101,17 @@ class ReferenceWork final : public VoxelWork {
 
   Sums classify(const Round& round) override {
     return expect(round, 1, image_, [&](const Site& site, const reference::Expectation& expected) {
-      store_shares(expected.fractions, site, maps_.fractions);
-      store_shares(expected.posteriors, site, maps_.posteriors);
+      store_shares(expected.fractions, site, voxels_.fractions);
+      store_shares(expected.posteriors, site, voxels_.posteriors);
       for (int k = 0; k < model_.parts(); ++k)
-        maps_.parts.strip(site.strip, k)[site.lane] = std::lrint(expected.shares[classes_ + k] * whole_part);
-      const auto share = [&](int k) { return maps_.fractions.strip(site.strip, k)[site.lane]; };
+        voxels_.parts.strip(site.strip, k)[site.lane] =
+            std::lrint(expected.shares[classes_ + k] * whole_part);
+      const auto share = [&](int k) { return voxels_.fractions.strip(site.strip, k)[site.lane]; };
       int largest = 0;
       for (int k = 1; k < classes_; ++k) largest = share(k) > share(largest) ? k : largest;
-      maps_.labels.strip(site.strip)[site.lane] = largest + 1;
+      voxels_.labels.strip(site.strip)[site.lane] = largest + 1;
     });
   }
-
-  Packed<std::uint8_t> labels() override { return maps_.labels; }
-  Maps maps() override { return maps_; }
 
  private:
   /// The mask's bounding box with a border of one voxel; 0 outside the mask.
@@ -144,9 +130,11 @@ class ReferenceWork final : public VoxelWork {
       cancel_.throw_if_cancelled();
       const Block& block = layout_.blocks[b];
       for (std::size_t s = block.first_strip; s < block.end_strip; ++s) {
-        const auto [y, z] = layout_.strips[s];
+        const Strip& strip = layout_.strips[s];
+        const int y = strip.y;
+        const int z = strip.z;
         for (int lane = 0; lane < strip_voxels; ++lane) {
-          if ((layout_.inside[s] >> lane & 1) == 0) continue;
+          if (!strip.has(lane)) continue;
           const int x = static_cast<int>(block.x) + lane;
           visit(Site{x, y, z, b, s, lane, std::size_t((z + 1) * plane_ + (y + 1) * row_ + x + 1)});
         }
@@ -208,10 +196,10 @@ class ReferenceWork final : public VoxelWork {
       }
       strip_of_rows = site.strip;
       reference::PerClass priors{};
-      for (int k = 0; k < brain_.priors.maps(); ++k)
-        priors[k] = brain_.priors.strip(site.strip, k)[site.lane];
-      for (int k = 0; k < atlas_priors_.maps(); ++k)
-        priors[k] = atlas_priors_.strip(site.strip, k)[site.lane];
+      for (int k = 0; k < voxels_.given_priors.maps(); ++k)
+        priors[k] = voxels_.given_priors.strip(site.strip, k)[site.lane];
+      for (int k = 0; k < voxels_.atlas_priors.maps(); ++k)
+        priors[k] = voxels_.atlas_priors.strip(site.strip, k)[site.lane];
       for (std::size_t a = 0; a < state_.size(); ++a) states[a] = window(state_[a], site);
 
       const auto expected =
@@ -243,15 +231,14 @@ class ReferenceWork final : public VoxelWork {
   std::vector<Box> image_;
   std::vector<Box> curvature_;
   std::vector<Box> filtered_;
-  Packed<std::uint8_t> atlas_priors_;
-  Maps maps_;
+  ReferenceVoxels voxels_;
 };
 
 }  // namespace
 
-std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Description& model, bool keep_posteriors,
-                                          const CancelToken& cancel) {
-  return std::make_unique<ReferenceWork>(brain, model, keep_posteriors, cancel);
+std::unique_ptr<VoxelWork> reference_work(const Brain& brain, const Description& model,
+                                          ReferenceVoxels voxels, const CancelToken& cancel) {
+  return std::make_unique<ReferenceWork>(brain, model, std::move(voxels), cancel);
 }
 
 }  // namespace mixel::model

@@ -42,11 +42,10 @@ double given_prior(const Description& model, const PerClass& maps, int index) {
   return (of(model.pair_of(index).first) + of(model.pair_of(index).second)) / (2 * total) + prior_floor;
 }
 
-double atlas_prior(const Description& model, const PerClass& maps, int index, bool placed) {
+double atlas_prior(const Description& model, const PerClass& maps, int index) {
   const Pair pair = model.pair_of(index);
-  if (pair.has_own_prior) return placed ? maps[model.own_prior(index)] : double(index < model.tissues());
-  return std::min(atlas_prior(model, maps, pair.first, placed),
-                  atlas_prior(model, maps, pair.second, placed));
+  if (pair.has_own_prior) return maps[model.own_prior(index)];
+  return std::min(atlas_prior(model, maps, pair.first), atlas_prior(model, maps, pair.second));
 }
 
 double unlikeness(const ClassDensity& density, const MeanField& neighbours) {
@@ -61,7 +60,7 @@ PerClass probabilities(const Description& model, PerClass logs, const PerClass& 
   PerClass factors{};
   for (int i = 0; i < model.classes(); ++i) {
     const bool has_atlas = model.priors == Description::Priors::atlas;
-    factors[i] = has_atlas ? atlas_prior(model, prior_maps, i, round.prior_weight > 0) : 1;
+    factors[i] = has_atlas ? atlas_prior(model, prior_maps, i) : 1;
     if (factors[i] == 0) logs[i] = std::numeric_limits<double>::lowest();
     if (model.priors == Description::Priors::given)
       logs[i] += round.prior_weight * std::log(given_prior(model, prior_maps, i));

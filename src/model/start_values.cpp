@@ -76,20 +76,21 @@ using ClassWeights = std::array<double, max_tissues>;
 using ClassSums = std::array<std::array<double, 1 + max_channels>, max_tissues>;
 
 template <class WeightsAt>
-ClassSums class_sums(const Brain& brain, int classes, const support::Workers& workers, WeightsAt weights_at) {
+ClassSums class_sums(const Brain& brain, const StartVoxels& voxels, int classes,
+                     const support::Workers& workers, WeightsAt weights_at) {
   constexpr std::size_t strips_at_once = 2048;
   constexpr double brightest_tissue = 1.5;
-  std::vector<ClassSums> of_tasks(brain.intensities.strips() / strips_at_once + 1);
-  workers.for_ranges(brain.intensities.strips(), strips_at_once, [&](std::size_t first, std::size_t end) {
+  std::vector<ClassSums> of_tasks(voxels.intensities.strips() / strips_at_once + 1);
+  workers.for_ranges(voxels.intensities.strips(), strips_at_once, [&](std::size_t first, std::size_t end) {
     ClassSums sums{};
     for (std::size_t s = first; s < end; ++s) {
       for (int i = 0; i < strip_voxels; ++i) {
-        if (std::isnan(brain.intensities.strip(s)[i])) continue;
+        if (std::isnan(voxels.intensities.strip(s)[i])) continue;
         const ClassWeights weights = weights_at(s, i);
         for (int k = 0; k < classes; ++k) sums[k][0] += weights[k];
         for (int c = 0; c < brain.channels(); ++c) {
           const double intensity =
-              std::min(brain.scales[c].to_model(brain.intensities.strip(s, c)[i]), brightest_tissue);
+              std::min(brain.scales[c].to_model(voxels.intensities.strip(s, c)[i]), brightest_tissue);
           for (int k = 0; k < classes; ++k) sums[k][1 + c] += weights[k] * intensity;
         }
       }
@@ -113,12 +114,13 @@ std::vector<Tissue> means_of(const ClassSums& sums, int classes) {
   return tissues;
 }
 
-std::vector<Tissue> means_from_priors(const Brain& brain, int classes, const support::Workers& workers) {
+std::vector<Tissue> means_from_priors(const Brain& brain, const StartVoxels& voxels, int classes,
+                                      const support::Workers& workers) {
   // A high power leans on where an atlas is sure.
-  const ClassSums sums = class_sums(brain, classes, workers, [&](std::size_t s, int i) {
+  const ClassSums sums = class_sums(brain, voxels, classes, workers, [&](std::size_t s, int i) {
     ClassWeights weights{};
     for (int k = 0; k < classes; ++k) {
-      const double prior = brain.priors.strip(s, k)[i];
+      const double prior = voxels.priors.strip(s, k)[i];
       weights[k] = prior > 0 && std::isfinite(prior) ? square(square(prior)) : 0;
     }
     return weights;
@@ -132,15 +134,16 @@ std::vector<Tissue> means_from_priors(const Brain& brain, int classes, const sup
   return means_of(sums, classes);
 }
 
-std::vector<Tissue> means_from_histogram(const Brain& brain, const Options& options,
+std::vector<Tissue> means_from_histogram(const Brain& brain, const Histogram& histogram,
+                                         const StartVoxels& voxels, const Options& options,
                                          const support::Workers& workers) {
-  std::vector<double> means = histogram_means(brain.histograms[0], options);
+  std::vector<double> means = histogram_means(histogram, options);
   put_in_label_order(means, options.contrast);
   std::vector<Tissue> tissues(options.classes);
   if (brain.channels() > 1) {
-    const ClassSums sums = class_sums(brain, options.classes, workers, [&](std::size_t s, int i) {
+    const ClassSums sums = class_sums(brain, voxels, options.classes, workers, [&](std::size_t s, int i) {
       ClassWeights weights{};
-      weights[nearest_mean(means, brain.intensities.strip(s)[i])] = 1;
+      weights[nearest_mean(means, voxels.intensities.strip(s)[i])] = 1;
       return weights;
     });
     tissues = means_of(sums, options.classes);
@@ -161,12 +164,12 @@ std::vector<Tissue> given_means(const Brain& brain, const Options& options) {
 
 }  // namespace
 
-std::vector<Tissue> start_tissues(const Brain& brain, const Options& options,
-                                  const support::Workers& workers) {
+std::vector<Tissue> start_tissues(const Brain& brain, const Histogram& histogram, const StartVoxels& voxels,
+                                  const Options& options, const support::Workers& workers) {
   std::vector<Tissue> tissues;
-  if (brain.priors.maps() > 0) tissues = means_from_priors(brain, options.classes, workers);
+  if (voxels.priors.maps() > 0) tissues = means_from_priors(brain, voxels, options.classes, workers);
   if (!options.start_means.empty()) tissues = given_means(brain, options);
-  if (tissues.empty()) tissues = means_from_histogram(brain, options, workers);
+  if (tissues.empty()) tissues = means_from_histogram(brain, histogram, voxels, options, workers);
   for (int c = 0; c < brain.channels(); ++c) {
     const double sd = 0.2 * brain.scales[c].spread / (options.classes - 1);
     for (Tissue& tissue : tissues) tissue.covariance[c][c] = square(sd);

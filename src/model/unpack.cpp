@@ -26,7 +26,7 @@ VoxelMap map_of(const std::shared_ptr<const Layout>& layout, float outside, cons
               const int y = static_cast<int>(row % layout->grid.size[1]) - layout->axes[1].first;
               const int z = static_cast<int>(row / layout->grid.size[1]) - layout->axes[2].first;
               if (y < 0 || y >= layout->axes[1].size || z < 0 || z >= layout->axes[2].size) continue;
-              const auto* strips = &layout->strip_at[z][y * layout->columns];
+              const auto* strips = layout->row(y, z);
               const auto values_of = open_row(y, z);
               for (int column = 0; column < layout->columns; ++column) {
                 const std::size_t begin = row * width + layout->left + column * strip_voxels;
@@ -53,7 +53,7 @@ VoxelMap map_of_field(const std::shared_ptr<const Layout>& layout, float outside
       for (int i = 0; i < strip_voxels; ++i)
         values[i] = BiasField::log_field(row, layout->x_coordinate(x + i));
       for (int i = 0; i < strip_voxels; ++i) {
-        values[i] = (layout->inside[strip] >> i & 1) != 0 ? value(strip, i, std::exp(values[i])) : outside;
+        values[i] = layout->strips[strip].has(i) ? value(strip, i, std::exp(values[i])) : outside;
       }
       return values;
     };
@@ -61,10 +61,9 @@ VoxelMap map_of_field(const std::shared_ptr<const Layout>& layout, float outside
 }
 
 template <class T>
-VoxelMap map_of_shares(const Brain& brain, const Packed<T>& shares, int k, float whole) {
-  return map_of(brain.layout, 0, [=, &layout = *brain.layout](int y, int z) {
-    for (int column = 0; column < layout.columns; ++column)
-      shares.prefetch(layout.strip_ahead(z, y * layout.columns + column), k);
+VoxelMap map_of_shares(const std::shared_ptr<const Layout>& layout, const Packed<T>& shares, int k,
+                       float whole) {
+  return map_of(layout, 0, [=](int /*y*/, int /*z*/) {
     return [&shares, k, whole](std::size_t strip, int /*x*/) {
       StripValues values{};
       const T* stored = shares.strip(strip, k);
@@ -76,47 +75,31 @@ VoxelMap map_of_shares(const Brain& brain, const Packed<T>& shares, int k, float
 
 }  // namespace
 
-void unpack_labels(const Layout& layout, const Packed<std::uint8_t>& labels,
-                   std::vector<std::uint8_t>& grid_labels, const support::Workers& workers) {
-  constexpr std::size_t blocks_per_task = 64;
-  workers.for_ranges(layout.blocks.size(), blocks_per_task, [&](std::size_t first, std::size_t end) {
-    for (std::size_t b = first; b < end; ++b) {
-      const Block& block = layout.blocks[b];
-      const std::size_t count =
-          std::min<std::size_t>(strip_voxels, layout.grid.size[0] - layout.left - block.x);
-      for (std::size_t s = block.first_strip; s < block.end_strip; ++s) {
-        std::copy_n(labels.strip(s), count, &grid_labels[layout.grid_index(block, layout.strips[s])]);
-      }
-    }
-  });
-}
-
 std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const support::Workers& workers) {
-  // Few enough that a lane's sum fits 32 bits. The totals are exact, so their order does not matter.
-  constexpr std::size_t strips_per_total = 4096;
+  // A lane's sum over so many strips fits 32 bits. The totals are exact, so their order does not matter.
+  constexpr std::size_t strips_per_sum = 1 << 14;
   std::vector<double> totals(shares.maps());
   std::mutex merging;
-  workers.for_ranges(shares.strips(), strips_per_total, [&](std::size_t first, std::size_t end) {
-    std::array<std::uint32_t, max_tissues * strip_voxels> lanes{};
-    for (std::size_t s = first; s < end; ++s) {
-      const std::uint16_t* values = shares.strip(s);
-      for (int i = 0; i < shares.maps() * strip_voxels; ++i) lanes[i] += values[i];
+  workers.for_ranges(shares.strips(), strips_per_sum, [&](std::size_t first, std::size_t end) {
+    for (int k = 0; k < shares.maps(); ++k) {
+      std::array<std::uint32_t, strip_voxels> lanes{};
+      for (std::size_t s = first; s < end; ++s)
+        std::transform(lanes.begin(), lanes.end(), shares.strip(s, k), lanes.begin(), std::plus());
+      const std::scoped_lock lock(merging);
+      for (const std::uint32_t lane : lanes) totals[k] += double(lane) / whole_share;
     }
-    const std::scoped_lock lock(merging);
-    for (int i = 0; i < shares.maps() * strip_voxels; ++i)
-      totals[i / strip_voxels] += double(lanes[i]) / whole_share;
   });
   return totals;
 }
 
 std::vector<VoxelMap> share_maps(const Brain& brain, const Packed<std::uint16_t>& shares) {
   std::vector<VoxelMap> maps(shares.maps());
-  for (int k = 0; k < shares.maps(); ++k) maps[k] = map_of_shares(brain, shares, k, whole_share);
+  for (int k = 0; k < shares.maps(); ++k) maps[k] = map_of_shares(brain.layout, shares, k, whole_share);
   return maps;
 }
 
 VoxelMap part_map(const Brain& brain, const Packed<std::uint8_t>& parts, int part) {
-  return map_of_shares(brain, parts, part, whole_part);
+  return map_of_shares(brain.layout, parts, part, whole_part);
 }
 
 VoxelMap bias_map(const Brain& brain, const BiasField& field) {
@@ -124,10 +107,10 @@ VoxelMap bias_map(const Brain& brain, const BiasField& field) {
                       [](std::size_t /*strip*/, int /*voxel*/, float bias) { return bias; });
 }
 
-VoxelMap corrected_map(const Brain& brain, int channel, const BiasField& field) {
+VoxelMap corrected_map(const Brain& brain, const Packed<float>& raw, int channel, const BiasField& field) {
   const auto origin = static_cast<float>(brain.scales[channel].origin);
   return map_of_field(brain.layout, 0, field,
-                      [raw = brain.intensities, channel, origin](std::size_t strip, int voxel, float bias) {
+                      [raw, channel, origin](std::size_t strip, int voxel, float bias) {
                         return (raw.strip(strip, channel)[voxel] - origin) / bias + origin;
                       });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 
 #include "mixel/error.hpp"
@@ -74,6 +75,10 @@ void model::check_input(const Input& input, const Options& options) {
     check_image(input.priors[k], grid, "prior " + std::to_string(k + 1));
   }
 
+  check_counts(input, options);
+}
+
+void model::check_counts(const Input& input, const Options& options) {
   const auto classes = static_cast<std::size_t>(options.classes);
   require(input.priors.empty() || input.priors.size() == classes,
           "there are " + std::to_string(input.priors.size()) + " priors for " + std::to_string(classes) +
@@ -81,6 +86,54 @@ void model::check_input(const Input& input, const Options& options) {
   require(options.start_means.empty() || options.start_means.size() == classes * input.channels.size(),
           "there are " + std::to_string(options.start_means.size()) + " start means; give " +
               std::to_string(classes) + " for each channel");
+}
+
+void model::refuse_empty(const Grid& grid, bool mask_is_given, bool for_want_of_finite_voxels) {
+  const std::string counts = "0 of " + std::to_string(grid.voxels()) + " voxels, 0 distinct values";
+  if (for_want_of_finite_voxels)
+    throw InputError("empty_mask",
+                     "nothing to segment (" + counts + "): every voxel in the mask is NaN or infinite");
+  if (mask_is_given)
+    throw InputError("empty_mask",
+                     "the mask is empty (" + counts + "); its voxels must be above 0.5 in the brain");
+  throw InputError("empty_mask", "the image is blank, so the mask is empty (" + counts +
+                                     "); check that it is the right file");
+}
+
+bool model::DistinctValues::add(float value) {
+  ++voxels_;
+  if (seen_.size() < needed() && std::ranges::count(seen_, value) == 0) seen_.push_back(value);
+  return seen_.size() == needed();
+}
+
+void model::DistinctValues::require_enough(std::size_t channel, std::size_t channels) const {
+  if (seen_.size() == needed()) return;
+  throw InputError("too_few_values", (channels > 1 ? "channel " + std::to_string(channel + 1) : "the image") +
+                                         " has " + std::to_string(seen_.size()) + " distinct value" +
+                                         (seen_.size() > 1 ? "s" : "") + " in the " +
+                                         std::to_string(voxels_) + " voxels of the mask, too few for " +
+                                         std::to_string(classes_) +
+                                         " classes; check that it is a scan, not a mask or a label map");
+}
+
+void model::check_content(const Input& input, int classes) {
+  const Grid& grid = input.channels[0].grid;
+  const auto value_of = [](const ImageView& image, std::size_t i) {
+    return image.visit([i](const auto* voxels) { return static_cast<double>(voxels[i]); });
+  };
+  for (std::size_t c = 0; c < input.channels.size(); ++c) {
+    DistinctValues values(classes);
+    bool any_wanted = false;
+    for (std::size_t i = 0; i < grid.voxels(); ++i) {
+      if (input.mask ? !(value_of(*input.mask, i) > 0.5) : value_of(input.channels[0], i) == 0) continue;
+      any_wanted = true;
+      const double value = value_of(input.channels[c], i);
+      if (std::abs(value) <= std::numeric_limits<float>::max() && values.add(static_cast<float>(value)))
+        break;
+    }
+    if (values.voxels() == 0) refuse_empty(grid, input.mask.has_value(), any_wanted);
+    values.require_enough(c, input.channels.size());
+  }
 }
 
 }  // namespace mixel

@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "mixel/profile.hpp"
 #include "model/bias_field.hpp"
 #include "model/mixture.hpp"
 #include "model/neighbourhood.hpp"
-#include "model/packed.hpp"
 #include "model/sums.hpp"
 
 namespace mixel::model {
@@ -24,7 +22,7 @@ struct Round {
   /// A voxel has no say in a tissue's estimate once its neighbours' mean state is 1 / sqrt(this) away from
   /// it.
   double interior = 0;
-  /// The exponent of given priors. An atlas counts in full if it is above 0, and else not at all.
+  /// The exponent of given priors. An atlas's count in full.
   double prior_weight = 0;
   /// A sweep visits one block in so many. The others add nothing, and are left without a state.
   int thinning = 1;
@@ -44,16 +42,6 @@ inline constexpr double prior_floor = 0.01;
 inline constexpr int whole_share = WHOLE_SHARE;
 inline constexpr int whole_part = WHOLE_PART;
 
-/// The result for each voxel; 0 outside the mask.
-struct Maps {
-  Packed<std::uint8_t> labels;
-  Packed<std::uint16_t> fractions;
-  /// Empty unless Options::keep_posteriors is set.
-  Packed<std::uint16_t> posteriors;
-  /// The share of each further component, which is also within its tissue's fraction.
-  Packed<std::uint8_t> parts;
-};
-
 /// The passes over the voxels of one Brain, in the order of their use. The reference defines them, and a
 /// device must agree with it.
 class VoxelWork {
@@ -62,23 +50,11 @@ class VoxelWork {
 
   virtual Sums probe_noise(const NoiseProbe& probe) = 0;
   virtual void filter_noise(const NoiseFilter& filter) = 0;
-  /// Memory that a device reads and writes quickly: for an atlas's priors, and for one map of the caller's.
-  virtual Packed<std::uint8_t> blank_priors() = 0;
-  virtual Packed<std::int32_t> blank_places() = 0;
-  /// An atlas's maps. They must stay unchanged until the next call, and each voxel must have one above 0.
-  virtual void set_priors(const Packed<std::uint8_t>& priors) = 0;
   /// The E-step, the MRF update and the sums for the M-step. There is no state before the first sweep, which
   /// must therefore have no smoothing, damping or interior.
   virtual Sums sweep(const Round& round) = 0;
   /// An E-step that makes the maps and leaves the state alone. Its sums are of the unfiltered intensities.
   virtual Sums classify(const Round& round) = 0;
-
-  /// From the last classify().
-  virtual Packed<std::uint8_t> labels() = 0;
-  virtual Maps maps() = 0;
-
-  /// Adds what a device has done and used.
-  virtual void describe(Profile& /*profile*/) {}
 };
 
 }  // namespace mixel::model

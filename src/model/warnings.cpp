@@ -27,10 +27,10 @@ bool white_matter_is_outermost(const Result& result, const Layout& layout) {
     // Where the field of view ends, the brain does not.
     if (layout.left + block.x + strip_voxels > layout.grid.size[0]) continue;
     for (std::uint32_t s = block.first_strip; s < block.end_strip; ++s) {
-      const unsigned inside = layout.inside[s];
+      const unsigned inside = layout.strips[s].inside;
       const unsigned ends = inside & ~(inside >> 1 | inside >> 2 | inside >> 3) & with_three_more_in_strip;
       if (ends == 0) continue;
-      ++at_surface.at(result.labels[layout.grid_index(block, layout.strips[s]) + std::countr_zero(ends)]);
+      ++at_surface.at(result.labels[layout.grid_index(layout.strips[s]) + std::countr_zero(ends)]);
     }
   }
   const auto [outside, csf, gm, wm] = at_surface;
@@ -46,12 +46,13 @@ bool appears(int label, const std::vector<std::uint8_t>& labels) {
 
 }  // namespace
 
-std::vector<Notice> warnings_about(const Result& result, const Layout& layout) {
+std::vector<Notice> warnings_about(const Result& result, const Layout& layout,
+                                   std::size_t non_finite_voxels) {
   std::vector<Notice> warnings;
-  if (layout.non_finite_voxels > 0) {
+  if (non_finite_voxels > 0) {
     warnings.push_back(
-        {"non_finite_voxels", std::to_string(layout.non_finite_voxels) +
-                                  " voxels are NaN or infinite, and were left out of the mask"});
+        {"non_finite_voxels",
+         std::to_string(non_finite_voxels) + " voxels are NaN or infinite, and were left out of the mask"});
   }
   const double mask_ml = static_cast<double>(layout.mask_voxels) * layout.grid.voxel_ml();
   for (std::size_t k = 0; k < result.classes.size(); ++k) {

@@ -7,7 +7,7 @@
 
 namespace mixel::model {
 
-/// Reasons to doubt a result.
-std::vector<Notice> warnings_about(const Result& result, const Layout& layout);
+/// Reasons to doubt a result. `non_finite_voxels` left the mask because they are NaN or infinite.
+std::vector<Notice> warnings_about(const Result& result, const Layout& layout, std::size_t non_finite_voxels);
 
 }  // namespace mixel::model

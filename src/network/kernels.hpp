@@ -1,12 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <vector>
 
-#include "compute/convolution_variant.hpp"
-#include "compute/device_image.hpp"
+#include "compute/queue.hpp"
 #include "network/network.hpp"
-#include "ops/resample.hpp"
 
 namespace mixel::network {
 
@@ -15,47 +13,32 @@ compute::ConvolutionVariant narrow_variant(std::size_t group_size);
 
 device::ProgramSource program_source(const compute::ConvolutionVariant& variant);
 
-/// The images of one launch of a layer. They hold all of their planes, or the same slab of each.
-struct Operands {
-  const compute::DeviceImage& weights;
-  const compute::DeviceImage& source;
-  /// Null if the layer adds nothing. It may be `output`.
-  const compute::DeviceImage* added;
-  const compute::DeviceImage& output;
-  /// In a slab of a 3x3x3 layer: whether the source begins one plane before the output.
-  bool has_lead_plane = false;
-};
-
-/// The kernels of cl_kernels/network/, built and warmed up.
+/// The kernels of cl_kernels/network/ on one device, and the weights that they have used.
 class Kernels {
  public:
-  /// Without a variant it takes the one that tuning chose, or else the device's default.
-  explicit Kernels(device::Session& session, std::optional<compute::ConvolutionVariant> variant = {});
+  /// It builds the variant that the device was given, or the one that tuning chose, or else the default.
+  explicit Kernels(compute::Device& device);
 
-  const compute::ConvolutionVariant& variant() const { return wide_.variant; }
-  ops::Resampler& resampler() { return *resampler_; }
-  std::vector<KernelResources> resources() const;
+  const compute::ConvolutionVariant& variant() const { return wide_->variant; }
 
-  void launch(const Layer& layer, const Operands& operands, device::Scheduler& scheduler);
+  /// `added` is empty if the layer adds nothing. It may be `output`.
+  void launch(Queue& queue, const Layer& layer, const DeviceImage& source, const DeviceImage& added,
+              const DeviceImage& output);
 
  private:
-  struct Convolutions {
+  struct Shape {
     compute::ConvolutionVariant variant;
-    device::Kernel cube;
-    device::Kernel cells;
+    compute::KernelSet set;
   };
 
   void build(device::Session& session, const compute::ConvolutionVariant& variant);
 
-  Convolutions wide_;
-  /// With fewer sums to a work-item, for layers so small that they would leave most of a GPU idle.
-  Convolutions narrow_;
-  device::Kernel split_;
-  /// The work-items that keep a GPU busy; 0 for a CPU, which has neither of those.
+  std::optional<Shape> wide_;
+  /// This has fewer sums to a work-item, for layers so small that they would leave most of a GPU idle.
+  std::optional<Shape> narrow_;
+  /// The work-items that keep a GPU busy; 0 for a CPU, which has no narrow shape.
   std::size_t busy_items_ = 0;
-  device::Kernel image_;
-  device::Kernel classify_;
-  std::optional<ops::Resampler> resampler_;
+  std::map<const Layer*, DeviceImage> weights_;
 };
 
 }  // namespace mixel::network

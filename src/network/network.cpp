@@ -12,12 +12,8 @@
 namespace mixel::network {
 namespace {
 
-std::string_view embedded(const std::string& name) {
-  const auto files = support::embedded_network();
-  const auto found = std::ranges::find(files, name, &support::EmbeddedFile::name);
-  if (found == files.end())
-    throw Error("incomplete_build", "This build of mixel lacks volumes/network/" + name + '.');
-  return found->bytes;
+std::string_view embedded(std::string_view name) {
+  return support::bytes_of(support::embedded_network(), name);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "network/reference.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 
 #include "network/classes.hpp"
 
@@ -89,37 +89,26 @@ Shares softmax(const Eigen::ArrayXd& logits) {
   return shares;
 }
 
-class ReferenceNetwork final : public Work {
- public:
-  explicit ReferenceNetwork(const support::Workers& workers) : workers_(workers) {}
-
- private:
-  void run(const Network& network, const View& view, std::span<std::byte> cells) override {
-    const Map image{size_of(view.box), 1, ops::resample_plainly(view.scan, view.box, view.scaling)};
-    std::vector<Map> maps;
-    maps.reserve(network.layers.size());
-    for (const Layer& layer : network.layers) {
-      maps.push_back(apply(layer, view.box, layer.source == Layer::no_layer ? image : maps[layer.source],
-                           layer.added == Layer::no_layer ? nullptr : &maps[layer.added], workers_));
-    }
-    const Map& last = maps.back();
-    if (network.layers.back().activation != Layer::Activation::softmax) {
-      std::memcpy(cells.data(), last.values.data(), cells.size());
-      return;
-    }
-    for (std::size_t i = 0; i < cells.size() / sizeof(Shares); ++i) {
-      const auto logits = Eigen::ArrayXf::Map(&last.values[i * last.channels], network.layers.back().outputs);
-      std::memcpy(&cells[i * sizeof(Shares)], softmax(logits.cast<double>()).data(), sizeof(Shares));
-    }
-  }
-
-  const support::Workers& workers_;
-};
-
 }  // namespace
 
-std::unique_ptr<Work> reference_work(const support::Workers& workers) {
-  return std::make_unique<ReferenceNetwork>(workers);
+void infer_plainly(const Network& network, const DeviceImage& image, const DeviceImage& answer,
+                   const support::Workers& workers) {
+  const std::span<const float> voxels = image.values<float>();
+  const Map input{size_of(image.grid), 1, {voxels.begin(), voxels.end()}};
+  std::vector<Map> maps;
+  maps.reserve(network.layers.size());
+  for (const Layer& layer : network.layers) {
+    maps.push_back(apply(layer, image.grid, layer.source == Layer::no_layer ? input : maps[layer.source],
+                         layer.added == Layer::no_layer ? nullptr : &maps[layer.added], workers));
+  }
+  const Map& last = maps.back();
+  if (network.layers.back().activation != Layer::Activation::softmax) {
+    std::ranges::copy(last.values, answer.values<float>().begin());
+    return;
+  }
+  for (std::size_t i = 0; Shares & shares : answer.values<Shares>())
+    shares = softmax(
+        Eigen::ArrayXf::Map(&last.values[i++ * last.channels], network.layers.back().outputs).cast<double>());
 }
 
 }  // namespace mixel::network

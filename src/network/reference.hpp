@@ -1,13 +1,13 @@
 #pragma once
 
-#include <memory>
-
-#include "network/work.hpp"
+#include "compute/device_image.hpp"
+#include "network/network.hpp"
 #include "support/workers.hpp"
 
 namespace mixel::network {
 
-/// Plain loops on the host. `workers` must outlive it.
-std::unique_ptr<Work> reference_work(const support::Workers& workers);
+/// infer() in plain C++: the specification of cl_kernels/network/.
+void infer_plainly(const Network& network, const DeviceImage& image, const DeviceImage& answer,
+                   const support::Workers& workers);
 
 }  // namespace mixel::network

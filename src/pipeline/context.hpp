@@ -1,28 +1,20 @@
 #pragma once
 
 #include <functional>
-#include <future>
 
-#include "engine/solver.hpp"
+#include "compute/queue.hpp"
 #include "engine/timeline.hpp"
-#include "network/work.hpp"
-#include "pipeline/atlas_views.hpp"
-#include "registration/work.hpp"
-#include "support/workers.hpp"
+#include "stages/register/atlas_views.hpp"
 
 namespace mixel::pipeline {
 
-/// What the steps of one analysis work with.
+/// What the stages of one run work with.
 struct Context {
-  engine::Solver& solver;
-  /// Null if there is neither an atlas nor a channel to align.
-  registration::Work* registration;
-  const support::Workers& workers;
+  Queue& queue;
   engine::Timeline& timeline;
-  /// Not valid without an atlas. It is first needed after the networks, and may be in the making until then.
-  std::shared_future<AtlasViews> views = {};
-  /// The networks' kernels are built at the first call, since many runs without an atlas need none.
-  std::function<network::Work&()> network = {};
+  /// This is empty if no atlas is wanted. It may wait for the atlas to be unpacked, so it is first called
+  /// after the networks.
+  std::function<const stages::AtlasViews&()> atlas = {};
 };
 
 }  // namespace mixel::pipeline

@@ -1,240 +1,311 @@
 #include "pipeline/pipeline.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <future>
 
-#include "engine/run.hpp"
-#include "model/validation.hpp"
-#include "pipeline/anatomical_fit.hpp"
-#include "pipeline/atlas_registration.hpp"
-#include "pipeline/filling.hpp"
-#include "pipeline/lesions.hpp"
-#include "pipeline/subject.hpp"
-#include "quality/verdict.hpp"
-#include "stages/mask.hpp"
+#include "model/warnings.hpp"
+#include "network/kernels.hpp"
+#include "ops/kernels.hpp"
+#include "pipeline/anatomy.hpp"
+#include "pipeline/plan.hpp"
+#include "registration/kernels.hpp"
+#include "stages/fit/anatomical_model.hpp"
+#include "stages/judge/verdict.hpp"
+#include "stages/lesions/filling.hpp"
+#include "stages/lesions/lesions.hpp"
+#include "stages/register/atlas_registration.hpp"
+#include "stages/standard_space.hpp"
 
 namespace mixel::pipeline {
 namespace {
 
-/// No scanner's couch leaves a head turned this far from the axes that the header gives it.
-constexpr double doubtful_turn_degrees = 60;
+compute::KernelVariant prepare_model(compute::Device& device, const engine::ModelShape& shape) {
+  device.prepare(ops::program());
+  return device.is_reference() ? compute::KernelVariant() : engine::kernels_for(device, shape).variant;
+}
 
-/// The steps from one subject's images to its Result.
+/// Many runs without an atlas need no network, so these kernels may be built only when one does.
+void prepare_networks(compute::Device& device) {
+  if (!device.is_reference()) device.kept<network::Kernels>();
+  device.prepare(stages::anatomy_program());
+}
+
+std::optional<stages::Sighting> find_brain(const stages::Scan& scan, const Context& context) {
+  context.timeline.end_stage("find");
+  context.timeline.report("finding the brain", 0.01);
+  prepare_networks(context.queue.device());
+  context.timeline.skip_stage();
+  return stages::find_brain(context.queue, scan);
+}
+
+/// Fits the model of intensities alone, which may have priors of the user's.
+engine::Fitted fit_tissues(model::Layout layout, const std::vector<DeviceImage>& channels,
+                           const std::vector<DeviceImage>& priors, const Options& options,
+                           engine::ResultMemory& memory, const Context& context) {
+  engine::Brain brain = engine::gather_brain(context.queue, std::move(layout), channels, priors, options);
+  memory.expect_downloads(brain.strips.count() * STRIP * engine::collected_bytes(options, channels.size()));
+  context.timeline.end_stage("gather");
+  const engine::ModelShape shape = engine::plain_shape(options, channels.size(), !priors.empty());
+  prepare_model(context.queue.device(), shape);
+  context.timeline.skip_stage();
+  engine::Run run(context.queue, std::move(brain), shape.model, options, context.timeline);
+  run.converge(options.iterations, options.tolerance, {0.2, 0.9});
+  return run.classify();
+}
+
+void await(engine::Tasks tasks) {
+  for (std::future<void>& task : tasks) task.get();
+}
+
+void add_notices(Result& result, const std::vector<Notice>& notices) {
+  for (const Notice& notice : notices) engine::add_notice(result, notice);
+}
+
+/// The stages from one subject's images to its Result. Each keeps in a member what the later ones need.
 class Analysis {
  public:
   Analysis(const Input& given, const PipelineOptions& options, const Context& context)
       : given_(given),
         options_(options),
         context_(context),
-        workers_(context.workers),
-        subject_(given, workers_),
-        first_(subject_.input().channels[0]),
-        surveyed_(stages::survey(first_)) {
-    findings_.contrasts = {options.contrast.value_or(Contrast::t1)};
+        queue_(context.queue),
+        subject_(given, queue_.workers()),
+        memory_(queue_, subject_.grid(), context.atlas ? 3 : 1),
+        scan_(queue_, subject_.channels[0],
+              context.atlas || (!given.mask && options.mask != MaskMode::nonzero)),
+        runs_networks_(
+            (context.atlas || (!given.mask && stages::needs_sighting(options.mask, scan_.surveyed))) &&
+            stages::may_show_brain(scan_)),
+        sighting_(runs_networks_ ? find_brain(scan_, context) : std::nullopt),
+        plan_(given, options, scan_.surveyed, sighting_ ? &*sighting_ : nullptr) {
+    context.timeline.end_stage("find");
   }
 
   Result run() {
-    if (wants_atlas() || (!given_.mask && stages::needs_sighting(options_.mask, surveyed_))) find();
-    if (wants_atlas()) atlas_ = context_.views.get().atlas.get();
-    if (atlas_ != nullptr) check_atlas_applies();
-    context_.timeline.end_stage("find");
-    if (!given_.mask) choose_mask();
-    context_.timeline.end_stage("mask");
-    if (atlas_ != nullptr && options_.model.estimate_bias)
-      gains_ = stages::slice_gains(first_, *findings_.first);
-    if (gains_) subject_.level_slices(*gains_);
-    subject_.add_further_channels(given_, options_.align, context_);
-    model::check_input(subject_.input(), options_.model);
-    context_.timeline.end_stage("align");
-
-    std::optional<Result> result;
-    if (atlas_ != nullptr) {
-      recognise_further();
-      look_for_lesions_in_flair();
-      result = fit_anatomy(subject_.input(), findings_, deformation_, options_, context_);
-      if (!result) give_up_atlas("its tissues do not lie as a human brain's do");
+    choose_mask();
+    align();
+    if (plan_.uses_atlas) {
+      if (const auto outcome =
+              fit_anatomy(subject_, selection_->bits, findings(), options_, memory_, context_))
+        return deliver(*outcome);
+      plan_.give_up_atlas("its tissues do not lie as a human brain's do");
     }
-    if (!result) result = fit_by_intensity();
-    if (is_unrecognised_t2(*result)) {
-      recognise_first(Contrast::t2);
-      result = fit_by_intensity();
-    }
-    complete(*result);
-    result->quality = quality::judge({subject_.input(), *result, is_head(), atlas_, deformation_}, workers_);
-    context_.timeline.end_stage("judge");
-    return std::move(*result);
+    Result result = deliver(fit_by_intensity());
+    if (!is_unrecognised_t2(result)) return result;
+    plan_.recognise(Contrast::t2, options_);
+    return deliver(fit_by_intensity());
   }
 
  private:
-  bool wants_atlas() const { return context_.views.valid(); }
-  bool is_head() const {
-    return findings_.first && findings_.first->surroundings == stages::Surroundings::head;
-  }
-
-  void find() {
-    if (!stages::may_show_brain(first_)) return;
-    ran_network_ = true;
-    findings_.first = stages::find_brain(first_, surveyed_, context_.network(), workers_);
-    // Without an atlas, a stripped image must be segmented as if the network had not seen it.
-    if (!wants_atlas() && surveyed_.subject == stages::Subject::large && !is_head()) findings_.first.reset();
-    if (!findings_.first) return;
-    recognise_first(stages::contrast_of(findings_.first->levels));
-    if (const double turn = findings_.first->pose.turn_degrees();
-        first_.grid.orientation && turn >= doubtful_turn_degrees) {
-      subject_.notices.push_back(
-          {"orientation_doubtful",
-           "The head lies " + std::to_string(std::lround(turn)) +
-               " degrees from where the image's header says, so the header's axes are probably "
-               "wrong, and left and right may be exchanged. Convert the scan again from DICOM."});
-    }
-  }
-
-  void recognise_first(Contrast seen) {
-    findings_.contrasts = {options_.contrast.value_or(seen)};
-    const std::string title = stages::contrast_title(seen);
-    if (seen != findings_.contrasts[0]) {
-      subject_.notices.push_back(
-          {"contrast_contradicted", "The image looks like a " + title + ", but was segmented as the " +
-                                        stages::contrast_title(findings_.contrasts[0]) +
-                                        " that it was said to be."});
-    } else if (!options_.contrast && seen != Contrast::t1) {
-      subject_.notices.push_back(
-          {"contrast_recognised", "The image was recognised as a " + title + '.', Notice::Level::note});
-    }
-  }
-
-  void give_up_atlas(const std::string& cause) {
-    subject_.notices.push_back(
-        {"atlas_does_not_fit", "The atlas could not be used, because " + cause +
-                                   ". The tissues are from intensities alone, and there are no structures."});
-    atlas_ = nullptr;
-  }
-
-  void check_atlas_applies() {
-    if (!first_.grid.orientation)
-      return give_up_atlas("the image's header gives no orientation, so left cannot be told from right");
-    if (std::ranges::min(first_.grid.size) < 4) return give_up_atlas("the image has too few slices");
-    if (!findings_.first) return give_up_atlas("the image does not look like a human head or brain");
-    if (const auto objection = stages::objection_to(*findings_.first)) give_up_atlas(*objection);
-  }
-
   void choose_mask() {
-    // Where the atlas does not apply, the network is too unsure to trim a stripped image.
-    static const std::optional<stages::Sighting> unseen;
-    const bool trusted = atlas_ != nullptr || stages::needs_sighting(options_.mask, surveyed_);
-    BrainMask mask =
-        stages::mask_for(first_, options_.mask, surveyed_, trusted ? findings_.first : unseen, workers_);
-    subject_.notices.insert(subject_.notices.end(), mask.notices.begin(), mask.notices.end());
-    extracted_ = mask.extracted;
-    if (!mask.voxels.empty()) subject_.set_mask(std::move(mask.voxels));
-  }
-
-  void recognise_further() {
-    const std::vector<ImageView>& channels = subject_.input().channels;
-    findings_.levels = {findings_.first->levels};
-    for (std::size_t c = 1; c < channels.size(); ++c) {
-      findings_.levels.push_back(stages::tissue_levels(findings_.first->labelling, channels[c]));
-      findings_.contrasts.push_back(stages::contrast_of(findings_.levels.back()));
+    if (plan_.mask) {
+      stages::FoundMask found =
+          stages::find_mask(queue_, *plan_.mask, options_.mask, scan_, sighting_ ? &*sighting_ : nullptr);
+      selection_ = std::move(found.selection);
+      about_mask_ = std::move(found.about);
+    } else {
+      selection_.emplace(queue_, engine::given_mask(queue_, scan_.voxels, subject_.mask));
     }
+    selection_->drop_non_finite(queue_, scan_.voxels, plan_.mask != stages::MaskMethod::nonzero);
+    context_.timeline.end_stage("mask");
   }
 
-  /// The network sees lesions best in a FLAIR, as it was acquired.
-  void look_for_lesions_in_flair() {
-    const std::size_t channel =
-        std::ranges::find(findings_.contrasts, Contrast::flair) - findings_.contrasts.begin();
-    if (channel == findings_.contrasts.size() || !options_.find_lesions || given_.lesions) return;
-    const ImageView flair = channel == 0 ? first_ : subject_.placed_as_first(given_, channel);
-    const stages::Scan scan(flair, stages::survey(flair).background, workers_);
-    const stages::Sighting& first = *findings_.first;
-    findings_.flair_lesions = stages::lesion_shares(
-        scan, first.pose, channel == 0 ? &first.labelling : nullptr, context_.network(), workers_);
+  void align() {
+    if (plan_.uses_atlas && options_.model.estimate_bias)
+      gains_ = stages::slice_gains(queue_, scan_.voxels.view(), *sighting_);
+    if (gains_) subject_.level_slices(*gains_);
+    subject_.add_further_channels(queue_, given_, selection_->bits, options_.align,
+                                  options_.align || context_.atlas);
+    for (std::size_t c = 1; c < subject_.channels.size(); ++c)
+      selection_->drop_non_finite(queue_, subject_.channels[c], true);
+    context_.timeline.end_stage("align");
+  }
+
+  Findings findings() {
+    Findings found{*sighting_, {plan_.contrast}, {sighting_->levels}};
+    for (std::size_t c = 1; c < subject_.channels.size(); ++c) {
+      found.levels.push_back(stages::tissue_levels(
+          sighting_->summaries, stages::values_at(queue_, sighting_->summaries, subject_.channels[c])));
+      found.contrasts.push_back(stages::contrast_of(found.levels.back()));
+    }
+    contrasts_ = found.contrasts;
+    // The labeller sees lesions best in a FLAIR, as it was acquired.
+    stages::FlairLabellings labellings;
+    const std::size_t flair = std::ranges::find(contrasts_, Contrast::flair) - contrasts_.begin();
+    if (flair < contrasts_.size() && options_.find_lesions && !subject_.lesions) {
+      std::optional<stages::Scan> further;
+      if (flair > 0) further.emplace(queue_, subject_.placed_as_first(given_, flair), true);
+      labellings = stages::label_flair(queue_, scan_, *sighting_, further ? &*further : nullptr);
+    }
+    found.classes = stages::gather_classes(queue_, sighting_->labelling,
+                                           sighting_->surroundings < stages::Surroundings::rim, labellings);
     context_.timeline.end_stage("find");
+    return found;
   }
 
-  /// The network knows only human brains. In any other, a T2 shows by what lies outermost.
+  Outcome fit_by_intensity() {
+    Options model = options_.model;
+    model.contrast = plan_.contrast;
+    std::optional<model::BitMask> lesions;
+    if (subject_.lesions) lesions = stages::given_in_mask(queue_, subject_.lesions, selection_->bits);
+    Outcome outcome{fit_tissues(model::lay_out(selection_->bits, lesions ? &*lesions : nullptr),
+                                subject_.channels, subject_.priors, model, memory_, context_)};
+    if (lesions) outcome.lesions = stages::shares_of_given(outcome.fitted.brain.strips, *lesions);
+    return outcome;
+  }
+
+  /// The networks know only human brains. In any other, a T2 shows by what lies outermost.
   bool is_unrecognised_t2(const Result& result) const {
-    return wants_atlas() && atlas_ == nullptr && !options_.contrast &&
-           findings_.contrasts[0] == Contrast::t1 &&
+    return context_.atlas && !options_.contrast && plan_.contrast == Contrast::t1 &&
            std::ranges::count(result.notices, "wm_at_surface", &Notice::code) > 0;
   }
 
-  Result fit_by_intensity() {
-    Options model = options_.model;
-    model.contrast = findings_.contrasts[0];
-    Input input = subject_.input();
-    if (!input.lesions) return fit_tissues(input, model, context_);
-    std::vector<std::uint8_t> healthy = subject_.mask_voxels();
-    std::vector<std::uint8_t> lesions(healthy.size());
-    input.lesions->visit([&](const auto* voxels) {
-      for (std::size_t i = 0; i < healthy.size(); ++i) {
-        if (static_cast<float>(voxels[i]) > 0.5F) std::swap(healthy[i], lesions[i]);
-      }
-    });
-    input.mask = ImageView(healthy.data(), first_.grid);
-    Result result = fit_tissues(input, model, context_);
-    add_given_lesions(std::move(lesions), result);
+  /// Brings an outcome to the host, and judges it. The host measures the verdict's samples while the maps
+  /// come down.
+  Result deliver(const Outcome& outcome) {
+    Result result = engine::describe(outcome.fitted);
+    judge::Evidence evidence{outcome.fitted, result, subject_.channels, outcome.lesions, plan_.is_head};
+    if (outcome.named) {
+      evidence.atlas = context_.atlas().atlas.get();
+      evidence.atlas_tissues = context_.atlas().tissues;
+      evidence.deformation = outcome.deformation;
+    }
+    const auto samples = std::make_shared<const judge::Samples>(queue_, evidence);
+    auto measures = queue_.workers().start([&] { return judge::measure(*samples, queue_.workers()); });
+    context_.timeline.end_stage("judge");
+    collect(outcome, result);
+    add_decisions(outcome, result);
+    result.quality = judge::verdict_on(result, samples, measures.get());
+    context_.timeline.end_stage("judge");
     return result;
   }
 
-  VoxelMap with_slice_gains(const VoxelMap& map) const {
-    if (!gains_) return map;
-    return {map.size(), [map, gains = *gains_](std::size_t first, std::size_t count, float* out) {
-              map.read(first, count, out);
-              for (std::size_t i = 0; i < count; ++i) out[i] *= gains.at(first + i);
-            }};
+  void collect(const Outcome& outcome, Result& result) {
+    const engine::Brain& brain = outcome.fitted.brain;
+    queue_.yield_memory();
+    engine::Tasks tasks;
+    if (outcome.named) {
+      const stages::AtlasViews& atlas = context_.atlas();
+      tasks = stages::collect_names(queue_, *atlas.atlas, *brain.layout, *outcome.named, memory_,
+                                    result.anatomy.emplace());
+      if (plan_.is_head)
+        result.anatomy->intracranial_ml =
+            sighting_->cavity_ml +
+            stages::cavity_beyond_view_ml(atlas, outcome.deformation.affine_to_subject, result.grid);
+    }
+    if (outcome.lesions) {
+      tasks.push_back(queue_.workers().start([&, shares = memory_.download<std::uint8_t>(outcome.lesions)] {
+        result.lesions = stages::describe_lesions(brain, shares, memory_.take_map(2));
+      }));
+    }
+    await(engine::collect(queue_, outcome.fitted, options_.model, memory_, result));
+    await(std::move(tasks));
+    context_.timeline.end_stage("collect");
+    if (!outcome.named || !options_.keep_standard_space) return;
+    result.anatomy->standard_space =
+        stages::standard_space(queue_, *context_.atlas().atlas, outcome.deformation, outcome.fitted);
+    context_.timeline.end_stage("standard space");
   }
 
-  void complete(Result& result) {
-    result.contrasts = findings_.contrasts;
-    for (std::size_t c = result.contrasts.size(); c < given_.channels.size(); ++c) {
-      const auto mean = [&](std::size_t k) { return result.classes[k].mean[c]; };
-      const std::size_t wm = result.classes.size() - 1;
-      result.contrasts.push_back(stages::contrast_of({mean(0), mean(wm / 2), mean(wm)}));
-    }
-    result.extracted = extracted_;
-    if (ran_network_) result.network = {network::built_in_name, network::built_in_version};
-    if (!result.bias.empty()) result.bias[0] = with_slice_gains(result.bias[0]);
+  /// Adds what was decided for the subject and done to its images, with the notices in the order in which
+  /// they arose.
+  void add_decisions(const Outcome& outcome, Result& result) const {
+    add_notices(result, plan_.notices);
+    add_notices(result, about_mask_.notices);
+    add_notices(result, subject_.notices);
+    add_notices(result,
+                model::warnings_about(result, *outcome.fitted.brain.layout, selection_->non_finite_voxels));
+    if (outcome.lesions && !outcome.named) stages::add_lesions_to_white(result);
+
+    result.contrasts = contrasts_.empty() ? std::vector{plan_.contrast} : contrasts_;
+    result.contrasts[0] = plan_.contrast;
+    for (std::size_t c = result.contrasts.size(); c < given_.channels.size(); ++c)
+      result.contrasts.push_back(stages::contrast_of(result.classes, c));
+    result.extracted = about_mask_.extracted;
+    result.alignments = subject_.alignments;
+    if (runs_networks_) result.network = {network::built_in_name, network::built_in_version};
     if (options_.keep_filled && result.lesions)
-      result.lesions->filled = with_slice_gains(with_lesions_filled(subject_.input().channels[0], result));
-    result.alignments = std::move(subject_.alignments);
-    if (result.anatomy && is_head())
-      result.anatomy->intracranial_ml =
-          findings_.first->cavity_ml + cavity_beyond_view_ml(first_.grid, *atlas_, deformation_);
-    // In the order in which they arose.
-    const std::vector<Notice> later = std::exchange(result.notices, {});
-    result.warnings.clear();
-    for (const Notice& notice : subject_.notices) engine::add_notice(result, notice);
-    for (const Notice& notice : later) engine::add_notice(result, notice);
+      result.lesions->filled = stages::with_lesions_filled(subject_.channels[0].view(), result);
+    if (!gains_) return;
+    if (!result.bias.empty()) result.bias[0] = gains_->applied_to(result.bias[0]);
+    if (options_.keep_filled && result.lesions)
+      result.lesions->filled = gains_->applied_to(result.lesions->filled);
   }
 
   const Input& given_;
   const PipelineOptions& options_;
-  /// Null once it is known not to fit.
-  const Atlas* atlas_ = nullptr;
   const Context& context_;
-  const support::Workers& workers_;
-  Subject subject_;
-  const ImageView first_;
-  const stages::Survey surveyed_;
-  Findings findings_;
+  Queue& queue_;
+  stages::Subject subject_;
+  engine::ResultMemory memory_;
+  const stages::Scan scan_;
+  const bool runs_networks_;
+  const std::optional<stages::Sighting> sighting_;
+  Plan plan_;
+  std::optional<engine::Selection> selection_;
+  BrainMask about_mask_;
   std::optional<stages::SliceGains> gains_;
-  registration::Deformation deformation_;
-  bool ran_network_ = false;
-  bool extracted_ = false;
+  /// One a channel, once the labeller has told them.
+  std::vector<Contrast> contrasts_;
 };
 
 }  // namespace
 
-Result fit_tissues(const Input& input, const Options& options, const Context& context) {
-  engine::Run run(context.solver, input, model::tissue_chain(options.classes, !input.priors.empty()), options,
-                  context.workers, context.timeline);
-  run.converge(options.iterations, options.tolerance, {0.2, 0.9});
-  run.make_maps();
-  return run.result();
+compute::KernelVariant prepare(compute::Device& device, const Options& options, std::size_t channels,
+                               bool with_priors) {
+  return prepare_model(device, engine::plain_shape(options, channels, with_priors));
 }
 
-Result analyse(const Input& input, const PipelineOptions& options, const Context& context) {
-  return Analysis(input, options, context).run();
+compute::KernelVariant prepare(compute::Device& device, const PipelineOptions& options, std::size_t channels,
+                               bool with_priors) {
+  const bool wants_atlas = options.wants_atlas(with_priors);
+  engine::ModelShape shape = engine::plain_shape(options.model, channels, with_priors);
+  if (wants_atlas) shape.model = stages::anatomical_model({});
+  if (wants_atlas) prepare_networks(device);
+  if (wants_atlas || (channels > 1 && options.align)) device.prepare(registration::program());
+  if (wants_atlas && options.keep_standard_space) device.prepare(stages::standard_space_program());
+  device.prepare(stages::verdict_program());
+  return prepare_model(device, shape);
+}
+
+Result segment(const Input& input, const Options& options, const Context& context) {
+  Queue& queue = context.queue;
+  const Grid& grid = input.channels[0].grid;
+  const auto scan_of = [&](const ImageView& image) { return ops::scan_of({image.data, image.type, grid}); };
+  std::vector<DeviceImage> channels;
+  std::vector<DeviceImage> priors;
+  std::ranges::transform(input.channels, std::back_inserter(channels), scan_of);
+  std::ranges::transform(input.priors, std::back_inserter(priors), scan_of);
+  engine::ResultMemory memory(queue, grid, 1);
+  engine::Selection selection(
+      queue, engine::given_mask(queue, channels[0], input.mask ? scan_of(*input.mask) : DeviceImage()));
+  for (const DeviceImage& channel : channels)
+    selection.drop_non_finite(queue, channel, input.mask.has_value());
+
+  const engine::Fitted fitted =
+      fit_tissues(model::lay_out(selection.bits), channels, priors, options, memory, context);
+  Result result = engine::describe(fitted);
+  await(engine::collect(queue, fitted, options, memory, result));
+  add_notices(result, model::warnings_about(result, *fitted.brain.layout, selection.non_finite_voxels));
+  context.timeline.end_stage("collect");
+  return result;
+}
+
+Result analyse(const Input& given, const PipelineOptions& options, const Context& context) {
+  return Analysis(given, options, context).run();
+}
+
+BrainMask choose_mask(const ImageView& image, MaskMode mode, const Context& context) {
+  const stages::Scan scan(context.queue, ops::scan_of(image), true);
+  std::optional<stages::Sighting> sighting;
+  if (stages::needs_sighting(mode, scan.surveyed) && stages::may_show_brain(scan))
+    sighting = find_brain(scan, context);
+  const stages::Sighting* const seen = sighting ? &*sighting : nullptr;
+  const stages::MaskMethod method = stages::mask_method(mode, scan.surveyed, seen);
+  if (method == stages::MaskMethod::nonzero) return {};
+  stages::FoundMask found = stages::find_mask(context.queue, method, mode, scan, seen);
+  found.about.voxels = found.selection.bits.voxels();
+  return std::move(found.about);
 }
 
 }  // namespace mixel::pipeline

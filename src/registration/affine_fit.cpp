@@ -33,7 +33,7 @@ MatrixXd motions(Freedom freedom) {
   }
   basis(0, 7) = basis(5, 8) = 1;
   basis(10, 7) = basis(10, 8) = -1;
-  return basis.leftCols(std::array{6, 7, 12}.at(static_cast<std::size_t>(freedom))) / radius_mm;
+  return basis.leftCols(freedom == Freedom::rigid ? 6 : 12) / radius_mm;
 }
 
 /// The turn is made exact, so that a rigid motion stays rigid.
@@ -70,8 +70,6 @@ std::optional<VectorXd> assess(const Affine& place, const Products& sums, std::s
   const double explained =
       predicted(SAMPLE_TERM, SAMPLE_TERM) / (covariance(SAMPLE_TERM, SAMPLE_TERM) + 1e-12);
   found = {place, explained, count / static_cast<double>(points)};
-  std::copy_n(weights.col(SAMPLE_TERM).data(), FEATURES, found.weights.begin());
-  found.offset = means[SAMPLE_TERM] - means.segment(MOTION_TERMS, FEATURES).dot(weights.col(SAMPLE_TERM));
   if (!(explained > 1e-3)) return std::nullopt;
 
   // The step raises the share that is explained (Evangelidis and Psarakis 2008). One that lowered the
@@ -87,39 +85,18 @@ std::optional<VectorXd> assess(const Affine& place, const Products& sums, std::s
 
 }  // namespace
 
-AffineFitter::AffineFitter(Work& work, const Points& points, const image::Volume& volume, double pace)
-    : work_(work),
-      points_(points.places.size()),
-      world_to_cell_(image::voxel_to_world(volume.grid).inverse()),
-      pace_(pace) {
-  work.set_points(points, volume);
-}
-
-AffineFit AffineFitter::fit(const Affine& start, Freedom freedom, int steps) const {
-  return fit_each({start}, freedom, steps).front();
-}
-
-std::vector<AffineFit> AffineFitter::fit_each(std::vector<Affine> starts, Freedom freedom, int steps) const {
+AffineFit fit_affine(Queue& queue, const Points& points, const DeviceImage& volume, const Affine& start,
+                     Freedom freedom, int steps, double pace) {
   const MatrixXd basis = motions(freedom);
-  std::vector<AffineFit> fits;
-  std::vector<std::size_t> moving;
-  for (const Affine& start : starts) {
-    moving.push_back(fits.size());
-    fits.push_back({start});
+  const Affine to_cell = image::voxel_to_world(volume.grid).inverse();
+  AffineFit fit{start};
+  for (Affine next = start; steps >= 0; --steps) {
+    const auto step =
+        assess(next, products(queue, points, volume, to_cell * next), points.count, basis, pace, fit);
+    if (!step) break;
+    next = next * motion_of(basis, *step);
   }
-  for (; steps >= 0 && !moving.empty(); --steps) {
-    std::vector<Affine> to_cells(moving.size());
-    std::ranges::transform(moving, to_cells.begin(),
-                           [&](std::size_t i) { return world_to_cell_ * starts[i]; });
-    const std::vector<Products> sums = work_.products(to_cells);
-    for (std::size_t k = 0; const std::size_t i : std::exchange(moving, {})) {
-      const std::optional<VectorXd> step = assess(starts[i], sums[k++], points_, basis, pace_, fits[i]);
-      if (!step) continue;
-      starts[i] = starts[i] * motion_of(basis, *step);
-      moving.push_back(i);
-    }
-  }
-  return fits;
+  return fit;
 }
 
 }  // namespace mixel::registration

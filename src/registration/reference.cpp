@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include <utility>
+#include "image/volume.hpp"
 
 namespace mixel::registration {
 namespace {
@@ -63,16 +65,17 @@ std::vector<Quad> blurred(std::vector<Quad> values, const Cells& cells, const Bl
   return values;
 }
 
-/// The rounds of Work::deform, step by step.
+/// The rounds of deform(), step by step.
 class Deforming {
  public:
-  Deforming(const ImagePair& images, const Displacement& start)
-      : images_(images),
-        cells_(images.fixed.grid),
-        cell_mm_(images.fixed.grid.spacing_mm[0]),
+  Deforming(const DeviceImage& fixed, const DeviceImage& moving, const HostDisplacement& start)
+      : fixed_(fixed.values<float>()),
+        moving_(moving.values<float>()),
+        cells_(fixed.grid),
+        cell_mm_(fixed.grid.spacing_mm[0]),
         means_(cells_.count()),
         differences_(cells_.count()) {
-    image::for_each_voxel(images.fixed.grid, [&](std::size_t /*index*/, const Vector& world) {
+    image::for_each_voxel(fixed.grid, [&](std::size_t /*index*/, const Vector& world) {
       const image::Point place = image::point_of(world);
       field_.emplace_back((start.displaced(place) - place).head<3>().cast<double>() / cell_mm_);
     });
@@ -97,13 +100,14 @@ class Deforming {
     advance(blurred(where_known(force), cells_, step_window));
   }
 
-  std::shared_ptr<const Level> level() const {
-    std::vector<Level::Shift> shifts(field_.size());
-    for (std::size_t i = 0; i < shifts.size(); ++i) {
+  void store(const Deformed& found) const {
+    for (int i = 0; i < cells_.count(); ++i) {
       for (int a = 0; a < 3; ++a)
-        shifts[i][a] = std::lround(std::clamp(field_[i][a] * cell_mm_ * STEPS_PER_MM, -32767.0, 32767.0));
+        found.shifts.values<Shift>()[i][a] =
+            std::lround(std::clamp(field_[i][a] * cell_mm_ * STEPS_PER_MM, -32767.0, 32767.0));
+      found.warped.values<float>()[i] =
+          cells_.is_free(i) ? static_cast<float>(means_[i] - differences_[i] / 2) : NAN;
     }
-    return std::make_shared<const Level>(images_.fixed.grid, std::move(shifts));
   }
 
  private:
@@ -119,9 +123,9 @@ class Deforming {
         field_[i] +=
             step[a] * (Vector::Unit(a) + (high - low) / 2) + relaxation * (low + high - 2 * before[i]);
       }
-      const double warped = cells_.at(cells_.cell(i).cast<double>() + field_[i], 0.0,
-                                      [&](int k) { return images_.moving.values[k]; });
-      differences_[i] = images_.fixed.values[i] - warped;
+      const double warped =
+          cells_.at(cells_.cell(i).cast<double>() + field_[i], 0.0, [&](int k) { return moving_[k]; });
+      differences_[i] = fixed_[i] - warped;
       means_[i] = std::isnan(differences_[i]) ? warped : warped + differences_[i] / 2;
     }
   }
@@ -135,7 +139,8 @@ class Deforming {
     return values;
   }
 
-  const ImagePair& images_;
+  std::span<const float> fixed_;
+  std::span<const float> moving_;
   Cells cells_;
   double cell_mm_;
   std::vector<Vector> field_;
@@ -144,91 +149,73 @@ class Deforming {
   std::vector<Quad> offsets_;
 };
 
-class ReferenceRegistration final : public Work {
- public:
-  explicit ReferenceRegistration(const CancelToken& cancel) : cancel_(cancel) {}
+}  // namespace
 
-  void set_points(const Points& points, const image::Volume& volume) override {
-    points_ = &points;
-    volume_ = &volume;
-  }
-
-  std::vector<Products> products(std::span<const image::Affine> affines) override {
-    std::vector<Products> all;
-    for (const image::Affine& affine : affines) all.push_back(products_of(affine));
-    return all;
-  }
-
-  std::shared_ptr<const Level> deform(const ImagePair& images, const Displacement& start, Extent /*extent*/,
-                                      int rounds) override {
-    Deforming deforming(images, start);
-    for (int round = 0; round < rounds; ++round) {
-      cancel_.throw_if_cancelled();
-      if (round % rounds_per_offset == 0) deforming.find_offsets();
-      deforming.step();
+Products products_plainly(const Points& points, const DeviceImage& volume, const image::Affine& to_cell) {
+  const Cells cells(volume.grid);
+  Products sums(TERMS * TERMS);
+  for (std::size_t p = 0; p < points.count; ++p) {
+    const auto value = [values = volume.values<float>()](int i) { return values[i]; };
+    const auto column = [&, columns = points.columns.values<float>()](int k) {
+      return columns[(p / ITEMS_PER_BLOCK * POINT_COLUMNS + k) * ITEMS_PER_BLOCK + p % ITEMS_PER_BLOCK];
+    };
+    const Quad point(column(0), column(1), column(2), 1);
+    const Vector place = to_cell * point.head<3>();
+    std::array<double, TERMS> terms{};
+    terms[ONE_TERM] = 1;
+    terms[SAMPLE_TERM] = cells.at(place, 0.0, value);
+    if (place != cells.nearest_within(place) || std::isnan(terms[SAMPLE_TERM])) continue;
+    Vector slope;
+    for (int a = 0; a < 3; ++a) slope[a] = cells.at(place, 0.0, value, a);
+    slope = to_cell.linear().transpose() * slope;
+    for (int k = 0; k < MOTION_TERMS; ++k) terms[k] = slope[k / 4] * point[k % 4];
+    for (int k = 0; k < FEATURES; ++k) terms[MOTION_TERMS + k] = column(3 + k);
+    for (int i = 0; i < TERMS; ++i) {
+      for (int j = 0; j < TERMS; ++j) sums[i * TERMS + j] += terms[i] * terms[j];
     }
-    return deforming.level();
   }
+  return sums;
+}
 
-  void warp(const Warp& warp) override {
-    const image::Trilinear cells(warp.maps->grid);
-    const image::PointMap from_voxel(warp.from_voxel);
-    const image::PointMap to_cell(image::voxel_to_world(warp.maps->grid).inverse());
-    const image::PointMap to_fine(image::voxel_to_world(warp.fine_grid).inverse());
-    const Cells fine(warp.fine_grid);
-    const int maps = warp.map_count();
-    for (std::size_t i = 0; i < warp.runs.size() * RUN; ++i) {
-      if (i % RUN == 0) cancel_.throw_if_cancelled();
-      const image::Point voxel = image::point_of(warp.runs[i / RUN]) + image::Point(float(i % RUN), 0, 0, 0);
-      const image::Point place = warp.displacement.displaced(from_voxel(voxel));
+void deform_plainly(const DeviceImage& fixed, const DeviceImage& moving, const Displacement& start,
+                    int rounds, const Deformed& found, const CancelToken& cancel) {
+  Deforming deforming(fixed, moving, HostDisplacement(start));
+  for (int round = 0; round < rounds; ++round) {
+    cancel.throw_if_cancelled();
+    if (round % rounds_per_offset == 0) deforming.find_offsets();
+    deforming.step();
+  }
+  deforming.store(found);
+}
+
+void warp_plainly(const model::Layout& layout, const Warp& warp, const CancelToken& cancel) {
+  const HostDisplacement displacement(warp.displacement);
+  const image::Trilinear cells(warp.maps.grid);
+  const image::PointMap from_voxel(warp.from_voxel);
+  const image::PointMap to_cell(image::voxel_to_world(warp.maps.grid).inverse());
+  const image::PointMap to_fine(image::voxel_to_world(warp.fine_grid).inverse());
+  const Cells fine(warp.fine_grid);
+  const auto maps = warp.maps.values<std::array<std::uint8_t, BYTE_MAPS>>();
+  const auto values = ops::packed_values<std::uint8_t>(warp.values);
+  const auto nearest = ops::packed_values<std::int32_t>(warp.nearest);
+  for (std::size_t s = 0; s < layout.strips.size(); ++s) {
+    cancel.throw_if_cancelled();
+    const model::Strip& strip = layout.strips[s];
+    for (int lane = 0; lane < STRIP; ++lane) {
+      const image::Point place =
+          displacement.displaced(from_voxel(image::Point(float(strip.x + lane), strip.y, strip.z, 0)));
       std::array<long, BYTE_MAPS> sums{};
       cells.around(to_cell(place), [&](int index, float weight) {
         const long rounded = std::lround(weight * WHOLE_WEIGHT);
-        for (int map = 0; map < maps; ++map) sums[map] += rounded * warp.maps->cells[index][map];
+        for (int map = 0; map < values.maps(); ++map) sums[map] += rounded * maps[index][map];
       });
-      for (int map = 0; map < maps; ++map)
-        warp.values[(i / RUN * maps + map) * RUN + i % RUN] = (sums[map] + 128) / 256;
-      if (warp.nearest.empty()) continue;
+      for (int map = 0; map < values.maps(); ++map) values.strip(s, map)[lane] = (sums[map] + 128) / 256;
+      if (!warp.nearest) continue;
       const Cell cell =
           fine.nearest_within(to_fine(place).head<3>().cast<double>()).array().round().cast<int>();
-      warp.nearest[i] = 2 * cell.dot(Cell(1, fine.stride(1), fine.stride(2))) + (place[0] > 0 ? 1 : 0);
+      nearest.strip(s)[lane] = 2 * cell.dot(Cell(1, fine.stride(1), fine.stride(2))) + (place[0] > 0 ? 1 : 0);
     }
   }
-
- private:
-  Products products_of(const image::Affine& point_to_cell) const {
-    cancel_.throw_if_cancelled();
-    const Cells cells(volume_->grid);
-    const auto value = [&](int i) { return volume_->values[i]; };
-    Products sums(TERMS * TERMS);
-    for (std::size_t p = 0; p < points_->places.size(); ++p) {
-      const Quad point = points_->places[p].cast<double>();
-      const Vector place = point_to_cell * point.head<3>();
-      std::array<double, TERMS> terms{};
-      terms[ONE_TERM] = 1;
-      terms[SAMPLE_TERM] = cells.at(place, 0.0, value);
-      if (place != cells.nearest_within(place) || std::isnan(terms[SAMPLE_TERM])) continue;
-      Vector slope;
-      for (int a = 0; a < 3; ++a) slope[a] = cells.at(place, 0.0, value, a);
-      slope = point_to_cell.linear().transpose() * slope;
-      for (int k = 0; k < MOTION_TERMS; ++k) terms[k] = slope[k / 4] * point[k % 4];
-      std::ranges::copy(points_->features[p], &terms[MOTION_TERMS]);
-      for (int i = 0; i < TERMS; ++i) {
-        for (int j = 0; j < TERMS; ++j) sums[i * TERMS + j] += terms[i] * terms[j];
-      }
-    }
-    return sums;
-  }
-
-  CancelToken cancel_;
-  const Points* points_ = nullptr;
-  const image::Volume* volume_ = nullptr;
-};
-
-}  // namespace
-
-std::unique_ptr<Work> reference_work(const CancelToken& cancel) {
-  return std::make_unique<ReferenceRegistration>(cancel);
 }
 
 }  // namespace mixel::registration

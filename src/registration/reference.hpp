@@ -1,13 +1,16 @@
 #pragma once
 
-#include <memory>
-
 #include "mixel/cancel.hpp"
-#include "registration/work.hpp"
+#include "registration/passes.hpp"
 
+// The passes in plain double-precision C++, on one thread: the specification of cl_kernels/register/.
 namespace mixel::registration {
 
-/// The passes in plain double-precision C++, on one thread: the specification of cl_kernels/register/.
-std::unique_ptr<Work> reference_work(const CancelToken& cancel);
+Products products_plainly(const Points& points, const DeviceImage& volume, const image::Affine& to_cell);
+
+void deform_plainly(const DeviceImage& fixed, const DeviceImage& moving, const Displacement& start,
+                    int rounds, const Deformed& found, const CancelToken& cancel);
+
+void warp_plainly(const model::Layout& layout, const Warp& warp, const CancelToken& cancel);
 
 }  // namespace mixel::registration

@@ -1,12 +1,38 @@
 mixel_layer(mixel_stages
-  contrast.cpp contrast.hpp
-  find.cpp find.hpp
-  labelling.cpp labelling.hpp
-  mask.cpp mask.hpp
-  overview.cpp overview.hpp
-  pose.cpp pose.hpp
-  slices.cpp slices.hpp
-  survey.cpp survey.hpp
+  align/motion.cpp align/motion.hpp
+  align/subject.cpp align/subject.hpp
+  find/contrast.cpp find/contrast.hpp
+  find/labelling.cpp find/labelling.hpp
+  find/mask.cpp find/mask.hpp
+  find/overview.cpp find/overview.hpp
+  find/pose.cpp find/pose.hpp
+  find/sighting.cpp find/sighting.hpp
+  find/slices.cpp find/slices.hpp
+  find/survey.cpp find/survey.hpp
+  register/atlas_registration.cpp register/atlas_registration.hpp
+  register/atlas_views.cpp register/atlas_views.hpp
+  fit/anatomical_model.cpp fit/anatomical_model.hpp
+  fit/appearance.cpp fit/appearance.hpp
+  fit/priors.cpp fit/priors.hpp
+  lesions/evidence.cpp lesions/evidence.hpp
+  lesions/filling.cpp lesions/filling.hpp
+  lesions/lesions.cpp lesions/lesions.hpp
+  lesions/marks.cpp lesions/marks.hpp
+  name/reference.cpp name/reference.hpp
+  name/region_vote.cpp name/region_vote.hpp
+  name/structures.cpp name/structures.hpp
+  judge/limits.cpp judge/limits.hpp
+  judge/measures.cpp judge/measures.hpp
+  judge/misfit.cpp judge/misfit.hpp
+  judge/samples.cpp judge/samples.hpp
+  judge/sampling.cpp judge/sampling.hpp
+  judge/verdict.cpp judge/verdict.hpp
+  kernels.cpp kernels.hpp
+  standard_space.cpp standard_space.hpp
+  stored_map.hpp
 )
-target_link_libraries(mixel_stages PUBLIC mixel_network)
+target_link_libraries(mixel_stages PUBLIC mixel_engine mixel_network mixel_registration mixel_atlas)
 mixel_vectorise(mixel_stages)
+mixel_optimise(mixel_stages 2)
+# As one file, this layer would keep a build waiting on one core.
+set_target_properties(mixel_stages PROPERTIES UNITY_BUILD_BATCH_SIZE 8)

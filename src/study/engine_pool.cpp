@@ -21,9 +21,9 @@ unsigned queues_for(const DeviceInfo& device, const PoolOptions& options) {
   if (device.type == DeviceInfo::Type::cpu || options.engine.memory_mb > 0) return 1;
   // Further queues would fill the pauses that each one leaves for the display.
   if (device.may_drive_display && options.engine.chunk_ms > 0) return 1;
-  // An engine's thread works on the host most of the time. Each takes a quarter of a second to open.
+  // A few queues keep a GPU busy while each waits for the host, whose other cores read and write.
   constexpr std::size_t bytes_per_queue = std::size_t{1} << 30;
-  return std::clamp<std::size_t>(device.memory_bytes / bytes_per_queue, 1, 12);
+  return std::clamp<std::size_t>(device.memory_bytes / bytes_per_queue, 1, 4);
 }
 
 }  // namespace

@@ -5,23 +5,17 @@ mixel_layer(mixel_support
   contrast_name.hpp
   embedded_files.hpp
   glob.hpp
-  large_vector.hpp
-  pack_flags.hpp
-  page_reuse.cpp page_reuse.hpp
-  page_stock.cpp page_stock.hpp
+  pages.cpp pages.hpp
   parse_number.hpp
   path_text.hpp
   platform.cpp platform.hpp
   platform_posix.cpp
   platform_windows.cpp
-  prefetch.hpp
-  quick_exp.hpp
   readable.hpp
   replace_file.cpp replace_file.hpp
   span.hpp
   text.hpp
   thread_pool.cpp thread_pool.hpp
-  unfilled.hpp
   version.cpp
   wide_vectors.hpp
   words.hpp

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
+#include <string>
 #include <string_view>
+
+#include "mixel/error.hpp"
 
 // Files that are compiled in, by mixel_embed() in tools/cmake/targets.cmake.
 namespace mixel::support {
@@ -17,5 +21,13 @@ std::span<const EmbeddedFile> embedded_kernels();
 std::span<const EmbeddedFile> embedded_atlas();
 /// volumes/network/, in src/network.
 std::span<const EmbeddedFile> embedded_network();
+
+/// The content of the file of that name among them.
+inline std::string_view bytes_of(std::span<const EmbeddedFile> files, std::string_view name) {
+  const auto found = std::ranges::find(files, name, &EmbeddedFile::name);
+  if (found == files.end())
+    throw Error("incomplete_build", "This build of mixel lacks its file " + std::string(name) + '.');
+  return found->bytes;
+}
 
 }  // namespace mixel::support

@@ -2,16 +2,11 @@
 #include "support/platform.hpp"
 
 #include <algorithm>
-#include <new>
 #include <thread>
-
-#include "support/page_reuse.hpp"
-#include "support/page_stock.hpp"
 
 #ifdef __linux__
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #endif
 
@@ -41,43 +36,6 @@ void start_sync_to_disk([[maybe_unused]] const std::filesystem::path& file) {
   sync_file_range(opened, 0, 0, SYNC_FILE_RANGE_WRITE);
   close(opened);
 #endif
-}
-
-void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef __linux__
-  if (std::align(large_page_bytes, large_page_bytes, memory, bytes) == nullptr) return;
-  madvise(memory, bytes / large_page_bytes * large_page_bytes, MADV_HUGEPAGE);
-#endif
-}
-
-namespace {
-
-std::shared_ptr<void> pages_from_heap(std::size_t bytes) {
-  return {operator new ((bytes + page_bytes - 1) / page_bytes * page_bytes, std::align_val_t{page_bytes}),
-          [](void* memory) { operator delete (memory, std::align_val_t{page_bytes}); }};
-}
-
-}  // namespace
-
-std::shared_ptr<void> map_large_pages(std::size_t bytes) {
-#ifdef __linux__
-  // Mapped directly: the heap would keep what is freed, in pieces that later runs cannot use.
-  const std::size_t mapped = bytes + large_page_bytes;
-  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
-  void* aligned = start;
-  std::size_t space = mapped;
-  prefer_large_pages(std::align(large_page_bytes, bytes, aligned, space), bytes);
-  return {aligned, [start, mapped](void*) { munmap(start, mapped); }};
-#else
-  return pages_from_heap(bytes);
-#endif
-}
-
-std::shared_ptr<void> allocate_pages(std::size_t bytes) {
-  if (auto stocked = bytes >= large_page_bytes / 2 ? take_from_stock(bytes) : nullptr) return stocked;
-  if (!suits_large_pages(bytes)) return pages_from_heap(bytes);
-  return {take_pages(bytes), give_back_pages};
 }
 
 void release_wide_registers() {

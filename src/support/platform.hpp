@@ -110,27 +110,6 @@ std::FILE* channel_to_parent();
 /// A number that changes when a signal handler is replaced.
 std::uintptr_t signal_handlers_digest();
 
-inline constexpr std::size_t page_bytes = 4 << 10;
-inline constexpr std::size_t large_page_bytes = 2 << 20;
-
-/// Never under AddressSanitizer, which knows only where the heap's blocks end.
-inline bool suits_large_pages([[maybe_unused]] std::size_t bytes) {
-#ifdef __SANITIZE_ADDRESS__
-  return false;
-#else
-  return bytes >= large_page_bytes / 2;
-#endif
-}
-
-/// Asks for large pages in memory that is yet to be touched: they cost a quarter as much to fault in.
-void prefer_large_pages(void* memory, std::size_t bytes);
-
-/// Fresh from the system. `bytes` is a whole number of them.
-std::shared_ptr<void> map_large_pages(std::size_t bytes);
-
-/// Uninitialised memory, aligned for any vector, on large pages where it is large enough.
-std::shared_ptr<void> allocate_pages(std::size_t bytes);
-
 /// To follow a call into ISA-L, which leaves the AVX registers in use. That slows all later SSE code on an
 /// Intel core severalfold, in this thread and those that it starts.
 void release_wide_registers();

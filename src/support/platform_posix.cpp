@@ -86,6 +86,8 @@ void run_as_program(const std::function<int()>& body) {
   // A file size limit should fail the write, which cleans up, and not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
   give_pocl_a_writable_cache();
+  // PoCL would compile each kernel twice, for its launches and for the binary, and gain no speed by it.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   std::_Exit(body());
 }
 

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "compare/task.hpp"
+#include "measure/compare/task.hpp"
 #include "mixel/io/subject.hpp"
 #include "shell.hpp"
 

@@ -1,3 +1,3 @@
-if(TARGET mixel_compare)
-  mixel_tests(compare_tests mixel_compare)
+if(TARGET mixel_measure)
+  mixel_tests(compare_tests mixel_measure)
 endif()

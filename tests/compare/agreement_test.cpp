@@ -1,10 +1,10 @@
-#include "compare/agreement.hpp"
+#include "measure/compare/agreement.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "compare/task.hpp"
+#include "measure/compare/task.hpp"
 
 namespace mixel::compare {
 namespace {

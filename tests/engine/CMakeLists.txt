@@ -1,1 +1,1 @@
-mixel_tests(engine_tests mixel_pipeline made_up_phantom)
+mixel_tests(engine_tests mixel_api made_up_phantom)

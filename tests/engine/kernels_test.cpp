@@ -5,7 +5,7 @@
 #include "fixtures.hpp"
 #include "model/estimate.hpp"
 #include "model/reference.hpp"
-#include "pipeline/anatomical_model.hpp"
+#include "stages/fit/anatomical_model.hpp"
 #include "support/thread_pool.hpp"
 #include "wider_model.hpp"
 
@@ -189,9 +189,9 @@ INSTANTIATE_TEST_SUITE_P(
         KernelCase{"default"}, KernelCase{"gpu_shape", {}, gpu_shape},
         KernelCase{"two_channels_four_classes_priors_26_neighbours", {model::tissue_chain(4, true), 2, 26}},
         KernelCase{"two_state_axes", {wider_model(), 2}},
-        KernelCase{"anatomical", {pipeline::anatomical_model({Contrast::t1})}},
-        KernelCase{"anatomical_gpu_shape", {pipeline::anatomical_model({Contrast::t1})}, gpu_shape},
-        KernelCase{"anatomical_two_channels", {pipeline::anatomical_model({Contrast::t1, Contrast::t2}), 2}}),
+        KernelCase{"anatomical", {stages::anatomical_model({Contrast::t1})}},
+        KernelCase{"anatomical_gpu_shape", {stages::anatomical_model({Contrast::t1})}, gpu_shape},
+        KernelCase{"anatomical_two_channels", {stages::anatomical_model({Contrast::t1, Contrast::t2}), 2}}),
     [](const auto& tested) { return tested.param.name; });
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "device/each_device.hpp"
-#include "network/device_work.hpp"
+#include "network/inference.hpp"
 #include "network/reference.hpp"
 #include "network/small_networks.hpp"
 #include "support/thread_pool.hpp"

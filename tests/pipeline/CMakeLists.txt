@@ -1,4 +1,4 @@
-mixel_tests(pipeline_tests OPTIMISED mixel_pipeline made_up_phantom made_up_scan)
+mixel_tests(pipeline_tests OPTIMISED mixel_api made_up_phantom made_up_scan)
 
 if(NOT TARGET mixel)
   return()

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "pipeline/fixtures.hpp"
-#include "stages/contrast.hpp"
+#include "stages/find/contrast.hpp"
 
 namespace mixel::testing {
 namespace {

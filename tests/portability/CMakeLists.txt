@@ -6,7 +6,7 @@ foreach(program list_programs try_benchmarks try_network try_registration try_va
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endforeach()
 foreach(program list_programs try_benchmarks try_network try_registration try_variant)
-  target_link_libraries(${program} PRIVATE mixel_pipeline made_up_phantom)
+  target_link_libraries(${program} PRIVATE mixel_api made_up_phantom)
 endforeach()
 # It paints its scan from its own copy of the atlas.
 target_link_libraries(write_labels PRIVATE mixel::engine made_up_scan)

@@ -14,8 +14,8 @@
 #include "engine/kernels.hpp"
 #include "engine/wider_model.hpp"
 #include "network/kernels.hpp"
-#include "pipeline/anatomical_model.hpp"
 #include "registration/kernels.hpp"
+#include "stages/fit/anatomical_model.hpp"
 
 namespace {
 
@@ -45,7 +45,7 @@ std::vector<KernelVariant> clover_variants() {
 
 void print_models(bool all) {
   const KernelVariant usual = compute::default_variant(card);
-  const model::Description anatomical = pipeline::anatomical_model({});
+  const model::Description anatomical = stages::anatomical_model({});
   for (const engine::ModelShape& shape : {engine::ModelShape{},
                                           {model::tissue_chain(8, true), 4, 26},
                                           {model::tissue_chain(8), 2, 18},
@@ -66,7 +66,7 @@ void print_models(bool all) {
 }
 
 void print_variants(bool all) {
-  const engine::ModelShape tuned{pipeline::anatomical_model({})};
+  const engine::ModelShape tuned{stages::anatomical_model({})};
   const std::vector<KernelVariant> on_clover = clover_variants();
   for (const KernelVariant& variant : compute::tunable_variants(card)) {
     if (!all && variant.group_size() != compute::default_variant(card).group_size()) continue;

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "network/device_work.hpp"
+#include "network/inference.hpp"
 #include "network/reference.hpp"
 #include "network/small_networks.hpp"
 #include "support/thread_pool.hpp"

@@ -18,7 +18,7 @@
 #include "engine/run.hpp"
 #include "engine/wider_model.hpp"
 #include "made_up/phantom.hpp"
-#include "pipeline/anatomical_model.hpp"
+#include "stages/fit/anatomical_model.hpp"
 #include "support/thread_pool.hpp"
 
 namespace {
@@ -78,7 +78,7 @@ void try_variant(const std::vector<std::string>& words) {
     options.keep_posteriors = true;
   }
   model::Description description = model::tissue_chain(3, asked("full"));
-  if (asked("anatomical")) description = pipeline::anatomical_model({Contrast::t1});
+  if (asked("anatomical")) description = stages::anatomical_model({Contrast::t1});
   if (asked("wider")) description = testing::wider_model();
 
   // A simulator sees a race between two groups only if they are in one launch.

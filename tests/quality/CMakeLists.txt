@@ -1,4 +1,4 @@
-mixel_tests(quality_tests OPTIMISED mixel_pipeline made_up_scan)
+mixel_tests(quality_tests OPTIMISED mixel_api made_up_scan)
 
 if(TARGET mixel)
   # Debian's Python is the one that sees Debian's nibabel.

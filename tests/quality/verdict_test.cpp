@@ -1,7 +1,7 @@
 #include <random>
 
 #include "quality/fixtures.hpp"
-#include "quality/limits.hpp"
+#include "stages/judge/limits.hpp"
 
 namespace mixel::testing {
 namespace {

@@ -1,3 +1,3 @@
-if(TARGET mixel_roofline)
-  mixel_tests(roofline_tests mixel_roofline mixel_pipeline)
+if(TARGET mixel_measure)
+  mixel_tests(roofline_tests mixel_measure)
 endif()

@@ -6,9 +6,9 @@
 
 #include "device/each_device.hpp"
 #include "device/gemm.hpp"
-#include "roofline/benchmarks.hpp"
-#include "roofline/json.hpp"
-#include "roofline/svg.hpp"
+#include "measure/roofline/benchmarks.hpp"
+#include "measure/roofline/json.hpp"
+#include "measure/roofline/svg.hpp"
 
 namespace mixel::roofline {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "measure/roofline/synthetic_brain.hpp"
 #include "mixel/engine.hpp"
-#include "roofline/synthetic_brain.hpp"
 
 namespace mixel::roofline {
 namespace {

@@ -1,12 +1,12 @@
-#include "tuning/search.hpp"
+#include "measure/tuning/search.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
 #include "engine/fixtures.hpp"
-#include "roofline/synthetic_brain.hpp"
-#include "tuning/builder.hpp"
+#include "measure/roofline/synthetic_brain.hpp"
+#include "measure/tuning/builder.hpp"
 
 namespace mixel::tuning {
 namespace {

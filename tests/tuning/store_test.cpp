@@ -3,9 +3,9 @@
 #include <fstream>
 #include <random>
 
+#include "api/engine_impl.hpp"
 #include "compute/tuning_store.hpp"
 #include "device/fixtures.hpp"
-#include "pipeline/engine_impl.hpp"
 
 namespace mixel::compute {
 namespace {

@@ -25,7 +25,7 @@ function(mixel_shared_library target)
   install(TARGETS ${target} EXPORT mixel_targets)
 endfunction()
 
-set(engine_layers mixel_pipeline mixel_quality mixel_engine mixel_registration mixel_atlas mixel_stages mixel_network
+set(engine_layers mixel_api mixel_pipeline mixel_stages mixel_engine mixel_registration mixel_atlas mixel_network
   mixel_ops mixel_model mixel_compute mixel_image mixel_device mixel_support)
 set(io_layers mixel_report mixel_settings mixel_io)
 

@@ -24,8 +24,7 @@ class EngineOpening {
   const Span& stage() const { return stage_; }
 
  private:
-  /// Starts the run that the engine is opened for.
-  std::function<Job(Engine&, const Input&, const Control&)> start_;
+  std::function<void(const Input&)> validate_;
   std::future<std::pair<Engine, Span>> opened_;
   Span stage_;
 };

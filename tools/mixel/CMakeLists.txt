@@ -19,6 +19,6 @@ add_executable(mixel
 mixel_target(mixel)
 mixel_optimise(mixel 1)
 # The layers and not the shared libraries: the program starts sooner, and carries all that it needs.
-target_link_libraries(mixel PRIVATE mixel_batch_run mixel_roofline mixel_compare mixel_tuning mixel_layers)
+target_link_libraries(mixel PRIVATE mixel_batch_run mixel_measure mixel_layers)
 mixel_install_program(mixel MANUAL)
 install(DIRECTORY ../slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/mixel USE_SOURCE_PERMISSIONS)

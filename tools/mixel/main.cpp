@@ -5,13 +5,10 @@
 #include "common/console.hpp"
 #include "common/manual.hpp"
 #include "common/process.hpp"
-#include "device/side_builds.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::cli {
 namespace {
-
-constexpr const char* side_build_argument = "--side-build";
 
 Usage program_usage() {
   return {
@@ -56,16 +53,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
     std::cout << help_text(command.usage);
     return exit_done;
   }
-  // They would disturb the commands that measure, and a cohort hides a first run's time.
-  if (command.usage.command == "mixel segment" && support::usable_cores() > 1)
-    device::allow_side_builds(support::this_binary(), side_build_argument);
-  const int status = command.run(arguments);
-  // The results are written, so a signal only cuts this wait short.
-  try {
-    await(in_background(device::await_side_builds), cancel_on_signals());
-  } catch (const Cancelled&) {
-  }
-  return status;
+  return command.run(arguments);
 }
 
 }  // namespace
@@ -74,12 +62,6 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   using namespace mixel::cli;
   std::vector<std::string> words = mixel::support::command_line(argc, argv);
-  if (words.size() == 1 && words[0] == side_build_argument) {
-    run_and_exit("mixel", [] {
-      mixel::device::run_side_build();
-      return exit_done;
-    });
-  }
   if (!words.empty() && words[0] == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

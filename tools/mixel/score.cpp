@@ -5,7 +5,7 @@
 #include "commands.hpp"
 #include "common/console.hpp"
 #include "common/process.hpp"
-#include "compare/overlap.hpp"
+#include "measure/compare/overlap.hpp"
 #include "mixel/io.hpp"
 #include "report/json.hpp"
 #include "support/path_text.hpp"

@@ -7,11 +7,11 @@
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
 #include "compute/tuning_store.hpp"
-#include "roofline/svg.hpp"
-#include "roofline/synthetic_brain.hpp"
+#include "measure/roofline/svg.hpp"
+#include "measure/roofline/synthetic_brain.hpp"
+#include "measure/tuning/builder.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
-#include "tuning/builder.hpp"
 
 namespace mixel::cli {
 namespace {

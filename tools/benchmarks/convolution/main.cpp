@@ -6,9 +6,11 @@
 #include "common/console.hpp"
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
-#include "network/device_work.hpp"
-#include "roofline/synthetic_brain.hpp"
-#include "stages/labelling.hpp"
+#include "measure/roofline/synthetic_brain.hpp"
+#include "network/inference.hpp"
+#include "network/kernels.hpp"
+#include "ops/resample.hpp"
+#include "stages/find/labelling.hpp"
 #include "support/platform.hpp"
 #include "support/span.hpp"
 #include "support/thread_pool.hpp"
@@ -42,12 +44,6 @@ double median_ms(const std::function<double()>& run) {
   return times[(warm_ups + times.size()) / 2];
 }
 
-double kernel_ms(const std::vector<Span>& spans) {
-  double total = 0;
-  for (const Span& span : spans) total += span.kind == Span::Kind::kernel ? span.duration_ms : 0;
-  return total;
-}
-
 class ConvolutionBench {
  public:
   explicit ConvolutionBench(const EngineOptions& options) : session_(options) {
@@ -67,22 +63,20 @@ class ConvolutionBench {
   }
 
   std::vector<std::string> row_of(const std::optional<compute::ConvolutionVariant>& variant) {
-    network::Device networks(session_, arena_, variant);
+    compute::Device device(&session_, {.network = variant});
+    auto& kernels = device.kept<network::Kernels>();
     // As around a whole head.
     const Grid overview =
         image::grid_of({80, 64, 56}, Eigen::Translation3d(-160, -140, -110) * Eigen::Scaling(4.0));
-    std::vector row{compute::variant_name(networks.variant()),
-                    cli::fixed(network_ms<network::Whereabouts>(networks, network::locator(), overview), 2),
-                    cli::fixed(network_ms<network::Shares>(networks, network::labeller(), box_), 2)};
-    network::Kernels kernels(session_, variant);
+    std::vector row{compute::variant_name(kernels.variant()),
+                    cli::fixed(network_ms(device, network::locator(), overview), 2),
+                    cli::fixed(network_ms(device, network::labeller(), box_), 2)};
     for (const network::Layer& layer : cubes_) {
       const Grid cells = layer.grid_in(box_);
-      const auto weights = noise({{layer.value_count(), 1, 1}}, 1);
-      const auto source = noise(cells, layer.inputs);
-      const auto output = noise(cells, layer.outputs);
+      const DeviceImage source = noise(cells, layer.inputs);
+      const DeviceImage output = network::blank_output(layer, box_);
       row.push_back(rate(layer, cells.voxels(), [&] {
-        kernels.launch(layer, {weights, source, &source, output}, scheduler_);
-        return kernel_ms(scheduler_.take_spans());
+        return kernel_ms(device, [&](Queue& queue) { kernels.launch(queue, layer, source, source, output); });
       }));
     }
     return row;
@@ -92,22 +86,26 @@ class ConvolutionBench {
   std::vector<std::string> gemm_row() {
     constexpr std::size_t most_floats = std::size_t{1} << 26;
     std::vector<std::string> row{"CLBlast SGEMM", "", ""};
+    compute::Device device(&session_);
+    Queue queue(device, {pool_});
     for (const network::Layer& layer : cubes_) {
       const std::size_t depth = std::size_t(layer.inputs) * layer.taps();
       const std::size_t cells = std::min(layer.grid_in(box_).voxels(), most_floats / depth);
       const auto rows = noise({{cells, 1, 1}}, depth);
       const auto weights = noise({{depth, 1, 1}}, layer.outputs);
       const auto output = noise({{cells, 1, 1}}, layer.outputs);
+      device::Scheduler& scheduler = queue.place({rows, weights, writes(output)});
+      scheduler.finish();
       // The host times it, because CLBlast's event covers only the last of its kernels.
       row.push_back(rate(layer, cells, [&] {
         const auto started = std::chrono::steady_clock::now();
-        scheduler_.gemm({cells,
-                         std::size_t(layer.outputs),
-                         depth,
-                         {rows.buffer.get()},
-                         {weights.buffer.get()},
-                         {output.buffer.get()}});
-        scheduler_.take_spans();
+        scheduler.gemm({cells,
+                        std::size_t(layer.outputs),
+                        depth,
+                        {rows.storage->buffer.get()},
+                        {weights.storage->buffer.get()},
+                        {output.storage->buffer.get()}});
+        scheduler.take_spans();
         return support::span_since(started).duration_ms;
       }));
     }
@@ -120,33 +118,32 @@ class ConvolutionBench {
     return cli::fixed(layer.flops_per_cell() * static_cast<double>(cells) / median_ms(run) / 1e6, 0);
   }
 
-  template <class Cell>
-  double network_ms(network::Device& networks, const network::Network& network, const Grid& box) {
+  double kernel_ms(compute::Device& device, const std::function<void(Queue&)>& work) {
+    Queue queue(device, {pool_});
+    work(queue);
+    Profile profile;
+    queue.describe(profile);
+    return device::total_ms(profile.spans, Span::Kind::kernel);
+  }
+
+  double network_ms(compute::Device& device, const network::Network& network, const Grid& box) {
+    const DeviceImage brain = compute::borrowed({brain_.voxels.data(), brain_.grid});
     return median_ms([&] {
-      const std::unique_ptr<network::Work> work = networks.work(workers_);
-      work->answer<Cell>(network, {{brain_.voxels.data(), brain_.grid}, box, {.gain = 0.005F}});
-      Profile profile;
-      work->describe(profile);
-      return kernel_ms(profile.spans);
+      return kernel_ms(device, [&](Queue& queue) {
+        network::infer(queue, network, ops::resample(queue, brain, box, {.gain = 0.005F}));
+      });
     });
   }
 
-  compute::DeviceImage noise(const Grid& grid, std::size_t channels) {
+  DeviceImage noise(const Grid& grid, std::size_t channels) {
     std::vector<float> values(grid.voxels() * channels);
     std::uniform_real_distribution<float> uniform(-1, 1);
     std::ranges::generate(values, [&] { return uniform(random_); });
-    compute::DeviceImage image =
-        compute::allocate({grid, ScalarType::float32, channels}, {scheduler_, arena_, workers_});
-    scheduler_.write(*image.buffer, 0, values.data(), image.bytes());
-    scheduler_.take_spans();
-    return image;
+    return compute::image_of(grid, std::move(values), ScalarType::float32, channels);
   }
 
   device::Session session_;
-  compute::Arena arena_{session_};
-  device::Scheduler scheduler_{session_};
   support::ThreadPool pool_{1};
-  const support::Workers workers_{pool_};
   const roofline::SyntheticBrain brain_ = roofline::synthetic_anatomy(181);
   const Grid box_ = stages::labeller_box(image::Affine::Identity());
   /// One layer of each resolution.

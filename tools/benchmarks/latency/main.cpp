@@ -20,7 +20,8 @@ cli::Usage usage() {
           .summary = "Time an analysis from images in memory to results in memory",
           .description =
               "It analyses one subject again and again on one engine, as a viewer or a batch would, and "
-              "prints the time of the whole and of each stage. The first run, which allocates, stands apart.",
+              "prints the time of the whole and of each stage, and where the device waits longest for the "
+              "host. The first run, which allocates, stands apart.",
           .min_operands = 1,
           .max_operands = 4,
           .groups = {{"Options", {{"runs", "N", "Runs after the first. Default: 21."}}},
@@ -41,6 +42,23 @@ std::vector<std::string> row_of(const std::string& name, Times ms) {
           cli::fixed(ms.back(), 1)};
 }
 
+/// Adds the time that the device stood idle between each kernel and the next, by the names of the two.
+void add_gaps(const Profile& profile, std::size_t run, std::size_t runs, std::map<std::string, Times>& gaps) {
+  const Span* last = nullptr;
+  std::string last_kernel = "the start";
+  double idle_ms = 0;
+  for (const Span& span : profile.spans) {
+    if (span.kind == Span::Kind::host) continue;
+    if (last != nullptr)
+      idle_ms +=
+          std::chrono::duration<double, std::milli>(span.start - last->start).count() - last->duration_ms;
+    last = &span;
+    if (span.kind == Span::Kind::transfer) continue;
+    const std::string name = "idle from " + std::exchange(last_kernel, span.name) + " to " + span.name;
+    gaps.try_emplace(name, runs).first->second[run] += std::exchange(idle_ms, 0);
+  }
+}
+
 int run(const cli::Arguments& arguments) {
   if (arguments.has("help")) {
     std::cout << cli::help_text(usage());
@@ -55,20 +73,33 @@ int run(const cli::Arguments& arguments) {
   const std::size_t runs = 1 + std::max(arguments.number("runs", 21), 1);
   Times whole(runs);
   std::map<std::string, Times> stages;
+  std::map<std::string, Times> gaps;
+  Times on_device(runs);
+  Times transferred_mb(runs);
   Profile last;
   for (std::size_t i = 0; i < runs; ++i) {
     const auto started = std::chrono::steady_clock::now();
     Result result = engine.analyse(subject.input(), options);
     whole[i] = support::span_since(started).duration_ms;
     last = std::move(result.profile);
+    add_gaps(last, i, runs, gaps);
     for (const Span& span : last.spans) {
-      if (span.kind == Span::Kind::host)
-        stages.try_emplace(span.name, runs).first->second[i] += span.duration_ms;
+      Times& times =
+          span.kind == Span::Kind::host ? stages.try_emplace(span.name, runs).first->second : on_device;
+      times[i] += span.duration_ms;
+      if (span.kind == Span::Kind::transfer) transferred_mb[i] += span.bytes / 1e6;
     }
   }
   std::vector<std::vector<std::string>> rows{{"ms", "first run", "median", "least", "most"},
                                              row_of("the whole", whole)};
   for (const auto& [name, ms] : stages) rows.push_back(row_of(name, ms));
+  std::ranges::transform(on_device, whole, on_device.begin(),
+                         [](double part, double all) { return 100 * part / all; });
+  rows.push_back(row_of("kernels and transfers, %", on_device));
+  rows.push_back(row_of("transfers, MB", transferred_mb));
+  for (const auto& [name, ms] : gaps) {
+    if (ms.back() > 0.005 * whole.back()) rows.push_back(row_of(name, ms));
+  }
   std::cout << engine.device().name << ", driver " << engine.device().driver << "\n\n"
             << cli::format_table(rows, "lrrrr") << '\n'
             << cli::kernel_table(last) << std::flush;

@@ -1,0 +1,8 @@
+mixel_layer(mixel_api
+  brain_mask.cpp
+  engine.cpp
+  engine_impl.cpp engine_impl.hpp
+  job.cpp
+)
+target_link_libraries(mixel_api PUBLIC mixel_pipeline)
+mixel_optimise(mixel_api 1)

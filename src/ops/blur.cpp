@@ -1,0 +1,64 @@
+#include "ops/blur.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/kernels.hpp"
+
+namespace mixel::ops {
+namespace {
+
+/// From the centre outwards. The last stays 0.
+using BlurTaps = std::array<double, BLUR_REACH + 2>;
+
+BlurTaps taps_of(double spacing_mm, double sigma_mm, int passes) {
+  const double side = std::exp(-std::pow(spacing_mm / sigma_mm, 2) / 2);
+  BlurTaps taps{1};
+  for (; passes > 0; --passes) {
+    const BlurTaps before = taps;
+    for (int k = 0; k <= BLUR_REACH; ++k)
+      taps[k] = (before[k] + side * (before[std::abs(k - 1)] + before[k + 1])) / (1 + 2 * side);
+  }
+  return taps;
+}
+
+void blur_plainly(const DeviceImage& source, int axis, const BlurTaps& taps, const DeviceImage& target) {
+  const compute::Int4 size = compute::size_of(source.grid);
+  const int stride = std::array{1, size[0], size[0] * size[1]}[axis];
+  const std::span<const float> values = source.values<float>();
+  for (int i = 0; float& blurred : target.values<float>()) {
+    const int at = i / stride % size[axis];
+    double sum = 0;
+    for (int step = -BLUR_REACH; step <= BLUR_REACH; ++step)
+      sum += taps[std::abs(step)] * values[i + (std::clamp(at + step, 0, size[axis] - 1) - at) * stride];
+    blurred = static_cast<float>(sum);
+    ++i;
+  }
+}
+
+}  // namespace
+
+DeviceImage blur(Queue& queue, DeviceImage image, double sigma_mm, int passes) {
+  const Grid grid = image.grid;
+  const compute::Reach planes = [&](compute::Range blocks) {
+    const compute::Range own = compute::reach_of_items(ROWS_PER_BLOCK, grid.size[1])(blocks);
+    return compute::Range{own.first - std::min<std::size_t>(own.first, BLUR_REACH), own.end + BLUR_REACH};
+  };
+  const double voxels = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
+  for (int axis = 0; axis < 3; ++axis) {
+    const DeviceImage source = std::exchange(image, DeviceImage(grid));
+    const BlurTaps taps = taps_of(grid.spacing_mm[axis], sigma_mm, passes);
+    if (queue.is_reference()) {
+      blur_plainly(source, axis, taps, image);
+      continue;
+    }
+    queue.run(program(), "blur",
+              {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), 8 * voxels, 13 * voxels},
+              compute::size_of(grid, axis),
+              compute::Float4{float(taps[1]), float(taps[2]), float(taps[3]), float(taps[4])}, float(taps[0]),
+              planes, reads(source, planes), writes(image, planes));
+  }
+  return image;
+}
+
+}  // namespace mixel::ops
