@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -107,7 +108,8 @@ class AtlasReader {
     return (along(2) * grid.size[1] + along(1)) * grid.size[0] + along(0);
   }
 
-  const Atlas& atlas_ = *atlas::built_in();
+  std::shared_ptr<const Atlas> held_ = atlas::built_in();
+  const Atlas& atlas_ = *held_;
   image::Trilinear head_{atlas_.head[0].grid};
   image::Trilinear brain_{atlas_.tissues.grid};
   image::PointMap to_head_ = to_voxels(atlas_.head[0].grid);
