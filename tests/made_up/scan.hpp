@@ -86,13 +86,13 @@ class AtlasReader {
   /// The structure that this kind of matter belongs to there. The template's nuclei are shades between GM and
   /// WM, and both count.
   int code_at(const image::Point& place, int matter) const {
-    const Atlas::Priors& priors = atlas_.priors[nearest(to_brain_(place), atlas_.tissues.grid)];
+    const Atlas::Priors& priors = atlas_.priors.get()[nearest(to_brain_(place), atlas_.tissues.grid)];
     const auto* nucleus = std::max_element(&priors[Atlas::thalamus], &priors[Atlas::lesion]);
     int region = atlas::component_regions;
     if (matter != lesion_matter) {
       region = matter != Atlas::csf && *nucleus > priors[Atlas::wm]
                    ? 1 + int(nucleus - &priors[Atlas::thalamus])
-                   : atlas_.territories[nearest(to_region_(place), atlas_.region_grid)][matter];
+                   : atlas_.territory(nearest(to_region_(place), atlas_.region_grid), matter);
     }
     return atlas_.regions.codes[region][place[0] > 0 ? 1 : 0].structure;
   }
