@@ -13,7 +13,7 @@ set_target_properties(mixel_opencl_faults PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
 # Linked before the OpenCL loader, it takes the loader's calls as if it were preloaded.
-mixel_tests(device_tests mixel_opencl_faults mixel_compute)
+mixel_tests(device_tests mixel_opencl_faults mixel_device)
 
 # Without its SIGFPE handler, as on ARM, PoCL installs the others at the first compilation and not at start-up.
 add_test(NAME Session.LateSignalHandlers COMMAND device_tests --gtest_filter=*SignalHandlers*)

@@ -18,10 +18,10 @@ class Cache : public ::testing::Test {
   }
 
   /// Builds and runs a program on a new session; returns how many notices that gave.
-  static int notices_of_a_run(const std::filesystem::path& cache) {
+  static int notices_of_a_run(const std::filesystem::path& cache, const std::string& device = "") {
     const ScopedVariable variable("MIXEL_CACHE_DIR", cache.string());
     int notices = 0;
-    EngineOptions options;
+    EngineOptions options{.device = device};
     options.on_notice = [&](const std::string& notice) {
       notices += notice.starts_with("compiling kernels");
     };
@@ -63,9 +63,11 @@ TEST_F(Cache, OnlyAColdBuildGivesNoticeAndDamageIsMended) {
 }
 
 TEST_F(Cache, RefusedBinaryFallsBackToTheSource) {
-  notices_of_a_run(folder_);
+  // No binary is kept for an NVIDIA card, so it would have none to refuse.
+  EXPECT_EQ(notices_of_a_run(folder_, "cpu"), 1);
+  EXPECT_EQ(notices_of_a_run(folder_, "cpu"), 0);
   const ScopedVariable faults("MIXEL_FAULTS", "refused_binary");
-  notices_of_a_run(folder_);
+  EXPECT_EQ(notices_of_a_run(folder_, "cpu"), 1) << "a whole entry is compiled again only if it was refused";
 }
 
 TEST_F(Cache, UnwritableFolderIsHarmless) {

@@ -133,6 +133,23 @@ TEST(Faults, SoftwareGpuRanksBelowEveryOtherDevice) {
   EXPECT_THAT(matching_devices(devices, "llvmpipe"), ::testing::Contains(0));
 }
 
+TEST(Faults, DedicatedGpuHasItsOwnMemoryAndNoDisplay) {
+  const ScopedVariable faults("MIXEL_FAULTS", "dedicated_gpu");
+  Session session;
+  EXPECT_EQ(session.info().type, DeviceInfo::Type::gpu);
+  EXPECT_FALSE(session.info().may_drive_display);
+  EXPECT_FALSE(discover().devices.at(session.info().index).shares_host_memory);
+  EXPECT_GT(session.memory().limit, session.info().memory_bytes / 4 * 3) << "no desktop needs a quarter";
+
+  const Buffer buffer = session.allocate(sizeof(int));
+  EXPECT_TRUE(buffer.host_pages().empty());
+  int fresh = 0;
+  Scheduler scheduler(session);
+  scheduler.read(buffer, 0, &fresh, sizeof fresh);
+  scheduler.finish();
+  EXPECT_NE(fresh, 0);
+}
+
 TEST(Faults, HostTimesADriverWithoutAClock) {
   const ScopedVariable faults("MIXEL_FAULTS", "no_clock");
   Session session;

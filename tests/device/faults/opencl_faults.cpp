@@ -10,6 +10,9 @@
 //   broken_gpu        device 0 is "Broken GPU", which cannot create a context
 //   software_gpu      with broken_gpu, that device is named "llvmpipe"
 //   display_gpu       every device claims to be a GPU
+//   dedicated_gpu     every device claims to be an NVIDIA card that drives no display and has its own memory,
+//                     in which a new buffer holds rubbish
+//   refused_pinned    pinned memory is refused
 //   failed_build      every build fails, with the log "injected build failure"
 //   refused_binary    programs cannot be made from binaries
 //   skipped_kernels   launches succeed but do nothing
@@ -22,14 +25,20 @@
 //   memory_mb=N       the memory that devices report
 //   buffer_mb=N       the largest buffer that devices report, and grant
 
+#include "opencl_faults.hpp"
+
 #define CL_TARGET_OPENCL_VERSION 110
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 
+#include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 // The function of this name that the program would have called without this library.
 #ifdef _WIN32
@@ -62,6 +71,7 @@ std::optional<cl_ulong> fault(const std::string& name) {
 struct Counts {
   cl_ulong allocations = 0;
   cl_ulong operations = 0;
+  cl_ulong pinned_bytes = 0;
 };
 
 Counts count(const Counts& more) {
@@ -74,6 +84,7 @@ Counts count(const Counts& more) {
   counted_list = list;
   counts.allocations += more.allocations;
   counts.operations += more.operations;
+  counts.pinned_bytes += more.pinned_bytes;
   return counts;
 }
 
@@ -82,6 +93,10 @@ bool is_past(const char* name, cl_ulong counted) { return counted > fault(name).
 bool loses_next_operation() { return is_past("lost_after", count({.operations = 1}).operations); }
 
 thread_local cl_event last_awaited = nullptr;
+
+/// The addresses of the buffer that was mapped last, which is how a program gets pinned memory.
+std::atomic<std::uintptr_t> pinned_first = 0;
+std::atomic<std::uintptr_t> pinned_end = 0;
 
 /// The made-up platform and GPU are only addresses, which never reach the loader.
 char fake_object;
@@ -117,12 +132,34 @@ struct Reply {
   }
   cl_int with_text(const char* text) const { return with_bytes(text, std::strlen(text) + 1); }
   cl_int with_number(cl_ulong number) const { return with_bytes(&number, sizeof number); }
+  cl_int with_uint(cl_uint number) const { return with_bytes(&number, sizeof number); }
 };
+
+/// Answers as a Tesla K40 does, where that differs from the real device in what mixel asks.
+std::optional<cl_int> reply_as_dedicated_gpu(cl_device_info name, const Reply& reply) {
+  switch (name) {
+    case CL_DEVICE_TYPE:
+      return reply.with_number(CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+    case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV:
+      return reply.with_uint(CL_FALSE);
+    case CL_DEVICE_EXTENSIONS:
+      return reply.with_text("cl_khr_fp64 cl_nv_device_attribute_query");
+    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
+      return reply.with_uint(3);
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:
+      return reply.with_uint(5);
+    default:
+      return std::nullopt;
+  }
+}
 
 }  // namespace
 
 // The parameters have the names that cl.h gives them.
 extern "C" {
+
+std::size_t mixel_faults_pinned_bytes() { return count({}).pinned_bytes; }
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
   if (fault("no_platform")) return platform_not_found;
@@ -158,6 +195,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
                        void* param_value, size_t* param_value_size_ret) {
   const Reply reply{param_value_size, param_value, param_value_size_ret};
   const bool is_fake = device == fake_gpu();
+  if (fault("dedicated_gpu")) {
+    if (const auto status = reply_as_dedicated_gpu(param_name, reply)) return *status;
+  }
   if (param_name == CL_DEVICE_TYPE && (is_fake || fault("display_gpu")))
     return reply.with_number(CL_DEVICE_TYPE_GPU);
   if (param_name == CL_DEVICE_NAME && is_fake)
@@ -187,11 +227,36 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host_ptr,
                       cl_int* errcode_ret) {
   const bool too_large = is_past("buffer_mb", (size + (1 << 20) - 1) >> 20);
-  const bool refused = is_past("refuse_after", count({.allocations = 1}).allocations);
-  if (!too_large && !refused) return REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret);
-  if (errcode_ret != nullptr)
-    *errcode_ret = too_large ? CL_INVALID_BUFFER_SIZE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  return nullptr;
+  const bool refused = is_past("refuse_after", count({.allocations = 1}).allocations) ||
+                       (fault("refused_pinned") && (flags & CL_MEM_ALLOC_HOST_PTR) != 0);
+  if (too_large || refused) {
+    if (errcode_ret != nullptr)
+      *errcode_ret = too_large ? CL_INVALID_BUFFER_SIZE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
+  if (!fault("dedicated_gpu") || host_ptr != nullptr)
+    return REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret);
+  // The host's fresh pages hold zeros, which would hide a kernel that relies on them. These floats are NaN.
+  std::vector<unsigned char> rubbish(size, 0xff);
+  return REAL(clCreateBuffer)(context, flags | CL_MEM_COPY_HOST_PTR, size, rubbish.data(), errcode_ret);
+}
+
+void* clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map,
+                         cl_map_flags map_flags, size_t offset, size_t size, cl_uint num_events_in_wait_list,
+                         const cl_event* event_wait_list, cl_event* event, cl_int* errcode_ret) {
+  void* const mapped = REAL(clEnqueueMapBuffer)(command_queue, buffer, blocking_map, map_flags, offset, size,
+                                                num_events_in_wait_list, event_wait_list, event, errcode_ret);
+  pinned_first = reinterpret_cast<std::uintptr_t>(mapped);
+  pinned_end = pinned_first + size;
+  return mapped;
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void* mapped_ptr,
+                               cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
+                               cl_event* event) {
+  if (reinterpret_cast<std::uintptr_t>(mapped_ptr) == pinned_first) pinned_end = 0;
+  return REAL(clEnqueueUnmapMemObject)(command_queue, memobj, mapped_ptr, num_events_in_wait_list,
+                                       event_wait_list, event);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, const cl_device_id* device_list,
@@ -208,7 +273,12 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, co
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
                       const char* options, void (*pfn_notify)(cl_program, void*), void* user_data) {
   if (fault("failed_build")) return CL_BUILD_PROGRAM_FAILURE;
-  return REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
+  std::string passed = options != nullptr ? options : "";
+  // The real driver may not know NVIDIA's option.
+  const std::string verbose = "-cl-nv-verbose";
+  if (const std::size_t at = passed.find(verbose); at != std::string::npos && fault("dedicated_gpu"))
+    passed.replace(at, verbose.size(), "-w");
+  return REAL(clBuildProgram)(program, num_devices, device_list, passed.c_str(), pfn_notify, user_data);
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info param_name,
@@ -252,6 +322,8 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                             size_t offset, size_t size, const void* ptr, cl_uint num_events_in_wait_list,
                             const cl_event* event_wait_list, cl_event* event) {
   if (loses_next_operation()) return CL_OUT_OF_RESOURCES;
+  if (const auto first = reinterpret_cast<std::uintptr_t>(ptr); first >= pinned_first && first < pinned_end)
+    count({.pinned_bytes = size});
   return REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write, offset, size, ptr,
                                     num_events_in_wait_list, event_wait_list, event);
 }
