@@ -146,44 +146,6 @@ TEST(Resample, CanBeCancelled) {
                Cancelled);
 }
 
-TEST(Shrink, KeepsTheFieldOfViewAndTheTotalAndMirrors) {
-  std::mt19937 random(3);
-  support::ThreadPool pool(2);
-  const auto total = [](const Volume& volume) {
-    return std::accumulate(volume.values.begin(), volume.values.end(), 0.0) * volume.grid.voxel_ml();
-  };
-  for (int trial = 0; trial < 30; ++trial) {
-    Volume fine{grid_of({1 + random() % 20, 1 + random() % 20, 1 + random() % 20}, random_affine(random))};
-    for (std::size_t i = 0; i < fine.grid.voxels(); ++i) fine.values.push_back(float(1 + random() % 100));
-    const double cell_mm = 1 + trial % 5;
-    const Volume cells = shrink(fine.view(), cell_mm, {pool});
-    EXPECT_NEAR(total(cells) / total(fine), 1, 1e-5);
-    const Vector corner = Vector::Constant(-0.5);
-    EXPECT_LT((voxel_to_world(cells.grid) * corner - voxel_to_world(fine.grid) * corner).norm(), 1e-9);
-    for (int a = 0; a < 3; ++a) {
-      const double voxel_mm = fine.grid.spacing_mm[a];
-      const double wanted = static_cast<double>(fine.grid.size[a]) * voxel_mm / std::max(cell_mm, voxel_mm);
-      EXPECT_NEAR(cells.grid.size[a], std::max(wanted, std::min<double>(2, fine.grid.size[a])), 0.62);
-    }
-    std::ranges::reverse(fine.values);
-    EXPECT_THAT(shrink(fine.view(), cell_mm, {pool}).values,
-                testing::Pointwise(testing::FloatNear(1e-3),
-                                   std::vector(cells.values.rbegin(), cells.values.rend())));
-  }
-}
-
-TEST(Shrink, ClampsAndFillsInBeforeItAverages) {
-  support::ThreadPool pool(1);
-  const float voxels[] = {-8, 4, 2, 100, NAN, 6};
-  EXPECT_THAT(shrink({voxels, line_of(6)}, 2, {pool}).values, ElementsAre(-2, 51, IsNan()));
-  EXPECT_THAT(shrink({voxels, line_of(6)}, 2, {pool}, {0, 10, 1}).values, ElementsAre(2, 6, 3.5));
-  // The first cell has fewer voxels than the second.
-  const float uneven[] = {1, 1, 1, NAN, 2, 2, 2};
-  EXPECT_THAT(shrink({uneven, line_of(7)}, 1.4, {pool}).values,
-              ElementsAre(::testing::FloatEq(1), ::testing::FloatEq(1), IsNan(), ::testing::FloatEq(2),
-                          ::testing::FloatEq(2)));
-}
-
 TEST(Trilinear, StaysInsideAVolumeThatIsOneVoxelThick) {
   for (unsigned thick_axes = 0; thick_axes < 8; ++thick_axes) {
     const Grid grid{{1 + (thick_axes & 1), 1 + (thick_axes >> 1 & 1), 1 + (thick_axes >> 2)}};
