@@ -6,7 +6,6 @@
 
 #include "device/each_device.hpp"
 #include "network/inference.hpp"
-#include "network/reference.hpp"
 #include "network/small_networks.hpp"
 #include "support/thread_pool.hpp"
 
@@ -16,7 +15,7 @@ namespace {
 using compute::ConvolutionVariant;
 using testing::largest_difference;
 using testing::on_each_device;
-using testing::RandomView;
+using testing::random_image;
 using testing::SmallNetwork;
 
 const support::Workers& workers() {
@@ -30,11 +29,13 @@ std::string source_file(const std::string& name) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+/// A null session stands for the reference.
 template <class Cell>
-Answer<Cell> on_device(device::Session& session, const Network& network, const View& view,
-                       std::optional<ConvolutionVariant> variant = {}) {
-  compute::Arena arena(session);
-  return Device(session, arena, variant).work(workers())->answer<Cell>(network, view);
+std::vector<Cell> answer_on(device::Session* session, const Network& network, const image::Volume& image,
+                            std::optional<ConvolutionVariant> variant = {}) {
+  compute::Device device(session, {.network = variant});
+  Queue queue(device, workers());
+  return testing::answer_of<Cell>(queue, network, image);
 }
 
 /// tools/network/export.py paints the same image, and stores every seventh of PyTorch's answers.
@@ -53,15 +54,15 @@ void expect_pytorchs_answer(const std::string& name, const Network& network, std
   const std::string bytes = source_file("tests/network/" + name + "_answer.f32");
   std::vector<float> stored(bytes.size() / sizeof(float));
   std::memcpy(stored.data(), bytes.data(), bytes.size());
-  const auto expect_stored = [&](const Answer<Cell>& answer) {
+  const auto expect_stored = [&](const std::vector<Cell>& answer) {
     const std::size_t outputs = network.layers.back().outputs;
-    ASSERT_EQ(stored.size(), (answer.cells.size() * outputs + 6) / 7);
+    ASSERT_EQ(stored.size(), (answer.size() * outputs + 6) / 7);
     for (std::size_t k = 0; k < stored.size(); ++k)
-      ASSERT_NEAR(answer.cells[7 * k / outputs][7 * k % outputs] * unit, stored[k], tolerance) << k;
+      ASSERT_NEAR(answer[7 * k / outputs][7 * k % outputs] * unit, stored[k], tolerance) << k;
   };
-  const View view{{voxels.data(), box}, box, {}};
-  expect_stored(reference_work(workers())->answer<Cell>(network, view));
-  on_each_device([&](device::Session& session) { expect_stored(on_device<Cell>(session, network, view)); });
+  const image::Volume image{box, voxels};
+  expect_stored(answer_on<Cell>(nullptr, network, image));
+  on_each_device([&](device::Session& session) { expect_stored(answer_on<Cell>(&session, network, image)); });
 }
 
 TEST(Networks, TheLocatorGivesPyTorchsAnswer) {
@@ -82,7 +83,7 @@ TEST(Networks, HaveTheClassesThatTheyWereTrainedOn) {
   };
   const auto trained = names("tools/network/classes.py", "CLASSES = (", ")", "\"(\\w+)\"");
   EXPECT_EQ(trained.size(), class_count);
-  EXPECT_EQ(names("src/network/classes.hpp", "enum Class {", "class_count", "\n  (\\w+),"), trained);
+  EXPECT_EQ(names("cl_kernels/network/classes.h", "enum Class {", "class_count", "\n  (\\w+),"), trained);
   EXPECT_EQ(labeller().layers.back().outputs, class_count);
 }
 
@@ -96,18 +97,17 @@ TEST(Convolutions, AgreeWithTheReferenceInEachShapeOfKernel) {
   const SmallNetwork classes(true);
   // In the smaller box, a GPU's kernels split each item's channels, and end in part of a group.
   for (const std::array<std::size_t, 3> size : {std::array<std::size_t, 3>{40, 4, 12}, {80, 40, 8}}) {
-    const RandomView random(size);
-    const auto sums = reference_work(workers())->answer<Whereabouts>(floats.network(), random.view);
-    const auto shares = reference_work(workers())->answer<Shares>(classes.network(), random.view);
+    const image::Volume image = random_image(size);
+    const auto sums = answer_on<Whereabouts>(nullptr, floats.network(), image);
+    const auto shares = answer_on<Shares>(nullptr, classes.network(), image);
     on_each_device([&](device::Session& session) {
       for (const auto& variant : {compute::default_convolution(session), {4, 5, 64}, {8, 10, 1}}) {
         SCOPED_TRACE(compute::variant_name(variant));
         EXPECT_LT(
-            largest_difference(sums, on_device<Whereabouts>(session, floats.network(), random.view, variant)),
+            largest_difference(sums, answer_on<Whereabouts>(&session, floats.network(), image, variant)),
             1e-4);
-        EXPECT_LE(
-            largest_difference(shares, on_device<Shares>(session, classes.network(), random.view, variant)),
-            1);
+        EXPECT_LE(largest_difference(shares, answer_on<Shares>(&session, classes.network(), image, variant)),
+                  1);
       }
     });
   }
@@ -115,15 +115,15 @@ TEST(Convolutions, AgreeWithTheReferenceInEachShapeOfKernel) {
 
 TEST(Convolutions, GiveTheSameBitsAtAnyChunkSizeAndWhenStreamed) {
   const SmallNetwork small(false);
-  const RandomView random({80, 16, 200});
+  const image::Volume image = random_image({80, 16, 200});
   for (const std::optional<ConvolutionVariant>& variant :
        {std::optional<ConvolutionVariant>(), {{4, 5, 64}}}) {
-    std::map<std::string, Answer<Whereabouts>> first;
+    std::map<std::string, std::vector<Whereabouts>> first;
     for (const EngineOptions& options :
          {EngineOptions{.chunk_ms = 0}, {.chunk_ms = 0.02}, {.memory_mb = 1}}) {
       on_each_device(
           [&](device::Session& session) {
-            const auto answer = on_device<Whereabouts>(session, small.network(), random.view, variant);
+            const auto answer = answer_on<Whereabouts>(&session, small.network(), image, variant);
             EXPECT_EQ(
                 largest_difference(answer, first.try_emplace(session.info().name, answer).first->second), 0);
             EXPECT_EQ(session.memory().peak <= 1 << 20, options.memory_mb == 1);
@@ -131,49 +131,6 @@ TEST(Convolutions, GiveTheSameBitsAtAnyChunkSizeAndWhenStreamed) {
           options);
     }
   }
-}
-
-TEST(Resampler, AgreesWithTheReferenceForEachTypeAndPassesOverWildVoxels) {
-  const RandomView random({24, 9, 7});
-  const auto& [scan, box, scaling] = random.view;
-  std::vector<float> floats(random.voxels.begin(), random.voxels.end());
-  for (std::size_t i = 0; i < floats.size(); i += 17) floats[i] = i % 2 == 0 ? NAN : -INFINITY;
-  const std::vector<std::uint8_t> bytes(random.voxels.begin(), random.voxels.end());
-  const std::vector<std::uint16_t> words(random.voxels.begin(), random.voxels.end());
-  const Grid grid = scan.grid;
-  const std::array images{scan, ImageView(floats.data(), grid), ImageView(bytes.data(), grid),
-                          ImageView(words.data(), grid)};
-  on_each_device([&, &box = box, &scaling = scaling](device::Session& session) {
-    compute::Arena arena(session);
-    std::vector<float> found(box.voxels());
-    device::Scheduler scheduler(session);
-    const compute::Queue queue{scheduler, arena, workers()};
-    for (const std::size_t group_size : {1, 64}) {
-      ops::Resampler resampler(session, group_size);
-      for (const ImageView& image : images) {
-        compute::download(resampler.resample(image, box, scaling, 0, box.size[2], queue), found.data(),
-                          queue);
-        scheduler.finish();
-        EXPECT_THAT(found, ::testing::Pointwise(::testing::FloatNear(1e-4F),
-                                                ops::resample_plainly(image, box, scaling)));
-      }
-    }
-  });
-}
-
-TEST(Arena, ReusesWhatIsDroppedAndNothingElse) {
-  on_each_device([](device::Session& session) {
-    compute::Arena arena(session);
-    auto first = arena.take(1000, workers());
-    const device::Buffer* const address = first.get();
-    const auto second = arena.take(1000, workers());
-    EXPECT_NE(second.get(), address);
-    first.reset();
-    EXPECT_EQ(arena.take(900, workers()).get(), address);
-    const std::size_t before = session.memory().current;
-    arena.trim();
-    EXPECT_EQ(session.memory().current, before - 1000);
-  });
 }
 
 }  // namespace

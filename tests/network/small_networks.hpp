@@ -5,8 +5,10 @@
 #include <random>
 #include <string>
 
+#include "image/volume.hpp"
 #include "network/classes.hpp"
-#include "network/work.hpp"
+#include "network/inference.hpp"
+#include "ops/kernels.hpp"
 
 namespace mixel::testing {
 
@@ -43,32 +45,28 @@ class SmallNetwork {
   network::Network network_;
 };
 
-/// Random voxels, and a box of that size that lies askew in them and partly beyond them.
-struct RandomView {
-  explicit RandomView(const std::array<std::size_t, 3>& size) {
-    const Grid grid = image::grid_of({size[0] - 3, size[1] + 1, size[2] - 1}, image::Affine::Identity());
-    std::mt19937 random(2);
-    voxels.resize(grid.voxels());
-    for (std::int16_t& voxel : voxels) voxel = static_cast<std::int16_t>(random() % 200);
-    const image::Affine askew(Eigen::AngleAxisd(0.05, image::Vector(1, 2, 3).normalized()));
-    view = {{voxels.data(), grid},
-            image::grid_of(size, askew),
-            {.missing = 20, .offset = 100, .gain = 0.03F, .low = -2, .high = 2}};
-  }
-  RandomView(const RandomView&) = delete;
-  RandomView& operator=(const RandomView&) = delete;
+/// Random voxels in the range that the networks are given.
+inline image::Volume random_image(const std::array<std::size_t, 3>& size) {
+  image::Volume volume{image::grid_of(size, image::Affine::Identity())};
+  std::mt19937 random(2);
+  volume.values.resize(volume.grid.voxels());
+  for (float& voxel : volume.values) voxel = std::uniform_real_distribution<float>(-2, 2)(random);
+  return volume;
+}
 
-  std::vector<std::int16_t> voxels;
-  network::View view;
-};
+/// `Cell` is network::Shares after a softmax, and otherwise one block of floats.
+template <class Cell>
+std::vector<Cell> answer_of(Queue& queue, const network::Network& network, const image::Volume& image) {
+  return queue.download<Cell>(network::infer(queue, network, ops::upload(image)));
+}
 
 /// Infinite if either holds a NaN.
 template <class Cell>
-double largest_difference(const network::Answer<Cell>& a, const network::Answer<Cell>& b) {
+double largest_difference(const std::vector<Cell>& a, const std::vector<Cell>& b) {
   double largest = 0;
-  for (std::size_t i = 0; i < a.cells.size(); ++i) {
-    for (std::size_t k = 0; k < a.cells[i].size(); ++k) {
-      const double difference = std::abs(double(a.cells[i][k]) - double(b.cells.at(i)[k]));
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t k = 0; k < a[i].size(); ++k) {
+      const double difference = std::abs(double(a[i][k]) - double(b.at(i)[k]));
       largest = std::isnan(difference) ? INFINITY : std::max(largest, difference);
     }
   }
