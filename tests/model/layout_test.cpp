@@ -1,12 +1,9 @@
 #include <gmock/gmock.h>
 
-#include <numeric>
 #include <random>
 
-#include "model/brain.hpp"
-#include "model/unpack.hpp"
+#include "model/layout.hpp"
 #include "model/voxel_work.hpp"
-#include "support/thread_pool.hpp"
 
 namespace mixel::model {
 namespace {
@@ -34,36 +31,34 @@ TEST(Thinning, VisitsEveryColumnOfABoxAlike) {
   }
 }
 
-TEST(Layout, PackingAndReadingBackGivesTheMaskedImageForAnyShapeAndRange) {
-  std::mt19937 random(5);
-  support::ThreadPool pool(2);
-  for (int trial = 0; trial < 40; ++trial) {
-    const Grid grid{{20 + random() % 50, 1 + random() % 40, 1 + random() % 40}};
-    std::vector<float> image(grid.voxels());
-    const std::size_t first_filled = random() % (image.size() / 2);
-    for (std::size_t i = first_filled; i < image.size(); ++i)
-      image[i] = random() % 4 == 0 ? 0 : 1 + random() % 1000;
-    const Brain brain = gather_brain(ImageView(image.data(), grid), {}, {pool});
-    EXPECT_EQ(brain.layout->mask_voxels, image.size() - std::ranges::count(image, 0.F));
-
-    const VoxelMap unbiased = corrected_map(brain, 0, {});
-    ASSERT_EQ(unbiased.to_vector(), image);
-    const std::size_t first = random() % image.size();
-    std::vector<float> part(random() % (image.size() - first));
-    unbiased.read(first, part.size(), part.data());
-    ASSERT_TRUE(std::equal(part.begin(), part.end(), image.begin() + first));
+TEST(Layout, FindsEachVoxelOfTheMaskAndKeepsTheStripsOfThoseThatAreExcluded) {
+  std::mt19937 random(6);
+  for (int trial = 0; trial < 10; ++trial) {
+    const Grid grid{{1 + random() % 70, 1 + random() % 20, 1 + random() % 20}};
+    const auto for_each_voxel = [&](const auto& visit) {
+      for (std::size_t i = 0; i < grid.voxels(); ++i)
+        visit(int(i % grid.size[0]), int(i / grid.size[0] % grid.size[1]),
+              int(i / grid.size[0] / grid.size[1]));
+    };
+    BitMask mask = BitMask::empty(grid);
+    BitMask excluded = mask;
+    EXPECT_EQ(lay_out(mask).mask_voxels, 0);
+    for_each_voxel([&](int x, int y, int z) {
+      const std::array voxel{model::Run{x, x + 1, y, z}};
+      if (x >= 2 * trial && random() % 9 == 0) mask.flip(voxel);
+      if (random() % 3 == 0) excluded.flip(voxel);
+    });
+    const Layout layout = lay_out(mask, &excluded);
+    EXPECT_EQ(layout.strips.size(), mask.words.size() - std::ranges::count(mask.words, 0));
+    std::size_t inside = 0;
+    for_each_voxel([&](int x, int y, int z) {
+      const std::int32_t strip = layout.strip_of(x, y, z);
+      const bool found = strip != Layout::no_strip && layout.strips.at(strip).has(x % strip_voxels);
+      ASSERT_EQ(found, mask.has(x, y, z) && !excluded.has(x, y, z));
+      inside += found ? 1 : 0;
+    });
+    EXPECT_EQ(layout.mask_voxels, inside);
   }
-}
-
-TEST(Histogram, ResolvesTheBulkBesideWildValues) {
-  std::vector<float> image(10000);
-  std::iota(image.begin(), image.end(), 1.F);
-  image[0] = -1e12F;
-  image[9999] = 1e30F;
-  support::ThreadPool pool(1);
-  const Brain brain = gather_brain(ImageView(image.data(), {{100, 10, 10}}), {}, {pool});
-  for (const double share : {0.02, 0.5, 0.98})
-    EXPECT_NEAR(brain.histograms[0].quantile(share), 10000 * share, 40);
 }
 
 }  // namespace

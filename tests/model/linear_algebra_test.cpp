@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "mixel/error.hpp"
+
 namespace mixel::model {
 namespace {
 
@@ -22,8 +24,22 @@ TEST(LinearAlgebra, SolvesWhatIsPositiveDefiniteAndNothingElse) {
     indefinite.back() = -1;
     EXPECT_THAT(solve_positive_definite(matrix, right),
                 ::testing::Pointwise(::testing::DoubleNear(1e-13), truth));
-    EXPECT_THAT(solve_positive_definite(indefinite, right), ::testing::Each(0));
+    EXPECT_THROW(solve_positive_definite(indefinite, right), InputError);
   }
+}
+
+TEST(LinearAlgebra, WhitensACovarianceAndRefusesOneThatIsSingular) {
+  ChannelMatrix covariance{};
+  covariance[0][0] = 4;
+  covariance[0][1] = covariance[1][0] = 2;
+  covariance[1][1] = 10;
+  const ChannelMatrix whitening = inverse_cholesky_factor(covariance, 2);
+  EXPECT_NEAR(whitening[0][0], 1.0 / 2, 1e-14);
+  EXPECT_EQ(whitening[0][1], 0);
+  EXPECT_NEAR(whitening[1][0], -1.0 / 6, 1e-14);
+  EXPECT_NEAR(whitening[1][1], 1.0 / 3, 1e-14);
+  covariance[1][1] = 1;
+  EXPECT_THROW(inverse_cholesky_factor(covariance, 2), InputError);
 }
 
 }  // namespace
