@@ -48,11 +48,16 @@ TableEdit replacing(const std::string& pattern, const std::string& with) {
 }
 
 void expect_built_in(const Atlas& found) {
-  const Atlas& own = *atlas::built_in();
+  const std::shared_ptr<const Atlas> held = atlas::built_in();
+  const Atlas& own = *held;
   EXPECT_EQ(std::tie(found.name, found.version, found.space), std::tie(own.name, own.version, own.space));
   EXPECT_TRUE(found.tissues.values == own.tissues.values);
-  EXPECT_TRUE(found.priors == own.priors);
-  EXPECT_TRUE(found.territories == own.territories);
+  const auto priors = [](const Atlas& of) { return std::span(of.priors.get(), of.tissues.grid.voxels()); };
+  EXPECT_TRUE(std::ranges::equal(priors(found), priors(own)));
+  const auto territories = [](const Atlas& of) {
+    return std::span(of.territories.get(), 3 * of.region_grid.voxels());
+  };
+  EXPECT_TRUE(std::ranges::equal(territories(found), territories(own)));
   EXPECT_TRUE(std::ranges::equal(found.head, own.head, {}, &image::Volume::values, &image::Volume::values));
   const auto row = [](const Structure& part) { return std::tuple(part.code, part.name, part.colour); };
   EXPECT_TRUE(std::ranges::equal(found.regions.structures, own.regions.structures, {}, row, row));
@@ -60,6 +65,14 @@ void expect_built_in(const Atlas& found) {
 }
 
 TEST(Atlas, TheBuiltInOneIsItsFolder) { expect_built_in(*io::read_atlas(folder)); }
+
+TEST(Atlas, TheBuiltInOneIsSharedAndGoesWithItsLastHolder) {
+  std::shared_ptr<const Atlas> held = atlas::built_in();
+  EXPECT_EQ(atlas::built_in(), held);
+  const std::weak_ptr<const Atlas> watched = held;
+  held.reset();
+  EXPECT_TRUE(watched.expired());
+}
 
 TEST(Atlas, IsTheSameFromASpreadsheetsTableAndFromFloatsStoredBackwards) {
   expect_built_in(*edited("regions", [](const std::string& text) {
