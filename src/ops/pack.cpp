@@ -68,6 +68,7 @@ PackedScans pack(Queue& queue, const Strips& strips, const std::vector<DeviceIma
   };
   for (int map = 0; map < std::ssize(scans); ++map) {
     if (queue.is_reference()) {
+      queue.workers().cancel.throw_if_cancelled();
       pack_plainly(layout, scans[map].view(), map, packed);
       continue;
     }

@@ -1,11 +1,50 @@
 // What a run starts from.
 
+#include <random>
+
+#include "device/each_device.hpp"
 #include "fixtures.hpp"
-#include "model/packed.hpp"
+#include "gathered.hpp"
+#include "model/unpack.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::testing {
 namespace {
+
+/// Runs `test` on the reference's queue, and on one of each device.
+void on_each_queue(const std::function<void(Queue&)>& test) {
+  support::ThreadPool pool(2);
+  const auto on = [&](device::Session* session) {
+    compute::Device device(session);
+    Queue queue(device, {pool});
+    test(queue);
+  };
+  on(nullptr);
+  on_each_device([&](device::Session& session) { on(&session); });
+}
+
+TEST(Start, PackingAndReadingBackGivesTheMaskedImageForAnyShapeAndRange) {
+  on_each_queue([](Queue& queue) {
+    std::mt19937 random(5);
+    for (int trial = 0; trial < 40; ++trial) {
+      const Grid grid{{20 + random() % 50, 1 + random() % 40, 1 + random() % 40}};
+      std::vector<float> image(grid.voxels());
+      const std::size_t first_filled = random() % (image.size() / 2);
+      for (std::size_t i = first_filled; i < image.size(); ++i)
+        image[i] = random() % 4 == 0 ? 0 : 1 + random() % 1000;
+      const engine::Brain brain = gathered(queue, ImageView(image.data(), grid));
+      EXPECT_EQ(brain.layout->mask_voxels, image.size() - std::ranges::count(image, 0.F));
+
+      const VoxelMap unbiased =
+          model::corrected_map(brain, ops::download_packed<float>(queue, brain.intensities), 0, {});
+      ASSERT_EQ(unbiased.to_vector(), image);
+      const std::size_t first = random() % image.size();
+      std::vector<float> part(random() % (image.size() - first));
+      unbiased.read(first, part.size(), part.data());
+      ASSERT_TRUE(std::equal(part.begin(), part.end(), image.begin() + first));
+    }
+  });
+}
 
 TEST(Start, GivenMeansBeatAWarmStart) {
   const Phantom phantom = make_phantom();
@@ -39,12 +78,12 @@ TEST(Start, AZScoredImageIsItsCorrectionTimesTheFieldFromItsOrigin) {
 
 TEST(Start, PreparingPriorsCanBeCancelled) {
   const Phantom phantom = make_phantom();
-  support::ThreadPool pool(2);
-  const model::Layout layout = model::lay_out(phantom.view(), {pool});
-  const support::Workers cancelled{pool};
-  cancelled.cancel.cancel();
-  const std::vector<ImageView> given(3, {phantom.fractions[0].data(), phantom.grid});
-  EXPECT_THROW(model::pack(given, layout, cancelled), Cancelled);
+  const std::vector<DeviceImage> given(3, ops::scan_of({phantom.fractions[0].data(), phantom.grid}));
+  on_each_queue([&](Queue& queue) {
+    const engine::Brain brain = gathered(queue, phantom.view());
+    queue.workers().cancel.cancel();
+    EXPECT_THROW(ops::pack(queue, brain.strips, given), Cancelled);
+  });
 }
 
 }  // namespace
