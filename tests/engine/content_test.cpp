@@ -16,12 +16,14 @@ class Content : public ::testing::Test {
     for (std::size_t i = 0; i < image.size(); ++i) image[i] = image[i] != 0 ? change(image[i], i) : 0;
     Input input = ImageView(image.data(), phantom.grid);
     input.mask = ImageView(phantom.truth.data(), phantom.grid);
+    EXPECT_NO_THROW(validate(input, Options()));
     return engine.segment(input);
   }
 
   void expect_refused(const Input& input, const std::string& cause, const Options& options = {}) {
-    EXPECT_THAT([&] { engine.segment(input, options); },
-                ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(cause)));
+    const auto is_refused = ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(cause));
+    EXPECT_THAT([&] { engine.segment(input, options); }, is_refused);
+    EXPECT_THAT([&] { validate(input, options); }, is_refused);
   }
 
   Engine engine;

@@ -5,6 +5,7 @@
 #include "device/each_device.hpp"
 #include "engine/run.hpp"
 #include "fixtures.hpp"
+#include "gathered.hpp"
 #include "model/unpack.hpp"
 #include "support/thread_pool.hpp"
 #include "wider_model.hpp"
@@ -52,16 +53,19 @@ Described fit_bands(device::Session* session, const model::Description& descript
   input.channels.emplace_back(second.data(), banded_grid);
   const Options options{.smoothing = 0.3, .estimate_bias = false, .start_means = {32, 82, 127, 197, 93, 128}};
   support::ThreadPool pool(1);
-  const support::Workers workers{pool};
+  compute::Device device(session);
+  Queue queue(device, {pool});
   const Control control;
   engine::Timeline timeline(control);
-  engine::Solver solver(session, {});
-  engine::Run run(solver, input, description, options, workers, timeline);
+  engine::Run run(queue, gathered(queue, input, options), description, options, timeline);
   run.converge(30, 1e-4, {});
-  const model::Maps& maps = run.make_maps();
-  Described described{run.result()};
+  const engine::Fitted fitted = run.classify();
+  Described described{engine::describe(fitted)};
+  engine::ResultMemory memory(queue, banded_grid, 1);
+  for (auto& task : engine::collect(queue, fitted, options, memory, described.result)) task.get();
+  const auto parts = ops::download_packed<std::uint8_t>(queue, fitted.maps.parts);
   for (int part = 0; part < description.parts(); ++part)
-    described.parts.push_back(model::part_map(run.brain(), maps.parts, part));
+    described.parts.push_back(model::part_map(run.brain(), parts, part));
   return described;
 }
 

@@ -3,8 +3,8 @@
 #include "device/each_device.hpp"
 #include "engine/device_work.hpp"
 #include "fixtures.hpp"
+#include "gathered.hpp"
 #include "model/estimate.hpp"
-#include "model/reference.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "support/thread_pool.hpp"
 #include "wider_model.hpp"
@@ -82,19 +82,43 @@ struct RandomSubject {
 };
 
 /// Each class but the first is ruled out in some voxels, and in some whole strips, which kernels skip.
-model::Packed<std::uint8_t> random_atlas(const model::Layout& layout, int maps, std::mt19937& random) {
-  model::Packed<std::uint8_t> priors(layout.strips.size(), maps);
+DeviceImage random_atlas(const ops::Strips& strips, int maps, std::mt19937 random) {
+  const model::Layout& layout = *strips.layout;
+  DeviceImage image = strips.packed(ScalarType::uint8, maps);
+  const auto priors = ops::packed_values<std::uint8_t>(image);
   for (std::size_t strip = 0; strip < layout.strips.size(); ++strip) {
     for (int k = 0; k < maps; ++k) {
       const unsigned quarters_possible = k == 0 ? 4 : random() % 5;
       for (int i = 0; i < model::strip_voxels; ++i) {
-        const bool possible = (layout.inside[strip] >> i & 1) != 0 && random() % 4 < quarters_possible;
+        const bool possible = layout.strips[strip].has(i) && random() % 4 < quarters_possible;
         priors.strip(strip, k)[i] = possible ? 1 + random() % 255 : 0;
       }
     }
   }
-  return priors;
+  return image;
 }
+
+/// A subject with its passes, on a device or on the reference.
+struct Passes {
+  Passes(Queue& on, const Input& input, const engine::ModelShape& shape, const std::mt19937& random)
+      : queue(on),
+        brain(gathered(queue, input, {.classes = shape.model.tissues()})),
+        maps(brain.strips, shape.model, true) {
+    if (shape.model.priors == model::Description::Priors::atlas)
+      brain.priors = random_atlas(brain.strips, shape.model.prior_maps(), random);
+    work = engine::voxel_work(queue, brain, shape, maps);
+  }
+
+  template <class T>
+  model::Packed<T> download(DeviceImage engine::Maps::*map) const {
+    return ops::download_packed<T>(queue, maps.*map);
+  }
+
+  Queue& queue;
+  engine::Brain brain;
+  engine::Maps maps;
+  std::unique_ptr<model::VoxelWork> work;
+};
 
 model::Round first_round(const model::Brain& brain, const engine::ModelShape& shape, std::mt19937& random) {
   const Fit start{brain.start, std::vector<model::BiasField>(brain.channels()), brain.scales,
@@ -104,7 +128,7 @@ model::Round first_round(const model::Brain& brain, const engine::ModelShape& sh
   model::Round round{.mixture = model::mixture_of(shape.model, completed.fit().tissues, brain.channels()),
                      .fields = start.fields,
                      .neighbour_weights = model::mrf_weights(brain.layout->grid, shape.neighbours),
-                     .prior_weight = has_atlas ? 0 : between(random, 0.1, 1.5)};
+                     .prior_weight = has_atlas ? 1 : between(random, 0.1, 1.5)};
   for (model::BiasField& field : round.fields) {
     for (int i = 0; i < std::ssize(field.coefficients); ++i) {
       constexpr int side = model::BiasField::side;
@@ -126,13 +150,6 @@ void expect_same_passes(model::VoxelWork& device, model::VoxelWork& reference, c
 
   model::Round round = first_round(brain, shape, random);
   expect_same_sums(device.sweep(round), reference.sweep(round));
-  model::Packed<std::uint8_t> priors;
-  if (shape.model.priors == model::Description::Priors::atlas) {
-    priors = random_atlas(*brain.layout, shape.model.prior_maps(), random);
-    device.set_priors(priors);
-    reference.set_priors(priors);
-    round.prior_weight = 1;
-  }
   round.smoothing = between(random, 0.1, 1.5);
   round.interior = between(random, 0.5, 3);
   expect_same_sums(device.sweep(round), reference.sweep(round));
@@ -151,31 +168,32 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
   const engine::ModelShape& shape = GetParam().shape;
   support::ThreadPool pool(2);
   on_each_device([&](device::Session& session) {
-    engine::Kernels kernels(session, shape,
-                            GetParam().variant.value_or(compute::default_variant(session.info())));
-    compute::Workspace workspace(session);
-    const compute::Ferry ferry(session);
+    compute::Device device(&session, {.model = GetParam().variant});
+    compute::Device host(nullptr);
+    Queue on_device(device, {pool});
+    Queue on_host(host, {pool});
     std::mt19937 random(3);
     std::vector<std::uint8_t> found_labels;
     std::vector<std::uint8_t> expected_labels;
     for (int trial = 0; trial < 6; ++trial) {
       SCOPED_TRACE("trial " + std::to_string(trial));
       const RandomSubject subject(random);
-      const model::Brain brain =
-          model::gather_brain(subject.input_for(shape), {.classes = shape.model.tissues()}, {pool});
-      engine::DeviceWork device(session, workspace, ferry, kernels, brain, true, {pool});
-      const auto reference = model::reference_work(brain, shape.model, true, {});
-      expect_same_passes(device, *reference, brain, shape, random);
+      const Passes found(on_device, subject.input_for(shape), shape, random);
+      const Passes expected(on_host, subject.input_for(shape), shape, random);
+      expect_same_passes(*found.work, *expected.work, expected.brain, shape, random);
 
-      const model::Maps found = device.maps();
-      const model::Maps expected = reference->maps();
-      ASSERT_EQ(expected.posteriors.maps(), shape.model.tissues());
-      ASSERT_EQ(expected.parts.maps(), shape.model.parts());
-      expect_same_shares(found.fractions, expected.fractions, share_tolerance);
-      expect_same_shares(found.posteriors, expected.posteriors, share_tolerance);
-      expect_same_shares(found.parts, expected.parts, 1);
-      std::copy_n(found.labels.data(), found.labels.size(), std::back_inserter(found_labels));
-      std::copy_n(expected.labels.data(), expected.labels.size(), std::back_inserter(expected_labels));
+      using engine::Maps;
+      ASSERT_EQ(expected.download<std::uint16_t>(&Maps::posteriors).maps(), shape.model.tissues());
+      ASSERT_EQ(expected.download<std::uint8_t>(&Maps::parts).maps(), shape.model.parts());
+      for (const auto map : {&Maps::fractions, &Maps::posteriors})
+        expect_same_shares(found.download<std::uint16_t>(map), expected.download<std::uint16_t>(map),
+                           share_tolerance);
+      expect_same_shares(found.download<std::uint8_t>(&Maps::parts),
+                         expected.download<std::uint8_t>(&Maps::parts), 1);
+      std::ranges::copy(on_device.download<std::uint8_t>(found.maps.labels),
+                        std::back_inserter(found_labels));
+      std::ranges::copy(on_host.download<std::uint8_t>(expected.maps.labels),
+                        std::back_inserter(expected_labels));
     }
     EXPECT_LE(differing_share(found_labels, expected_labels), label_tolerance);
   });

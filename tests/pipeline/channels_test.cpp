@@ -103,8 +103,10 @@ TEST(Masks, OnAnotherGridAreResampledByTheirHeaders) {
   EXPECT_THAT(codes_of(result), ::testing::Contains("resampled_by_header"));
   EXPECT_GT(dice_of(result.labels, head.tissues), 0.985);
   EXPECT_FALSE(result.extracted);
+  EXPECT_NO_THROW(validate(input, PipelineOptions()));
 
   input.mask->grid.orientation.reset();
+  EXPECT_EQ(refusal_code([&] { validate(input, PipelineOptions()); }), "invalid_input");
   EXPECT_EQ(refusal_code([&] { engine.analyse(input); }), "invalid_input");
   input.mask->grid = image::grid_of(fine.grid.size, shifted(500, 0, 0));
   EXPECT_EQ(refusal_code([&] { engine.analyse(input); }), "empty_mask");
