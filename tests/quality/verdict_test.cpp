@@ -168,7 +168,7 @@ TEST(Verdict, IsGivenForAnyNumberOfClasses) {
 TEST(Limits, GradeAMeasureOnEitherSideAndQuoteIt) {
   const auto verdicts = [](double brain_ml) {
     std::vector<Verdict> found;
-    for (const quality::Finding& finding : quality::beyond_limits({{"brain_ml", brain_ml}}))
+    for (const judge::Finding& finding : judge::beyond_limits({{"brain_ml", brain_ml}}))
       found.push_back(finding.verdict);
     return found;
   };
@@ -176,8 +176,8 @@ TEST(Limits, GradeAMeasureOnEitherSideAndQuoteIt) {
   EXPECT_THAT(verdicts(600), ElementsAre(Verdict::check));
   EXPECT_THAT(verdicts(1200), IsEmpty());
   EXPECT_THAT(verdicts(3000), ElementsAre(Verdict::fail));
-  EXPECT_THAT(quality::beyond_limits({{"saturated", 0.2}}).at(0).reason.message, HasSubstr(" 20% "));
-  EXPECT_THAT(quality::beyond_limits({{"voxel_mm", 3.5}}).at(0).reason.message, HasSubstr(" 3.5 mm"));
+  EXPECT_THAT(judge::beyond_limits({{"saturated", 0.2}}).at(0).reason.message, HasSubstr(" 20% "));
+  EXPECT_THAT(judge::beyond_limits({{"voxel_mm", 3.5}}).at(0).reason.message, HasSubstr(" 3.5 mm"));
 }
 
 }  // namespace

@@ -73,7 +73,9 @@ TEST_F(StoredTuning, AnUnwritableCacheKeepsNothing) {
 
 TEST_F(StoredTuning, ANewEngineUsesItUnlessItIsDamaged) {
   const device::ScopedVariable cache("MIXEL_CACHE_DIR", folder.string());
-  const auto built = [] { return Engine::Impl(std::make_unique<device::Session>(), {}).prepare({}); };
+  const auto built = [] {
+    return Engine::Impl(std::make_unique<device::Session>(), {}).prepare({}, 1, false);
+  };
   const DeviceInfo device = device::Session().info();
   KernelVariant tuned = default_variant(device);
   tuned.neighbour_reads = KernelVariant::NeighbourReads::tile;

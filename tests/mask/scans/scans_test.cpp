@@ -4,10 +4,13 @@
 #include <filesystem>
 #include <string>
 
-#include "image/parts.hpp"
 #include "mask/overlap.hpp"
 #include "mixel/brain_mask.hpp"
 #include "mixel/io.hpp"
+#include "ops/kernels.hpp"
+#include "ops/mask.hpp"
+#include "ops/parts.hpp"
+#include "support/thread_pool.hpp"
 
 namespace mixel::testing {
 namespace {
@@ -26,9 +29,13 @@ class Scans : public ::testing::Test {
   }
 
   static Mask without_holes(const ImageView& mask) {
-    Mask whole = mask.visit([&](const auto* voxels) { return Mask(voxels, voxels + mask.grid.voxels()); });
-    image::fill_holes(whole, mask.grid);
-    return whole;
+    support::ThreadPool pool(1);
+    compute::Device host(nullptr);
+    Queue queue(host, {pool});
+    model::BitMask whole =
+        ops::download(queue, ops::mask_of(queue, ops::scan_of(mask), ops::Test::other_than(0)));
+    ops::fill_holes(whole);
+    return whole.voxels();
   }
 
   static void expect_dice(const std::string& folder, double least, const std::string& image = "t1") {
