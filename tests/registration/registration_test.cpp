@@ -5,10 +5,9 @@
 #include <random>
 
 #include "device/each_device.hpp"
+#include "ops/kernels.hpp"
 #include "registration/affine_fit.hpp"
-#include "registration/deformation.hpp"
-#include "registration/device_work.hpp"
-#include "registration/reference.hpp"
+#include "registration/passes.hpp"
 #include "support/thread_pool.hpp"
 
 namespace mixel::registration {
@@ -18,6 +17,16 @@ using image::Affine;
 using image::Point;
 using image::Vector;
 using image::Volume;
+
+/// A queue with a device of its own. A null session stands for the reference.
+struct OwnQueue {
+  explicit OwnQueue(device::Session* session = nullptr, std::size_t group_size = 0)
+      : device(session, {.group_size = group_size}) {}
+
+  support::ThreadPool pool{1};
+  compute::Device device;
+  Queue queue{device, {pool}};
+};
 
 /// Folds that run from 0 to 2, as tissues do.
 float folds(const Vector& p) {
@@ -38,16 +47,19 @@ Vector random_vector(std::mt19937& random) {
   return Vector{any(random), any(random), any(random)};
 }
 
-Points random_points(std::size_t count, std::mt19937& random) {
-  Points points;
-  for (std::size_t i = 0; i < count; ++i) {
+std::vector<Landmark> random_landmarks(std::size_t count, std::mt19937& random) {
+  std::vector<Landmark> landmarks(count);
+  for (Landmark& landmark : landmarks) {
     const Vector place = 50 * random_vector(random);
-    points.places.emplace_back(place.x(), place.y(), place.z(), 1);
-    Features& features = points.features.emplace_back();
+    landmark.place = image::point_of(place);
     for (int k = 0; k < FEATURES; ++k)
-      features[k] = std::max(1 - std::abs(folds(place) / 2 * (FEATURES - 1) - float(k)), 0.0F);
+      landmark.features[k] = std::max(1 - std::abs(folds(place) / 2 * (FEATURES - 1) - float(k)), 0.0F);
   }
-  return points;
+  return landmarks;
+}
+
+DeviceImage level_of(const Grid& grid, std::vector<Shift> shifts) {
+  return compute::image_of(grid, std::move(shifts), ScalarType::int16, 4);
 }
 
 /// Some of its cells are unknown.
@@ -60,27 +72,35 @@ Volume random_volume(std::mt19937& random) {
   });
 }
 
-/// A whole level, and a part that covers some of the volumes here.
-Displacement random_displacement(std::mt19937& random) {
+/// So many levels: none, the whole, or also a part that covers some of the volumes here. An image serves only
+/// one device, so each gets its own from the same seed.
+Displacement random_displacement(unsigned seed, int levels) {
+  std::mt19937 random(seed);
   const auto level = [&](double reach_mm, double cell_mm) {
     const Grid grid = lattice(Vector::Constant(-reach_mm), Vector::Constant(reach_mm), cell_mm);
     const Vector phase = 3 * random_vector(random);
-    std::vector<Level::Shift> shifts(grid.voxels());
+    std::vector<Shift> shifts(grid.voxels());
     image::for_each_voxel(grid, [&](std::size_t i, const Vector& place) {
       for (int a = 0; a < 3; ++a)
         shifts[i][a] = std::lround(STEPS_PER_MM * std::sin(place[2 - a] / 25 + phase[a]));
     });
-    return std::make_shared<const Level>(grid, std::move(shifts));
+    return level_of(grid, std::move(shifts));
   };
-  const auto whole = level(20, 7);
-  return {whole, level(7.3, 2.3)};
+  return {levels > 0 ? level(20, 7) : DeviceImage(), levels > 1 ? level(7.3, 2.3) : DeviceImage()};
 }
 
-std::vector<Level::Shift> deformed(Work& work, const Volume& fixed, const Displacement& start, int rounds) {
-  return work.deform({fixed, painted(fixed.grid, folds)}, start, Extent(rounds / 2 % 2), rounds)->shifts();
+struct Field {
+  std::vector<Shift> shifts;
+  std::vector<float> warped;
+};
+
+Field deformed(Queue& queue, const Volume& fixed, const Displacement& start, int rounds) {
+  const Deformed found =
+      deform(queue, ops::upload(fixed), ops::upload(painted(fixed.grid, folds)), start, rounds);
+  return {queue.download<Shift>(found.shifts), queue.download<float>(found.warped)};
 }
 
-int most_steps_apart(const std::vector<Level::Shift>& a, const std::vector<Level::Shift>& b) {
+int most_steps_apart(const std::vector<Shift>& a, const std::vector<Shift>& b) {
   int most = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     for (int axis = 0; axis < 3; ++axis) most = std::max(most, std::abs(a[i][axis] - b[i][axis]));
@@ -96,84 +116,115 @@ void expect_same_products(const Products& found, const Products& expected) {
     ASSERT_NEAR(found[k], expected[k], 2e-4 * std::sqrt(own(k / TERMS) * own(k % TERMS))) << "product " << k;
 }
 
+/// A layout of about that many strips, at random in a box of 64 voxels.
+std::shared_ptr<const model::Layout> random_layout(std::size_t strips, std::mt19937& random) {
+  model::BitMask mask = model::BitMask::empty({{64, 64, 64}});
+  for (std::size_t i = 0; i < strips; ++i) mask.words[random() % mask.words.size()] = 0xFFFF;
+  return std::make_shared<const model::Layout>(model::lay_out(mask));
+}
+
 class RegistrationKernels : public ::testing::TestWithParam<std::size_t> {};
 
 TEST_P(RegistrationKernels, AgreeWithTheReferenceAndGiveTheSameBitsInAnyChunks) {
-  support::ThreadPool pool(1);
   testing::on_each_device([&](device::Session& session) {
-    Kernels kernels(session, GetParam());
-    const auto device = device_work(kernels, {pool});
-    const auto reference = reference_work({});
-    const auto launches = [&] {
-      Profile profile;
-      device->describe(profile);
-      return profile.spans.size();
-    };
+    OwnQueue device(&session, GetParam());
+    OwnQueue reference;
     std::mt19937 random(1);
     int cut_trials = 0;
     for (int trial = 0; trial < 5; ++trial) {
       SCOPED_TRACE("trial " + std::to_string(trial));
       const Volume volume = random_volume(random);
-      const Points points = random_points(300 + random() % 3000, random);
+      const std::vector<Landmark> landmarks = random_landmarks(300 + random() % 3000, random);
       const Affine to_cell = image::voxel_to_world(volume.grid).inverse() *
                              Eigen::AngleAxisd(trial, random_vector(random).normalized()) *
                              Eigen::Scaling(0.8);
-      const std::array affines{to_cell, to_cell * Eigen::Translation3d(3, -2, 1)};
-      const Displacement start = random_displacement(random);
-      const int rounds = 1 + 2 * trial;
-      const auto passes = [&](Work& work) {
-        work.set_points(points, volume);
-        const std::vector<Products> products = work.products(affines);
-        return std::pair(products, deformed(work, volume, start, rounds));
+      const auto start = [&] { return random_displacement(trial, (trial + 2) % 3); };
+      const auto passes = [&](compute::Device& on) {
+        Queue queue(on, {device.pool});
+        const Products sums = products(queue, Points(landmarks), ops::upload(volume), to_cell);
+        const Field field = deformed(queue, volume, start(), 1 + 2 * trial);
+        Profile profile;
+        queue.describe(profile);
+        return std::tuple(sums, field, profile.spans.size());
       };
       session.set_chunk_ms(0);
-      const auto [products, field] = passes(*device);
-      const auto [true_products, true_field] = passes(*reference);
-      for (std::size_t k = 0; k < affines.size(); ++k) expect_same_products(products.at(k), true_products[k]);
+      const auto [sums, field, launches] = passes(device.device);
+      const auto [true_sums, true_field, no_launches] = passes(reference.device);
+      expect_same_products(sums, true_sums);
       // A step is 0.0013 cells, and rounding may fall either way.
-      EXPECT_LE(most_steps_apart(field, true_field), 1);
-      EXPECT_GT(most_steps_apart(field, deformed(*reference, volume, start, 0)), 0.6 * STEPS_PER_MM);
+      EXPECT_LE(most_steps_apart(field.shifts, true_field.shifts), 1);
+      EXPECT_THAT(field.warped,
+                  ::testing::Pointwise(::testing::NanSensitiveFloatNear(1e-3F), true_field.warped));
+      EXPECT_GT(most_steps_apart(field.shifts, deformed(reference.queue, volume, start(), 0).shifts),
+                0.6 * STEPS_PER_MM);
 
-      const std::size_t whole_launches = launches();
       session.set_chunk_ms(0.01);
-      const auto [chunked_products, chunked_field] = passes(*device);
+      const auto [chunked_sums, chunked_field, chunked_launches] = passes(device.device);
       // No chunk is smaller than a block for each compute unit.
-      const bool was_cut = launches() > whole_launches;
+      const bool was_cut = chunked_launches > launches;
       EXPECT_TRUE(was_cut || volume.values.size() <= ITEMS_PER_BLOCK * session.info().compute_units);
       cut_trials += was_cut ? 1 : 0;
-      EXPECT_TRUE(chunked_products == products);
-      EXPECT_TRUE(chunked_field == field);
+      EXPECT_TRUE(chunked_sums == sums);
+      EXPECT_TRUE(chunked_field.shifts == field.shifts);
     }
     EXPECT_GT(cut_trials, 0);
   });
 }
 
-TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
-  support::ThreadPool pool(1);
+TEST_P(RegistrationKernels, ReadEachKindOfDisplacementAsTheHostDoes) {
+  // This lattice reaches beyond the displacement's, and none of its cells lies on a face of the part.
+  const Volume fixed = painted(lattice(Vector(-40.3, -10.1, -12.6), Vector(38, 11, 9), 3), folds);
   testing::on_each_device([&](device::Session& session) {
-    Kernels kernels(session, GetParam());
-    const auto device = device_work(kernels, {pool});
+    OwnQueue device(&session, GetParam());
+    OwnQueue reference;
+    for (const int levels : {0, 1, 2}) {
+      const HostDisplacement host(random_displacement(5, levels));
+      const std::vector<Shift> found =
+          deformed(device.queue, fixed, random_displacement(5, levels), 0).shifts;
+      const std::vector<Shift> expected =
+          deformed(reference.queue, fixed, random_displacement(5, levels), 0).shifts;
+      EXPECT_LE(most_steps_apart(found, expected), 1) << levels;
+      // The cells at the lattice's faces are not smoothed, so they hold the displacement itself.
+      image::for_each_in_plane(fixed.grid, 0, [&](std::size_t i, const Vector& at) {
+        const Point place = image::point_of(at);
+        for (int a = 0; a < 3; ++a)
+          ASSERT_NEAR(found[i][a], (host.displaced(place) - place)[a] * STEPS_PER_MM, 1)
+              << levels << ' ' << i;
+      });
+    }
+  });
+}
+
+TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
+  testing::on_each_device([&](device::Session& session) {
+    OwnQueue device(&session, GetParam());
+    OwnQueue reference;
     std::mt19937 random(3);
     const Grid fine = lattice(Vector::Constant(-21), Vector::Constant(24), 1);
-    // The last is more than a CPU takes at once.
-    for (const auto& [map_count, run_count] : {std::pair(1, 1), {BYTE_MAPS, 77}, {10, 7001}}) {
+    for (const auto& [map_count, strip_count, level_count] :
+         {std::array{1, 1, 2}, {BYTE_MAPS, 77, 1}, {3, 200, 0}, {10, 9001, 2}}) {
+      SCOPED_TRACE(std::to_string(strip_count) + " strips");
       const Grid grid = lattice(Vector::Constant(-20), Vector(22, 14, 18), 2);
-      std::vector<ByteMaps::Cell> cells(grid.voxels());
-      for (ByteMaps::Cell& cell : cells) std::ranges::generate(cell, std::ref(random));
-      std::vector<registration::Run> runs(run_count);
-      for (auto& run : runs) std::ranges::generate(run, [&] { return random() % 60; });
-      const Affine from_voxel = Eigen::AngleAxisd(run_count, random_vector(random).normalized()) *
+      std::vector<std::uint8_t> cells(grid.voxels() * BYTE_MAPS);
+      std::ranges::generate(cells, std::ref(random));
+      const auto layout = random_layout(strip_count, random);
+      const Affine from_voxel = Eigen::AngleAxisd(strip_count, random_vector(random).normalized()) *
                                 Eigen::Translation3d(-33, -30, -29);
-      const Displacement displacement = random_displacement(random);
-      const auto maps = std::make_shared<const ByteMaps>(ByteMaps{grid, cells});
-      const auto warped = [&, voxels = runs.size() * RUN, each = map_count](Work& work) {
-        std::pair found{std::vector<std::uint8_t>(voxels * each), std::vector<std::int32_t>(voxels)};
-        work.warp({runs, from_voxel, displacement, maps, found.first, fine, found.second});
-        return found;
+      const auto warped = [&, maps = map_count, levels = level_count](Queue& queue) {
+        const ops::Strips strips(layout);
+        const Warp request{from_voxel,
+                           random_displacement(maps, levels),
+                           compute::image_of(grid, cells, ScalarType::uint8, BYTE_MAPS),
+                           strips.packed(ScalarType::uint8, maps),
+                           strips.packed(ScalarType::int32, 1),
+                           fine};
+        warp(queue, strips, request);
+        return std::pair(queue.download<std::uint8_t>(request.values),
+                         queue.download<std::int32_t>(request.nearest));
       };
       session.set_chunk_ms(0);
-      const auto found = warped(*device);
-      const auto expected = warped(*reference_work({}));
+      const auto found = warped(device.queue);
+      const auto expected = warped(reference.queue);
       // A weight or a place may be rounded the other way.
       const auto share_unequal = [](const auto& a, const auto& b) {
         return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(), std::not_equal_to()) /
@@ -184,7 +235,7 @@ TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
       EXPECT_TRUE(
           std::ranges::equal(found.first, expected.first, [](int a, int b) { return std::abs(a - b) <= 4; }));
       session.set_chunk_ms(0.01);
-      EXPECT_TRUE(warped(*device) == found);
+      EXPECT_TRUE(warped(device.queue) == found);
     }
   });
 }
@@ -192,13 +243,13 @@ TEST_P(RegistrationKernels, WarpMapsAsTheReferenceDoes) {
 INSTANTIATE_TEST_SUITE_P(GroupSizes, RegistrationKernels, ::testing::Values(1, 64, 256),
                          ::testing::PrintToStringParamName());
 
-TEST(AffineFitter, FindsAMotionWhateverTheContrast) {
+TEST(AffineFit, FindsAMotionWhateverTheContrast) {
   std::mt19937 random(2);
-  const Points points = random_points(4000, random);
+  const Points points(random_landmarks(4000, random));
   const Affine rigid = Eigen::Translation3d(3, -2, 2) * Affine(Eigen::AngleAxisd(0.08, Vector(1, 2, 2) / 3));
-  const auto work = reference_work({});
+  OwnQueue reference;
   for (const auto& [freedom, stretch] : {std::pair(Freedom::rigid, Vector(1, 1, 1)),
-                                         {Freedom::similar, Vector(0.95, 0.95, 0.95)},
+                                         {Freedom::affine, Vector(0.95, 0.95, 0.95)},
                                          {Freedom::affine, Vector(1.05, 0.96, 1)}}) {
     const Affine motion = rigid * Eigen::Scaling(stretch);
     const Affine back = motion.inverse();
@@ -206,7 +257,8 @@ TEST(AffineFitter, FindsAMotionWhateverTheContrast) {
     const Volume volume =
         painted(lattice(Vector::Constant(-60), Vector::Constant(60), 2),
                 [&](const Vector& place) { return std::pow(folds(back * place) - 0.6F, 2.0F); });
-    const AffineFit fit = AffineFitter(*work, points, volume).fit(Affine::Identity(), freedom, 25);
+    const AffineFit fit =
+        fit_affine(reference.queue, points, ops::upload(volume), Affine::Identity(), freedom, 25);
     EXPECT_GT(fit.explained, 0.95);
     EXPECT_EQ(fit.seen, 1);
     for (int a = 0; a < 3; ++a) {
@@ -216,27 +268,24 @@ TEST(AffineFitter, FindsAMotionWhateverTheContrast) {
   }
 }
 
-TEST(AffineFitter, FitsEachOfSeveralStartsAsIfAlone) {
+TEST(AffineFit, StaysAtAStartFromWhichNothingIsSeen) {
   std::mt19937 random(4);
-  const Points points = random_points(1000, random);
   const Volume volume = painted(lattice(Vector::Constant(-60), Vector::Constant(60), 4), folds);
-  const auto work = reference_work({});
-  const AffineFitter fitter(*work, points, volume);
-  // They stop at different steps, and the second at once.
-  std::vector<Affine> starts;
-  for (const double mm : {0.1, 900.0, 5.0}) starts.emplace_back(Eigen::Translation3d(mm, 0, 0));
-  const std::vector<AffineFit> fits = fitter.fit_each(starts, Freedom::rigid, 8);
-  for (std::size_t k = 0; k < starts.size(); ++k)
-    EXPECT_EQ(fits.at(k).to_volume.matrix(), fitter.fit(starts[k], Freedom::rigid, 8).to_volume.matrix());
+  const Affine start(Eigen::Translation3d(900, 0, 0));
+  OwnQueue reference;
+  const AffineFit fit = fit_affine(reference.queue, Points(random_landmarks(1000, random)),
+                                   ops::upload(volume), start, Freedom::rigid, 8);
+  EXPECT_EQ(fit.to_volume.matrix(), start.matrix());
+  EXPECT_EQ(fit.merit(), 0);
 }
 
 /// The atlas's volume for each of the subject's. It is positive unless the displacement folds.
-double expansion(const Deformation& deformation, const Point& place) {
+double expansion(const HostDisplacement& displacement, const Point& place) {
   Eigen::Matrix3f slopes;
   for (int a = 0; a < 3; ++a) {
     const Point step = Eigen::Vector4f::Unit(a).array() * 0.75F;
     slopes.col(a) =
-        (deformation.to_atlas(place + step) - deformation.to_atlas(place - step)).head<3>() / 1.5F;
+        (displacement.displaced(place + step) - displacement.displaced(place - step)).head<3>() / 1.5F;
   }
   return slopes.determinant();
 }
@@ -247,38 +296,41 @@ TEST(Deformation, FollowsAHoleThatGrewManyTimesWithoutFoldingAndCanBeInverted) {
       return static_cast<float>(1 + std::tanh((place.norm() - radius_mm) / 2));
     };
   };
-  const auto work = reference_work({});
-  Deformation deformation;
+  OwnQueue reference;
+  Displacement found;
   for (const double cell_mm : {6, 3}) {
     const Grid grid = lattice(Vector::Constant(-36), Vector::Constant(36), cell_mm);
-    deformation.refine(*work, {painted(grid, around_hole(16)), painted(grid, around_hole(8))}, Extent::whole,
-                       25);
+    found = {deform(reference.queue, ops::upload(painted(grid, around_hole(16))),
+                    ops::upload(painted(grid, around_hole(8))), found, 25)
+                 .shifts};
   }
-  EXPECT_NEAR(deformation.to_atlas({0, 16, 0, 0})[1], 8, 1);
-  image::for_each_voxel(lattice(Vector::Constant(-30), Vector::Constant(30), 1.9), [&](std::size_t,
-                                                                                       const Vector& at) {
-    const Point place = image::point_of(at);
-    ASSERT_GT(expansion(deformation, place), 0) << at.transpose();
-    std::array<Point, 3> row;
-    deformation.to_subject({deformation.to_atlas(place), {1.5, 0, 0, 0}}, row);
-    ASSERT_LT((row[0] - place).matrix().norm(), 0.1) << at.transpose();
-    ASSERT_LT(
-        (deformation.to_atlas(row[2]) - deformation.to_atlas(place) - Point(3, 0, 0, 0)).matrix().norm(), 0.1)
-        << at.transpose();
-  });
+  const HostDisplacement displacement(found);
+  EXPECT_NEAR(displacement.displaced({0, 16, 0, 0})[1], 8, 1);
+  image::for_each_voxel(
+      lattice(Vector::Constant(-30), Vector::Constant(30), 1.9), [&](std::size_t, const Vector& at) {
+        const Point place = image::point_of(at);
+        ASSERT_GT(expansion(displacement, place), 0) << at.transpose();
+        ASSERT_LT((displacement.source_of(displacement.displaced(place)) - place).matrix().norm(), 0.1)
+            << at.transpose();
+        const Point beside = displacement.displaced(place) + Point(3, 0, 0, 0);
+        ASSERT_LT((displacement.displaced(displacement.source_of(beside)) - beside).matrix().norm(), 0.1)
+            << at.transpose();
+      });
 }
 
 TEST(Displacement, AlongALineIsWhatItIsAtEachPlace) {
   std::mt19937 random(4);
   const auto random_level = [&](double reach_mm, double cell_mm) {
     const Grid grid = lattice(Vector::Constant(-reach_mm), Vector(reach_mm, reach_mm / 2, 0), cell_mm);
-    std::vector<Level::Shift> shifts(grid.voxels());
-    for (Level::Shift& shift : shifts) {
+    std::vector<Shift> shifts(grid.voxels());
+    for (Shift& shift : shifts) {
       for (int a = 0; a < 3; ++a) shift[a] = static_cast<std::int16_t>(int(random() % 4000) - 2000);
     }
-    return std::make_shared<const Level>(grid, shifts);
+    return level_of(grid, shifts);
   };
-  const Displacement displacement{random_level(30, 3), random_level(12, 1.5)};
+  const Displacement levels{random_level(30, 3), random_level(12, 1.5)};
+  const HostDisplacement displacement(levels);
+  const image::PointMap to_part(image::voxel_to_world(levels.part.grid).inverse());
   int in_part = 0;
   for (int trial = 0; trial < 200; ++trial) {
     Vector step = random_vector(random);
@@ -289,8 +341,8 @@ TEST(Displacement, AlongALineIsWhatItIsAtEachPlace) {
     std::vector<float> shifts(random() % 130);
     displacement.shifts_along(line, first, axis, shifts);
     for (int i = 0; i < std::ssize(shifts); ++i) {
-      const Point place = line.at(first + i);
-      in_part += displacement.part->contains(place) ? 1 : 0;
+      const Point place = line.start + float(first + i) * line.step;
+      in_part += image::Trilinear(levels.part.grid).contains(to_part(place)) ? 1 : 0;
       ASSERT_NEAR(shifts[i], (displacement.displaced(place) - place)[axis], 1e-3) << trial << ' ' << i;
     }
   }
@@ -299,12 +351,13 @@ TEST(Displacement, AlongALineIsWhatItIsAtEachPlace) {
 
 TEST(Deformation, DoesNotFoldBetweenImagesThatHaveNothingInCommon) {
   const Grid grid = lattice(Vector::Constant(-30), Vector::Constant(30), 3);
-  Deformation deformation;
+  OwnQueue reference;
   const Volume other = painted(grid, [](const Vector& place) { return folds(-1.7 * place.reverse()); });
-  deformation.refine(*reference_work({}), {other, painted(grid, folds)}, Extent::whole, 20);
+  const HostDisplacement displacement(Displacement{
+      deform(reference.queue, ops::upload(other), ops::upload(painted(grid, folds)), {}, 20).shifts});
   image::for_each_voxel(lattice(Vector::Constant(-30), Vector::Constant(30), 1.9),
                         [&](std::size_t, const Vector& at) {
-                          ASSERT_GT(expansion(deformation, image::point_of(at)), 0) << at.transpose();
+                          ASSERT_GT(expansion(displacement, image::point_of(at)), 0) << at.transpose();
                         });
 }
 
