@@ -57,11 +57,6 @@ INLINE floatv whole_part(floatv value) { return VECTOR(convert_float)(VECTOR(con
 #define ADD_IN_GROUP(address, value) \
   (GROUP == 1 ? (void)(*(address) += (value)) : (void)atomic_add(address, value))
 
-// Adds to a total of 64 bits that is stored as its low word and its high one.
-INLINE void add_to_total(__global uint* total, uint value) {
-  if (value != 0 && atomic_add(total, value) + value < value) atomic_inc(total + 1);
-}
-
 __constant float lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 // For exponents from -126 to 126, to 3e-7. Half the cost of a CPU library's, which must handle any input.

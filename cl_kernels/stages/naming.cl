@@ -48,7 +48,7 @@ INLINE int winner_against(__global const Vote* vote, int tissue, int own, uint r
 }
 
 // `cells` is the labelling's size and then the number of strips. `places` is Warp::nearest. `totals` is
-// [region][side], as add_to_total() takes them. `parcels` may be null.
+// Named::totals. `parcels` may be null.
 KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const Vote* restrict vote,
                         __global const uchar* restrict territories, __global const uchar* restrict shares,
                         __global const uint* restrict contenders, int first_strip,
@@ -99,5 +99,10 @@ KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const
     lesions[i] = own_parts[(PART_REGIONS - 1) * STRIP];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_IN_GROUP(k, 2 * REGIONS) add_to_total(totals + 2 * k, sums[k]);
+  // Nothing is carried between the words, because on a Cayman a global atomic cannot return the old value.
+  FOR_EACH_IN_GROUP(k, 2 * REGIONS) {
+    if (sums[k] == 0) continue;
+    atomic_add(totals + 2 * k, sums[k] % TOTAL_UNIT);
+    atomic_add(totals + 2 * k + 1, sums[k] / TOTAL_UNIT);
+  }
 }

@@ -103,6 +103,8 @@ enum Paint { PAINT_CORRECTED, PAINT_WHITE, PAINT_SHADES, PAINT_FRACTIONS };
 // The first regions are the nuclei and the lesions, in the order of their priors.
 #define PART_REGIONS 5
 #define REGIONS 256
+// A region's total of shares is its first word plus this times its second. Both hold a mask of 2^29 voxels.
+#define TOTAL_UNIT 8192
 
 // The fractions in standard space are sums of shares times weights, of which this is a whole one.
 #define WHOLE_CORNER 65536.0f

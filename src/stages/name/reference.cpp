@@ -77,7 +77,7 @@ void name_plainly(const NameSources& sources, const Named& named) {
   const image::PointMap to_cell(image::voxel_map(box_of(layout), sources.labelling.grid));
   const auto fractions = ops::packed_values<std::uint16_t>(sources.maps.fractions);
   const auto parts = ops::packed_values<std::uint8_t>(sources.maps.parts);
-  const auto totals = named.totals.values<std::array<std::uint64_t, 2>>();
+  std::vector<std::uint64_t> totals(2 * REGIONS);
   for (std::size_t i = 0; const int label : sources.maps.labels.values<std::uint8_t>()) {
     const std::size_t s = i / STRIP;
     const std::size_t lane = i % STRIP;
@@ -87,7 +87,7 @@ void name_plainly(const NameSources& sources, const Named& named) {
     int name = 0;
     for (int tissue = 0, largest = 0; tissue < 3 && label != 0; ++tissue) {
       const auto deal = [&](int region, int share) {
-        totals[region][place & 1] += share;
+        totals[2 * region + (place & 1)] += share;
         if (tissue != label - 1 || share <= largest) return;
         largest = share;
         name = region;
@@ -107,6 +107,10 @@ void name_plainly(const NameSources& sources, const Named& named) {
     if (named.parcels) named.parcels.values<std::uint16_t>()[i] = codes.parcels[name][place & 1];
     named.lesions.values<std::uint8_t>()[i++] = parts.strip(s, Atlas::lesion - Atlas::thalamus)[lane];
   }
+  std::ranges::transform(
+      totals, named.totals.values<std::array<std::uint32_t, 2>>().begin(), [](std::uint64_t total) {
+        return std::array{std::uint32_t(total % TOTAL_UNIT), std::uint32_t(total / TOTAL_UNIT)};
+      });
 }
 
 }  // namespace mixel::stages

@@ -26,7 +26,7 @@ Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels) {
   const ops::Strips& strips = sources.strips;
   Named named{strips.packed(ScalarType::uint8, 1), strips.packed(ScalarType::uint16, keep_parcels ? 1 : 0),
               strips.packed(ScalarType::uint8, 1),
-              compute::table_of(std::vector<std::uint64_t>(2 * REGIONS))};
+              compute::table_of(std::vector<std::array<std::uint32_t, 2>>(2 * REGIONS))};
   if (queue.is_reference()) {
     name_plainly(sources, named);
     return named;
@@ -43,10 +43,17 @@ Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels) {
   return named;
 }
 
+std::vector<std::uint64_t> download_totals(Queue& queue, const Named& named) {
+  std::vector<std::uint64_t> totals;
+  for (const auto& [rest, units] : queue.download<std::array<std::uint32_t, 2>>(named.totals))
+    totals.push_back(rest + std::uint64_t{units} * TOTAL_UNIT);
+  return totals;
+}
+
 engine::Tasks collect_names(Queue& queue, const Atlas& atlas, const model::Layout& layout, const Named& named,
                             engine::ResultMemory& memory, Anatomy& anatomy) {
   using Codes = atlas::Regions::Codes;
-  const std::vector<std::uint64_t> totals = queue.download<std::uint64_t>(named.totals);
+  const std::vector<std::uint64_t> totals = download_totals(queue, named);
   const double voxel_ml = layout.grid.voxel_ml();
   anatomy.atlas_name = atlas.name;
   anatomy.atlas_version = atlas.version;

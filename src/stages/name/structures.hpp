@@ -26,7 +26,7 @@ struct Named {
   DeviceImage parcels;
   /// The lesions' map of Maps::parts by itself.
   DeviceImage lesions;
-  /// [region][side] as uint64, in units of model::whole_share. Integers add up the same in any order.
+  /// Two uint32 for each region and side, for download_totals(). Integers add up the same in any order.
   DeviceImage totals;
 };
 
@@ -34,6 +34,9 @@ struct Named {
 /// goes to the region that the atlas and the network vote for. The code is that of the largest share of the
 /// voxel's main tissue.
 Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels);
+
+/// [region][side], in units of model::whole_share.
+std::vector<std::uint64_t> download_totals(Queue& queue, const Named& named);
 
 /// Downloads the names. The tasks that it returns complete `anatomy`, and take the second map of `memory`.
 engine::Tasks collect_names(Queue& queue, const Atlas& atlas, const model::Layout& layout, const Named& named,
