@@ -38,3 +38,9 @@ CLOVER_WIDTHS(float)
 #define vstore4 clover_store4
 #define vstore8 clover_store8
 #define vstore16 clover_store16
+
+// The newer __atomic functions lose the address space.
+#define atomic_add(address, value) __sync_fetch_and_add(address, value)
+#define atomic_min(address, value) __sync_fetch_and_min(address, value)
+#define atomic_max(address, value) __sync_fetch_and_max(address, value)
+#define atomic_inc(address) atomic_add(address, 1)
