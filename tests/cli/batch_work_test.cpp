@@ -229,6 +229,12 @@ TEST_F(BatchWork, LeavesAGpuThatMayDriveADisplayItsPauses) {
   EXPECT_THAT(run(on_gpu + "--chunk-ms 0"), SucceedsWith("(2 queues)"));
 }
 
+TEST_F(BatchWork, GivesALargeGpuNoMoreThanFourQueues) {
+  EXPECT_THAT(run("scans in/{a..f}.nii.gz; with_faults display_gpu,memory_mb=16384 "
+                  "mixel batch in --atlas none -o out --jobs 6 --chunk-ms 0"),
+              SucceedsWith("(4 queues)"));
+}
+
 TEST_F(BatchWork, ALostDeviceLeavesItsScansToAnotherOrToTheNextRun) {
   const std::string failing = "with_faults lost_after=30 mixel batch in --atlas none -o out --device cpu ";
   EXPECT_THAT(run("scans in/{a,b,c}.nii.gz; " + failing), FailsWith(3, "3 scans pending"));

@@ -29,10 +29,12 @@ using FirstRun = Shell;
 TEST_F(FirstRun, LeavesEveryProgramInTheCacheForTheNext) {
   const std::string segment = "MIXEL_CACHE_DIR=cache mixel segment t1.nii.gz --atlas none --no-report -o ";
   EXPECT_THAT(run(segment + "first").err, testing::HasSubstr("compiling kernels"));
-  EXPECT_THAT(files_in("cache/programs"), testing::SizeIs(1));
+  const std::vector<std::string> programs = files_in("cache/programs");
+  EXPECT_THAT(programs, testing::Not(testing::IsEmpty()));
   const Outcome second = run(segment + "second");
   ASSERT_THAT(second, Succeeds());
   EXPECT_THAT(second.err, testing::Not(testing::HasSubstr("compiling kernels")));
+  EXPECT_THAT(files_in("cache/programs"), testing::UnorderedElementsAreArray(programs));
   EXPECT_EQ(load("first_label-GM_probseg.nii.gz"), load("second_label-GM_probseg.nii.gz"));
 }
 
