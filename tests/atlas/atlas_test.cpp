@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <regex>
+#include <span>
 
 #include "mixel/error.hpp"
 #include "mixel/io/atlas.hpp"
