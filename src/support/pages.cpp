@@ -11,7 +11,9 @@ namespace {
 
 constexpr std::size_t large_page_bytes = 2 << 20;
 
-std::size_t rounded_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+[[maybe_unused]] std::size_t rounded_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
 
 }  // namespace
 
