@@ -12,6 +12,13 @@ namespace {
 /// Below this, a buffer's pages and its copying cost nothing that matters.
 constexpr std::size_t large_bytes = 1 << 20;
 
+/// The bytes that are not allocated, less a few that building a program needs.
+std::size_t room_in(const device::Session& session) {
+  constexpr std::size_t kept_back = 256;
+  const device::MemoryUse use = session.memory();
+  return use.limit - std::min(use.current + kept_back, use.limit);
+}
+
 std::size_t occupied_bytes(const Storage& storage) {
   return storage.buffer ? storage.buffer->bytes() : storage.bytes;
 }
@@ -25,8 +32,7 @@ std::size_t occupied_bytes(Arena::Storages storages) {
 }  // namespace
 
 std::size_t Arena::capacity() const {
-  const device::MemoryUse use = session_.memory();
-  std::size_t bytes = use.limit - use.current;
+  std::size_t bytes = room_in(session_);
   for (const Pooled& pooled : pool_) bytes += pooled.is_free() ? pooled.buffer->bytes() : 0;
   for (const auto& resident : residents_) {
     if (const auto storage = resident.lock(); storage && storage->buffer) bytes += storage->buffer->bytes();
@@ -40,10 +46,9 @@ std::size_t Arena::largest_buffer() const {
 }
 
 std::ptrdiff_t Arena::slack(Storages storages) const {
-  const device::MemoryUse use = session_.memory();
   const std::size_t needed = occupied_bytes(storages);
   // Mostly there is so much room that what could be freed need not be counted.
-  const std::size_t room = use.limit - use.current;
+  const std::size_t room = room_in(session_);
   return static_cast<std::ptrdiff_t>((room > 3 * needed + large_bytes ? room : capacity()) - needed);
 }
 
@@ -61,8 +66,9 @@ void Arena::place(Storages storages, const Client& client) {
   }
   for (const auto& storage : storages) {
     if (storage->buffer) continue;
-    // A buffer of more than twice the size is left for the next large image.
-    const auto most_excess = static_cast<std::ptrdiff_t>(std::max(storage->bytes, support::page_bytes));
+    // A much larger buffer is left for the next large image. A new large one is costly, so it may waste more.
+    const auto most_excess = static_cast<std::ptrdiff_t>(
+        storage->bytes >= large_bytes ? 4 * storage->bytes : std::max(storage->bytes, support::page_bytes));
     bring_in(*storage, std::clamp<std::ptrdiff_t>(slack(storages), 0, most_excess), client);
   }
 }
@@ -131,7 +137,7 @@ std::shared_ptr<const device::Buffer> Arena::take(std::size_t bytes, std::size_t
 }
 
 void Arena::make_room(std::size_t bytes, device::Scheduler& scheduler) {
-  while (session_.memory().current + bytes > session_.memory().limit) {
+  while (bytes > room_in(session_)) {
     // The driver frees a buffer only when the operations on it have ended.
     scheduler.finish();
     if (free_largest() > 0) continue;

@@ -1,6 +1,7 @@
 #include "compute/device_image.hpp"
 
 #include <cstring>
+#include <stdexcept>
 
 #include "support/pages.hpp"
 
@@ -8,6 +9,7 @@ namespace mixel::compute {
 
 std::byte* Storage::on_host() {
   if (!host) {
+    if (buffer) throw std::logic_error("An image that is only on the device must be downloaded.");
     host = support::allocate_pages(bytes);
     std::memset(host.get(), 0, bytes);
   }

@@ -118,7 +118,7 @@ std::size_t Queue::end_of_slab(const Blocks& blocks, std::span<const Argument> a
     return total <= arena.capacity() && largest <= arena.largest_buffer();
   };
   if (!fits(blocks.first + 1)) {
-    throw DeviceError("memory_cap", "this volume needs " + whole_mb(total) +
+    throw DeviceError("memory_cap", "this volume needs at least " + whole_mb(total) +
                                         " MB of device memory even in the thinnest slabs, but may use " +
                                         whole_mb(device_.session().memory().limit) + " MB");
   }
