@@ -139,8 +139,9 @@ KERNEL void convolve_cube_split(LAYER_ARGUMENTS) {
   __local floatv partial[RUN][GROUP];
   const uint block = first_block + get_group_id(0), own = get_local_id(0);
   if (block >= end_block) return;
-  const uint number = (block * GROUP + own) / CUBE_SPLIT;
-  const int channel = own % CUBE_SPLIT * DEPTH;
+  // Neighbouring work-items have the same channels, so that they read the same weights.
+  const uint items = GROUP / CUBE_SPLIT, number = block * items + own % items;
+  const int channel = own / items * DEPTH;
   const Item item = item_at(min(number, (uint)pass.items - 1), &pass, 1);
   floatv sums[RUN];
   FOR_RUN(r) sums[r] = 0.0f;
@@ -150,7 +151,7 @@ KERNEL void convolve_cube_split(LAYER_ARGUMENTS) {
   barrier(CLK_LOCAL_MEM_FENCE);
   if (channel == 0 && number < pass.items) {
     start_sums(&pass, &item, weights, sums);
-    for (int k = 0; k < CUBE_SPLIT; ++k) FOR_RUN(r) sums[r] += partial[r][own + k];
+    for (int k = 0; k < CUBE_SPLIT; ++k) FOR_RUN(r) sums[r] += partial[r][own + k * items];
     store_sums(&pass, &item, 1, sums, added, output);
   }
 }
