@@ -36,7 +36,7 @@ std::vector<compute::Signature> signatures() {
 device::Buffer placeholder_texture(device::Session& session, const KernelVariant& variant) {
   if (variant.neighbour_reads != KernelVariant::NeighbourReads::texture) return {};
   device::Buffer texture = session.try_allocate_image({1, 1, 2});
-  if (texture.bytes() == 0) throw DeviceError("The device has no images of single floats.");
+  if (texture.bytes() == 0) throw DeviceError("device_unfit", "The device has no images of single floats.");
   return texture;
 }
 

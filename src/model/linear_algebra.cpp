@@ -10,7 +10,8 @@ namespace {
 
 template <class Factor>
 void require_positive_definite(const Factor& factor) {
-  if (factor.info() == Eigen::Success) return;
+  // Eigen takes a NaN for a positive pivot.
+  if (factor.info() == Eigen::Success && factor.matrixLLT().diagonal().allFinite()) return;
   throw InputError(
       "degenerate_fit",
       "The model's equations have no solution for this image. Check that it is a scan of a brain.");

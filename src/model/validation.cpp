@@ -58,6 +58,10 @@ void model::check_image(const ImageView& image, const Grid& grid, const std::str
 void model::check_grid(const Grid& grid) {
   require(std::ranges::all_of(grid.size, [](std::size_t size) { return size >= 1 && size <= longest_axis; }),
           "the image has " + size_text(grid) + " voxels; each axis must have 1 to 65535");
+  // Kernels count the values of all channels, and their borders, in 31 bits.
+  require(grid.voxels() <= 450'000'000,
+          "the image has " + size_text(grid) +
+              " voxels, and may have at most 450 million; crop it or resample it");
   require(std::ranges::all_of(grid.spacing_mm, [](double mm) { return mm > 0 && std::isfinite(mm); }),
           "the voxel spacing must be positive along each axis");
 }

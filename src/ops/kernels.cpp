@@ -32,7 +32,8 @@ DeviceImage scan_of(const ImageView& image) {
   const auto floats = support::allocate_array<float>(image.grid.voxels());
   image.visit([&](const auto* voxels) {
     std::transform(voxels, voxels + image.grid.voxels(), floats.get(), [](double value) {
-      return std::abs(value) > std::numeric_limits<float>::max() ? INFINITY : static_cast<float>(value);
+      return static_cast<float>(std::abs(value) > std::numeric_limits<float>::max() ? value * INFINITY
+                                                                                    : value);
     });
   });
   return DeviceImage(image.grid, float32, 1, floats);
