@@ -6,10 +6,9 @@
 // FIRST(i), SECOND(i) the components of class i; the same, unless it is a pair
 // TISSUE_OF(i)        the tissue that component i adds to
 // IS_FLAT(i)          whether class i is a flat density
-// PRIORS              one of the three below, with PRIOR_MAPS maps
+// PRIORS              0 or one of the two below, with PRIOR_MAPS maps
 // OWN_PRIOR(i)        the map of class i, or -1 if its prior follows from its components'
 
-#define NO_PRIORS 0
 #define GIVEN_PRIORS 1
 #define ATLAS_PRIORS 2
 

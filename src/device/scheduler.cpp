@@ -246,8 +246,6 @@ void Scheduler::finish() {
   impl_->safely([&] { impl_->in_flight().wait_for_all(); });
 }
 
-void Scheduler::abandon() { impl_->in_flight().abandon(); }
-
 std::vector<Span> Scheduler::take_spans() {
   finish();
   return impl_->in_flight().take_spans();

@@ -67,9 +67,6 @@ class Scheduler {
 
   /// Waits for all that was submitted.
   void finish();
-  /// The same for a caller that is about to throw: it reports no error, and keeps no spans of what was
-  /// queued.
-  void abandon();
 
   /// Finishes, and hands over one span for each operation since the last call.
   std::vector<Span> take_spans();

@@ -64,12 +64,6 @@ Network::Network(std::string_view table, std::string_view halves) {
 
 std::size_t Network::coarsest_cell() const { return std::ranges::max(layers, {}, &Layer::cell).cell; }
 
-double Network::flops_in(const Grid& box) const {
-  double flops = 0;
-  for (const Layer& layer : layers) flops += layer.flops_per_cell() * double(layer.grid_in(box).voxels());
-  return flops;
-}
-
 const Network& locator() {
   static const Network network(embedded("locator.tsv"), embedded("locator.f16"));
   return network;

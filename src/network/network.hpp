@@ -60,7 +60,6 @@ struct Network {
 
   /// The sides of an image must be multiples of this, and its width of ten times this.
   std::size_t coarsest_cell() const;
-  double flops_in(const Grid& box) const;
 
   std::vector<Layer> layers;
 };

@@ -36,4 +36,4 @@ mixel_layer(mixel_study
 target_include_directories(mixel_study SYSTEM PRIVATE ${MIXEL_CSV_INCLUDE_DIR} ${MIXEL_UTF8PROC_INCLUDE_DIR})
 mixel_optimise(mixel_study 1)
 target_link_libraries(mixel_study PUBLIC mixel_report
-  PRIVATE mixel_pipeline Boost::headers ${MIXEL_CSV_LIBRARY} ${MIXEL_UTF8PROC_LIBRARY})
+  PRIVATE mixel_api Boost::headers ${MIXEL_CSV_LIBRARY} ${MIXEL_UTF8PROC_LIBRARY})

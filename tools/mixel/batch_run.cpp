@@ -213,9 +213,12 @@ std::vector<OptionGroup> batch_option_groups() {
   const OptionGroup work{
       "Work",
       {{"dry-run", "", "List what would be done and what is passed over. Write nothing."},
-       {"jobs", "N", "Scans in hand at once; each takes host memory. Default: one a thread.", 'j'},
+       {"jobs", "N",
+        "How many scans are read, segmented or written at once. Each takes host memory. Default: one a "
+        "thread.",
+        'j'},
        {"queues", "N",
-        "Scans on one device at once. Default: up to 12 on a GPU; 1 on a CPU, and on a GPU that may drive a "
+        "Scans on one device at once. Default: up to 4 on a GPU; 1 on a CPU, and on a GPU that may drive a "
         "display unless --chunk-ms is 0."},
        {"shard", "I/N", "Do only every Nth scan, starting with scan I; I counts from 0."}}};
   return {output, work, input, option_group(SettingGroup::model), device};
