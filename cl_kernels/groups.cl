@@ -3,6 +3,8 @@
 // Every kernel's first arguments.
 #define BLOCK_RANGE uint first_block, uint end_block
 
+// A flag tells of an image that may be absent, because on Cayman a real buffer can have the address 0.
+
 // A group has one block. This names it, or returns if it is past the chunk.
 #define OPEN_BLOCK(block)                          \
   const int block = first_block + get_group_id(0); \

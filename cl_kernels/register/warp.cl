@@ -48,8 +48,8 @@ INLINE void store_by_map(uchar16* blends, int maps, __global uchar* out) {
 #endif
 }
 
-// `from_voxel` ends in the number of maps that are wanted. `grids` is the maps' and the fine one, as
-// registration::lattice_pair() gives them. `nearest` may be null.
+// `from_voxel` ends in the number of maps that are wanted, and whether `nearest` is. `grids` is the maps' and
+// the fine one, as registration::lattice_pair() gives them.
 KERNEL void warp_maps(BLOCK_RANGE, DISPLACEMENT_ARGUMENTS, float16 from_voxel, float16 grids,
                       __global const uchar16* restrict maps, int strip_count, int first_strip,
                       __global const ushort4* restrict strips, __global uchar* restrict values,
@@ -71,7 +71,7 @@ KERNEL void warp_maps(BLOCK_RANGE, DISPLACEMENT_ARGUMENTS, float16 from_voxel, f
           bounded((place[a] - AXIS(grids.s89ab, a)) * grids.sb, 0.0f, AXIS(grids.scdef, a) - 1.0f);
       fine = fine * AXIS(grids.scdef, a) + whole_part(in_fine + 0.5f);
     }
-    if (nearest != 0)
+    if (from_voxel.sd > 0.0f)
       ALIGNED(int, nearest + i) = 2 * VECTOR(convert_int)(fine) + (place[0] > 0.0f ? (intv)1 : (intv)0);
 
     Corner corner;

@@ -10,7 +10,7 @@
 #define OCTET_OF(cell, k) (((__global const uchar8*)(cell))[k])
 
 // `weights` and the first half of `more` are those of the classes. The second half of `more` is what is
-// added, and the gain of `ceiling`, which may be null.
+// added, the gain of `ceiling`, and whether there is one.
 KERNEL void weigh_classes(BLOCK_RANGE, int4 size, float16 weights, float16 more, int first_plane,
                           __global const uchar* restrict shares, __global const float* restrict ceiling,
                           __global float* restrict map) {
@@ -21,7 +21,7 @@ KERNEL void weigh_classes(BLOCK_RANGE, int4 size, float16 weights, float16 more,
                          more.lo * convert_float8(OCTET_OF(cell, 2));
     const float4 halves = terms.lo + terms.hi;
     const float sum = (halves.x + halves.z) + (halves.y + halves.w) + more.s8;
-    map[i] = ceiling != 0 && ceiling[i] * more.s9 < sum ? ceiling[i] * more.s9 : sum;
+    map[i] = more.sa > 0.0f && ceiling[i] * more.s9 < sum ? ceiling[i] * more.s9 : sum;
   }
 }
 
@@ -46,15 +46,15 @@ KERNEL void summarise_cells(BLOCK_RANGE, int4 size, int cell_plane, __global con
   }
 }
 
-// `upright` and `mirrored` are a FLAIR's labellings, or null.
-KERNEL void gather_classes(BLOCK_RANGE, int4 size, int is_stripped, int first_plane,
+// `upright` and `mirrored` are a FLAIR's labellings.
+KERNEL void gather_classes(BLOCK_RANGE, int4 size, int is_stripped, int has_flair, int first_plane,
                            __global const uchar* shares, __global const uchar* upright,
                            __global const uchar* mirrored, __global uchar16* restrict gathered,
                            __global uint* restrict contenders) {
   FOR_EACH_CELL(i, size.w) {
     __global const uchar* cell = shares + i * SHARE_BYTES;
     int lesions = cell[lesion];
-    if (upright != 0) {
+    if (has_flair != 0) {
       const int opposite = i + size.x - 1 - 2 * (i % size.x);
       lesions = (upright[i * SHARE_BYTES + lesion] + mirrored[opposite * SHARE_BYTES + lesion] + 1) / 2;
     }

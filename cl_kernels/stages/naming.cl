@@ -48,7 +48,7 @@ INLINE int winner_against(__global const Vote* vote, int tissue, int own, uint r
 }
 
 // `cells` is the labelling's size and then the number of strips. `places` is Warp::nearest. `totals` is
-// Named::totals. `parcels` may be null.
+// Named::totals. `to_cell` ends in whether `parcels` is wanted.
 KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const Vote* restrict vote,
                         __global const uchar* restrict territories, __global const uchar* restrict shares,
                         __global const uint* restrict contenders, int first_strip,
@@ -66,9 +66,12 @@ KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const
     const int i = s * STRIP + lane, main_tissue = labels[i] - 1, place = places[i] >> 1, side = places[i] & 1;
     __global const uchar* own_parts = parts + s * (PRIOR_WALL - PRIOR_THALAMUS) * STRIP + lane;
     int named = 0, largest_part = 0;
+    const float4 cell = times_rows(to_cell, convert_float4(strips[s])) + (float)lane * to_cell.s0488;
+    // The subject's rows cross the atlas's, so a CPU cannot foresee these reads.
+    const int place_ahead = places[min(i + 2 * STRIP, end * STRIP - 1)] >> 1;
+    UNROLLED for (int tissue = 0; tissue < 3; ++tissue)
+        PREFETCH(territories + tissue * territory_voxels + place_ahead);
     if (main_tissue >= 0) {
-      const int4 strip = convert_int4(strips[s]);
-      const float4 cell = times_rows(to_cell, (float4)(strip.x + lane, strip.y, strip.z, 0.0f));
       const uint contending = contenders[index_in(cells, convert_int4(within_grid(cells, cell) + 0.5f))];
       NOT_VECTORISED for (int tissue = 0; tissue < 3; ++tissue) {
         const int whole = fractions[(s * 3 + tissue) * STRIP + lane];
@@ -95,7 +98,7 @@ KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const
       }
     }
     structures[i] = vote->structures[named][side];
-    if (parcels != 0) parcels[i] = vote->parcels[named][side];
+    if (to_cell.sc > 0.0f) parcels[i] = vote->parcels[named][side];
     lesions[i] = own_parts[(PART_REGIONS - 1) * STRIP];
   }
   barrier(CLK_LOCAL_MEM_FENCE);

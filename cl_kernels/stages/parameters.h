@@ -169,6 +169,7 @@ typedef struct {
   // From the last class but one to the last; and the intensity that the bias field multiplies from.
   float contrast, origin;
   int classes, channel, channels;
+  int has_lesions, has_atlas;
 } SampleRule;
 
 #define SAMPLE_LESION 1

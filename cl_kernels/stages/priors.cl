@@ -69,13 +69,15 @@ INLINE floatv bytes_at(__global const uchar* address) {
   return VECTOR(convert_float)(ALIGNED(uchar, address));
 }
 
-// `box` is the width and the rows of the layout's box, and its strips. Without `appearance` there is no atlas
-// yet, and without `marks` the lesions may still be anywhere.
+// `box` is the width and the rows of the layout's box, its strips, and a bit each for whether `appearance`
+// and `marks` are given. Without `appearance` there is no atlas yet, and without `marks` the lesions may
+// still be anywhere.
 KERNEL void blend_priors(BLOCK_RANGE, int4 box, float4 guidance, float most_outside, int first_strip,
                          __global const ushort4* restrict strips, __global const uchar* restrict seen_maps,
                          __global const int* restrict marks, __global uchar* restrict prior_maps,
                          int first_plane, __global const float* restrict appearance) {
   OPEN_STRIPS(begin, end, box.z);
+  const bool has_atlas = (box.w & 1) != 0, has_marks = (box.w & 2) != 0;
   FOR_EACH_VECTOR(i, begin * STRIP, end * STRIP) {
     const int s = i / STRIP, lane = i % STRIP;
     floatv seen[SEEN_COUNT], priors[PRIOR_COUNT], shade = 0.0f;
@@ -83,22 +85,22 @@ KERNEL void blend_priors(BLOCK_RANGE, int4 box, float4 guidance, float most_outs
         bytes_at(seen_maps + (s * SEEN_COUNT + map) * STRIP + lane) * (1.0f / 255);
     __global uchar* own = prior_maps + s * PRIOR_COUNT * STRIP + lane;
     UNROLLED for (int map = 0; map < PRIOR_COUNT; ++map) priors[map] = 0.0f;
-    if (appearance != 0) {
+    if (has_atlas) {
       UNROLLED for (int map = 0; map < PRIOR_COUNT; ++map) priors[map] =
           bytes_at(own + map * STRIP) * (1.0f / 255);
       const ushort4 strip = strips[s];
       shade =
           ALIGNED(float, appearance + ((strip.z - first_plane) * box.y + strip.y) * box.x + strip.x + lane);
     }
-    blend(seen, shade, guidance, most_outside, appearance != 0, priors);
-    if (marks != 0) impose(marks[s], lane, priors);
+    blend(seen, shade, guidance, most_outside, has_atlas, priors);
+    if (has_marks) impose(marks[s], lane, priors);
     UNROLLED for (int map = 0; map < PRIOR_COUNT; ++map) ALIGNED(uchar, own + map * STRIP) =
         VECTOR(convert_uchar)(VECTOR(convert_int)(priors[map]));
   }
 }
 
-// `box` is as above, and then the Paint. `map` is the channel and the number of channels. `shading` is GM's
-// mean, and the shades for each unit towards CSF and towards WM. `packed` is the intensities, or for
+// `box` begins as above, and ends in the Paint. `map` is the channel and the number of channels. `shading` is
+// GM's mean, and the shades for each unit towards CSF and towards WM. `packed` is the intensities, or for
 // PAINT_FRACTIONS the fractions.
 KERNEL void paint(BLOCK_RANGE, int4 box, int4 map, float4 shading, __constant Correction* correction,
                   int first_strip, __global const ushort4* restrict strips,

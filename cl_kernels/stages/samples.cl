@@ -18,7 +18,7 @@ INLINE int packed_at(const Maps* maps, int4 voxel) {
 }
 
 INLINE bool is_lesion(const Maps* maps, int i) {
-  return maps->lesions != 0 && maps->lesions[i] > WHOLE_PART / 2;
+  return maps->rule->has_lesions != 0 && maps->lesions[i] > WHOLE_PART / 2;
 }
 
 INLINE int label_at(const Maps* maps, int4 voxel) {
@@ -50,7 +50,6 @@ INLINE bool look_around(const Maps* maps, int4 voxel, __global Sample* sample) {
   return is_deep;
 }
 
-// `lesions` may be null, and so may `tissues`, where there is no atlas.
 KERNEL void take_samples(BLOCK_RANGE, __constant SampleRule* rule, __constant Correction* correction,
                          DISPLACEMENT_ARGUMENTS, __global const float* restrict tissues, int first_plane,
                          __global const int* restrict strip_at, int first_strip,
@@ -96,8 +95,9 @@ KERNEL void take_samples(BLOCK_RANGE, __constant SampleRule* rule, __constant Co
       slope +=
           squared((raw_at(&maps, voxel + step) - raw_at(&maps, voxel - step)) / (2.0f * rule->near_mm[a]));
     }
-    const float4 place =
-        tissues != 0 ? displaced(DISPLACEMENT, mapped(&rule->to_atlas, convert_float4(voxel))) : (float4)0.0f;
+    const float4 place = rule->has_atlas != 0
+                             ? displaced(DISPLACEMENT, mapped(&rule->to_atlas, convert_float4(voxel)))
+                             : (float4)0.0f;
     FOR_XYZ(a) {
       sample->voxel[a] = AXIS(voxel, a);
       sample->place[a] = (int)floor(bounded(AXIS(place, a), -1000.0f, 1000.0f));
@@ -105,7 +105,7 @@ KERNEL void take_samples(BLOCK_RANGE, __constant SampleRule* rule, __constant Co
     sample->raw = value;
     sample->shade = shade;
     sample->tissue = tissue;
-    sample->atlas_tissue = tissues != 0 ? interpolated(tissues, &rule->to_tissues, place) : 0.0f;
+    sample->atlas_tissue = rule->has_atlas != 0 ? interpolated(tissues, &rule->to_tissues, place) : 0.0f;
     sample->slope = sqrt(slope) * per_gain / fabs(rule->contrast);
   }
 }

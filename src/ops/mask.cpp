@@ -40,7 +40,7 @@ void test_voxels(Queue& queue, const Mask& mask, const DeviceImage& scan, const 
       program(), "test_voxels",
       {compute::divided_up(box.voxels(), FLAGS_PER_BLOCK), (voxel_bytes(scan) + 0.125) * voxels, 2 * voxels},
       stored_size(scan), compute::Int4{mask.first[0], mask.first[1], mask.first[2], narrows ? 1 : 0},
-      compute::Int4{int(box.size[0]), int(box.size[1]), int(box.voxels())},
+      compute::Int4{int(box.size[0]), int(box.size[1]), int(box.voxels()), int(bool(dropped))},
       compute::Float4{test.low, test.high, test.inverted ? 1.0F : 0.0F}, scan_planes,
       reads(scan, scan_planes), mask_planes, writes(mask.words, mask_planes), writes(dropped));
 }

@@ -188,10 +188,13 @@ class Analysis {
       const stages::AtlasViews& atlas = context_.atlas();
       tasks = stages::collect_names(queue_, *atlas.atlas, *brain.layout, *outcome.named, memory_,
                                     result.anatomy.emplace());
-      if (plan_.is_head)
-        result.anatomy->intracranial_ml =
-            sighting_->cavity_ml +
-            stages::cavity_beyond_view_ml(atlas, outcome.deformation.affine_to_subject, result.grid);
+      if (plan_.is_head) {
+        tasks.push_back(queue_.workers().start([&] {
+          result.anatomy->intracranial_ml =
+              sighting_->cavity_ml +
+              stages::cavity_beyond_view_ml(atlas, outcome.deformation.affine_to_subject, result.grid);
+        }));
+      }
     }
     if (outcome.lesions) {
       tasks.push_back(queue_.workers().start([&, shares = memory_.download<std::uint8_t>(outcome.lesions)] {

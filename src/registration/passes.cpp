@@ -84,7 +84,8 @@ void warp(Queue& queue, const ops::Strips& strips, const Warp& warp) {
   const Displacement& displacement = warp.displacement;
   queue.run(program(), "warp_maps",
             strips.blocks(maps + (warp.nearest ? 10 : 6), displacement.whole ? 450 : 330), displacement.whole,
-            displacement.finest(), displacement.lattices(), compute::rows_of(warp.from_voxel, {float(maps)}),
+            displacement.finest(), displacement.lattices(),
+            compute::rows_of(warp.from_voxel, {float(maps), warp.nearest ? 1.0F : 0.0F}),
             lattice_pair(warp.maps.grid, warp.fine_grid), warp.maps, int(strips.count()), strips.reach,
             reads(strips.table, strips.reach), writes(warp.values, strips.reach),
             writes(warp.nearest, strips.reach));

@@ -26,7 +26,7 @@ const compute::Program& anatomy_program() {
       .cpu_lanes = STRIP,
       .kernels = {kernel<Int4, Float16, Float16, int, Image, Image, Image>("weigh_classes"),
                   kernel<Int4, int, Image, int, Image>("summarise_cells"),
-                  kernel<Int4, int, int, Image, Image, Image, Image, Image>("gather_classes"),
+                  kernel<Int4, int, int, int, Image, Image, Image, Image, Image>("gather_classes"),
                   kernel<Int4, Float4, float, int, Image, Image, Image, Image, int, Image>("blend_priors"),
                   kernel<Int4, Int4, Float4, Image, int, Image, Image, Image, int, Image>("paint"),
                   kernel<Image, Image, Image, Float16, Image, Image, Image, Image, int, Image, Image, Image,

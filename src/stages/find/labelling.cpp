@@ -159,6 +159,7 @@ DeviceImage weigh_classes(Queue& queue, const DeviceImage& labelling, const Weig
   for (int k = 0; k < SHARE_BYTES; ++k) terms[k / 16][k % 16] = weighing.weights[k] / whole_cell;
   terms[1][8] = weighing.added;
   terms[1][9] = weighing.ceiling_gain;
+  terms[1][10] = weighing.ceiling ? 1 : 0;
   const compute::Reach planes = planes_of_cells(map.grid);
   queue.run(anatomy_program(), "weigh_classes", blocks_of_cells(map.grid, SHARE_BYTES + 4, 2 * SHARE_BYTES),
             compute::size_of(map.grid, map.grid.voxels()), terms[0], terms[1], planes,
@@ -200,9 +201,9 @@ Gathered gather_classes(Queue& queue, const DeviceImage& labelling, bool is_stri
   }
   const compute::Reach planes = planes_of_cells(grid);
   queue.run(anatomy_program(), "gather_classes", blocks_of_cells(grid, SHARE_BYTES + BYTE_MAPS + 4, 60),
-            compute::size_of(grid, grid.voxels()), int{is_stripped}, planes, reads(labelling, planes),
-            reads(flair.upright, planes), reads(flair.mirrored, planes), writes(gathered.seen, planes),
-            writes(gathered.contenders, planes));
+            compute::size_of(grid, grid.voxels()), int{is_stripped}, int(bool(flair.upright)), planes,
+            reads(labelling, planes), reads(flair.upright, planes), reads(flair.mirrored, planes),
+            writes(gathered.seen, planes), writes(gathered.contenders, planes));
   return gathered;
 }
 

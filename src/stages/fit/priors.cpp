@@ -145,7 +145,8 @@ void make_priors(Queue& queue, const ops::Strips& strips, const PriorSources& so
   const compute::Reach& own = strips.reach;
   const compute::Reach planes = strips.box_planes();
   queue.run(anatomy_program(), "blend_priors", strips.blocks(sources.appearance ? 35 : 21, 170),
-            compute::Int4{strips.layout->columns * STRIP, strips.layout->axes[1].size, int(strips.count())},
+            compute::Int4{strips.layout->columns * STRIP, strips.layout->axes[1].size, int(strips.count()),
+                          (sources.appearance ? 1 : 0) + (sources.marks ? 2 : 0)},
             compute::Float4{guidance.linear, guidance.quadratic, guidance.inner_floor, guidance.wm_gain},
             guidance.most_outside, own, reads(strips.table, own), reads(sources.seen, own),
             reads(sources.marks, own), writes(priors, own), planes, reads(sources.appearance, planes));

@@ -57,7 +57,9 @@ Samples::Samples(Queue& queue, const Evidence& evidence)
       .origin = static_cast<float>(result.intensity_origin[channel]),
       .classes = static_cast<int>(means.size()),
       .channel = static_cast<int>(channel),
-      .channels = static_cast<int>(evidence.channels.size())};
+      .channels = static_cast<int>(evidence.channels.size()),
+      .has_lesions = int(bool(evidence.lesions)),
+      .has_atlas = int(bool(evidence.atlas_tissues))};
   set_cells(*evidence.fitted.brain.layout, rule);
   std::ranges::copy(rule.cell, cell.begin());
   for (std::size_t k = 0; k < means.size(); ++k) {
