@@ -33,8 +33,12 @@ EngineOpening::EngineOpening(const EngineOptions& engine_options, const Pipeline
       opened_(open_and(engine_options,
                        [=](Engine& engine) { engine.prepare_analysis(options, channels, with_priors); })) {}
 
-Engine EngineOpening::get(const Input& input, const CancelToken& cancel) {
-  if (!support::ready_within(opened_, slow_opening, cancel)) validate_(input);
+Engine EngineOpening::get(const Input& input, const CancelToken& cancel,
+                          const std::function<void()>& if_slow) {
+  if (!support::ready_within(opened_, slow_opening, cancel)) {
+    validate_(input);
+    if (if_slow) if_slow();
+  }
   auto [engine, stage] = support::await(std::move(opened_), cancel);
   stage_ = stage;
   return std::move(engine);

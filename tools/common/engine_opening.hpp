@@ -17,8 +17,8 @@ class EngineOpening {
                 bool with_priors);
 
   /// Waits for the engine; call it once. If that takes long, as on a machine's first run, it meanwhile
-  /// throws the InputError that segmenting `input` would.
-  Engine get(const Input& input, const CancelToken& cancel);
+  /// throws the InputError that segmenting `input` would, or else calls `if_slow`.
+  Engine get(const Input& input, const CancelToken& cancel, const std::function<void()>& if_slow = {});
 
   /// How long the opening took; known after get().
   const Span& stage() const { return stage_; }

@@ -8,6 +8,7 @@ add_executable(mixel
   batch.cpp
   commands.hpp
   compare.cpp
+  compile_helper.cpp compile_helper.hpp
   devices.cpp
   main.cpp
   roofline.cpp

@@ -5,6 +5,7 @@
 #include "common/console.hpp"
 #include "common/manual.hpp"
 #include "common/process.hpp"
+#include "compile_helper.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::cli {
@@ -62,6 +63,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   using namespace mixel::cli;
   std::vector<std::string> words = mixel::support::command_line(argc, argv);
+  if (words.size() == 1 && words[0] == compile_helper_argument) run_and_exit("mixel", run_compile_helper);
   if (!words.empty() && words[0] == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

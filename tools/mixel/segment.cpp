@@ -8,6 +8,7 @@
 #include "common/process.hpp"
 #include "common/result_summary.hpp"
 #include "common/segment_options.hpp"
+#include "compile_helper.hpp"
 #include "mixel/engine.hpp"
 #include "mixel/io/read.hpp"
 #include "mixel/save.hpp"
@@ -126,7 +127,10 @@ int run_segment(const Arguments& arguments) {
   std::ranges::for_each(record.warnings, print_warning);
 
   show("opening the device", 0.05);
-  Engine engine = opening.get(subject.input(), control.cancel);
+  std::unique_ptr<support::ChildProcess> helper;
+  Engine engine =
+      opening.get(subject.input(), control.cancel, [&] { helper = start_compile_helper(settings); });
+  helper.reset();
   const Result result = engine.analyse(subject.input(), io::options_for(settings, subject), control);
   for (const Notice& notice : result.notices) print_coded(notice, quiet);
   // A driver takes its time to close, which can pass while the files are written.
