@@ -38,5 +38,17 @@ TEST_F(FirstRun, LeavesEveryProgramInTheCacheForTheNext) {
   EXPECT_EQ(load("first_label-GM_probseg.nii.gz"), load("second_label-GM_probseg.nii.gz"));
 }
 
+TEST_F(FirstRun, TheHelperCompilesOnlyWhatTheRunNeedsAndEndsWithItsParent) {
+  ASSERT_THAT(run("MIXEL_CACHE_DIR=alone mixel segment t1.nii.gz --device cpu --threads 1 -o out"),
+              Succeeds());
+  const std::string helper = " mixel --compile-helper";
+  ASSERT_THAT(run("mkfifo input; exec 3<>input; echo '1 cpu' >&3; MIXEL_CACHE_DIR=helped" + helper + " <&3"),
+              Succeeds());
+  EXPECT_THAT(files_in("helped/programs"), testing::SizeIs(2));
+  EXPECT_THAT(files_in("helped/programs"), testing::IsSubsetOf(files_in("alone/programs")));
+  ASSERT_THAT(run("mkdir -p orphan/programs; echo '1 cpu' | MIXEL_CACHE_DIR=orphan" + helper), Succeeds());
+  EXPECT_THAT(files_in("orphan/programs"), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace mixel::cli

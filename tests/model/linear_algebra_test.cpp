@@ -38,8 +38,10 @@ TEST(LinearAlgebra, WhitensACovarianceAndRefusesOneThatIsSingular) {
   EXPECT_EQ(whitening[0][1], 0);
   EXPECT_NEAR(whitening[1][0], -1.0 / 6, 1e-14);
   EXPECT_NEAR(whitening[1][1], 1.0 / 3, 1e-14);
-  covariance[1][1] = 1;
-  EXPECT_THROW(inverse_cholesky_factor(covariance, 2), InputError);
+  for (const double variance : {1.0, double{NAN}}) {
+    covariance[1][1] = variance;
+    EXPECT_THROW(inverse_cholesky_factor(covariance, 2), InputError);
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "mixel/brain_mask.hpp"
 #include "pipeline/fixtures.hpp"
 
 namespace mixel::testing {
@@ -36,6 +37,37 @@ TEST(Analysis, GivesTheSameBitsAtAnyChunkSizeThreadCountAndMemoryCap) {
     EXPECT_THAT([&] { Engine({.device = device, .memory_mb = 4}).analyse(scan.view()); },
                 ::testing::ThrowsMessage<DeviceError>(::testing::HasSubstr("but may use 4 MB")));
   }
+}
+
+TEST(Analysis, BuildsItsKernelsThoughTheScanFillsTheMemoryCap) {
+  const MadeUpScan scan = make_scan({.whole_head = true, .voxel_mm = 2});
+  const ImageView head = scan.view();
+  constexpr std::size_t side = 256;
+  constexpr std::size_t cap_mb = 32;
+  std::vector<float> padded((cap_mb << 20) / sizeof(float));
+  Grid grid = head.grid;
+  grid.size = {side, side, padded.size() / (side * side)};
+  const auto& size = head.grid.size;
+  for (std::size_t row = 0; row < size[1] * size[2]; ++row) {
+    std::copy_n(static_cast<const float*>(head.data) + row * size[0], size[0],
+                &padded.at((row / size[1] * side + row % size[1]) * side));
+  }
+  Engine engine({.memory_mb = cap_mb});
+  EXPECT_TRUE(choose_mask(engine, ImageView(padded.data(), grid), MaskMode::brain).extracted);
+}
+
+TEST(Analysis, RefusesAGridThatKernelsCannotCountOrPlace) {
+  const MadeUpScan scan = make_scan({.whole_head = true, .voxel_mm = 4});
+  Engine engine({.device = "reference"});
+  ImageView huge = scan.view();
+  huge.grid.size = {1024, 1024, 1024};
+  const auto too_large = ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("450 million"));
+  EXPECT_THAT([&] { engine.analyse(huge); }, too_large);
+  EXPECT_THAT([&] { choose_mask(engine, huge); }, too_large);
+  ImageView lost = scan.view();
+  lost.grid.orientation.value()[0][3] = NAN;
+  EXPECT_THAT([&] { choose_mask(engine, lost); },
+              ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("orientation")));
 }
 
 TEST(Analysis, ReportsRisingProgressAndCanBeCancelledInEachStage) {
