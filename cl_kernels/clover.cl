@@ -39,8 +39,18 @@ CLOVER_WIDTHS(float)
 #define vstore8 clover_store8
 #define vstore16 clover_store16
 
-// The newer __atomic functions lose the address space.
-#define atomic_add(address, value) __sync_fetch_and_add(address, value)
-#define atomic_min(address, value) __sync_fetch_and_min(address, value)
-#define atomic_max(address, value) __sync_fetch_and_max(address, value)
+// These are SPIR-V's own instructions, for the whole device (1) and in relaxed order (0). With clang's
+// ordered atomics, llvmpipe's work-items leave their loops early.
+#ifdef __SPIR__
+#define CLOVER_ATOMIC(name, type)                                          \
+  __attribute__((overloadable)) type name(__global type*, int, int, type); \
+  __attribute__((overloadable)) type name(__local type*, int, int, type);
+CLOVER_ATOMIC(__spirv_AtomicIAdd, uint)
+CLOVER_ATOMIC(__spirv_AtomicSMin, int)
+CLOVER_ATOMIC(__spirv_AtomicSMax, int)
+
+#define atomic_add(address, value) __spirv_AtomicIAdd(address, 1, 0, value)
+#define atomic_min(address, value) __spirv_AtomicSMin(address, 1, 0, value)
+#define atomic_max(address, value) __spirv_AtomicSMax(address, 1, 0, value)
 #define atomic_inc(address) atomic_add(address, 1)
+#endif
