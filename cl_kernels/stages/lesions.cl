@@ -4,7 +4,7 @@
 // the first voxel in the buffer.
 INLINE float smoothed(__global const float* image, int first, __constant LesionRule* rule, int4 voxel) {
   const int4 size = FOUR_OF(rule->to_atlas.size);
-  const int4 low = max(voxel - 1, 0), high = min(voxel + 1, size - 1);
+  const int4 low = max(voxel - 1, (int4)0), high = min(voxel + 1, size - 1);
   float sum = 0.0f, total = 0.0f;
   for (int z = low.z; z <= high.z; ++z) {
     for (int y = low.y; y <= high.y; ++y) {
@@ -35,8 +35,8 @@ INLINE float brightest_line(__global const float* image, int first, __constant L
 INLINE float ventricles_around(__global const float* ventricles, __constant GridMap* to_cell, float4 voxel) {
   const int4 size = FOUR_OF(to_cell->size);
   const float4 place = mapped(to_cell, voxel);
-  const int4 low = max(convert_int4(place + 0.5f) - VENTRICLE_REACH, 0),
-             end = min(low + 2 * VENTRICLE_REACH + 1, size);
+  const int4 nearest = convert_int4(place + 0.5f);
+  const int4 low = max(nearest - VENTRICLE_REACH, (int4)0), end = min(nearest + VENTRICLE_REACH + 1, size);
   const float variance = VENTRICLE_DEVIATION * VENTRICLE_DEVIATION;
   float sum = 0.0f;
   for (int z = low.z; z < end.z; ++z) {
@@ -109,4 +109,6 @@ KERNEL void weigh_lesions(BLOCK_RANGE, __constant LesionRule* rule, DISPLACEMENT
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_IN_GROUP(k, end - begin) flags[begin + k] = found[k];
+  // Without this, PoCL 3.1 takes every work-item into that loop if the first one enters it.
+  barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -33,7 +33,8 @@ typedef struct {
 
 INLINE void find_around(int4 size, float4 place, Around* around) {
   const float4 within = within_grid(size, place);
-  around->lowest = max(min(convert_int4(within), size - 2), 0);
+  // Oclgrind 21.10 misreads the max() of a vector and a scalar.
+  around->lowest = max(min(convert_int4(within), size - 2), (int4)0);
   around->step = size > 1 ? (int4)(1, size.x, size.x * size.y, 0) : (int4)0;
   around->rest = within - convert_float4(around->lowest);
 }
