@@ -9,6 +9,8 @@ int main(int argc, char** argv) try {
   mixel::io::SaveOptions save;
   save.prefix = argv[2];
   const mixel::Options options = mixel::io::keeping_maps_for(save, {});
+  mixel::validate(volume.view(), options);
+  mixel::validate(volume.view(), mixel::PipelineOptions{});
   mixel::io::ResultWriter writer(save, options);
   writer.write(volume.view(), volume.geometry(), mixel::Engine().segment(volume.view(), options));
 } catch (const mixel::Error& error) {
