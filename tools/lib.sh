@@ -73,3 +73,26 @@ configure() {
 build() {
   cmake --build "$1" --parallel "$(build_jobs)" --target "${2:-all}" "${@:3}"
 }
+
+# skipped_tests FOLDER: prints "reason<TAB>test" for each test that skipped in CTest's last run there. CTest itself
+# gives no reasons, and does not see a skip inside a program that it runs as one test.
+skipped_tests() {
+  awk '
+    # GoogleTest gives the reason on the line after "FILE:LINE: Skipped".
+    /^\[ RUN      \] / { test = $4 }
+    previous ~ /: Skipped$/ { print $0 "\t" test }
+    # With -v, unittest prints "test (module.Class.test) ... skipped REASON", with any docstring in between.
+    /^test[^ ]* \([^ ]+\)/ { test = $2; gsub(/[()]/, "", test) }
+    sub(/.* \.\.\. skipped ./, "") { print substr($0, 1, length($0) - 1) "\t" test; told = 1 }
+    /^[0-9]+\/[0-9]+ Test: / { program = $3; told = 0 }
+    /^OK \(skipped=/ && !told { print "in part; unittest -v gives the reason\t" program }
+    { previous = $0 }' "$1/Testing/Temporary/LastTest.log"
+}
+
+# summarise_skips: lists the lines of skipped_tests by reason.
+summarise_skips() {
+  LC_ALL=C sort -u | awk -F '\t' '
+    NF < 2 { next }
+    $1 != reason { reason = $1; print "Skipped, so not checked (" reason "):" }
+    { print "  " $2 }'
+}
