@@ -13,6 +13,7 @@
 //   dedicated_gpu     every device claims to be an NVIDIA card that drives no display and has its own memory,
 //                     in which a new buffer holds rubbish
 //   refused_pinned    pinned memory is refused
+//   whole_writes      an upload to a part of a buffer is followed by one of all that the buffer holds
 //   failed_build      every build fails, with the log "injected build failure"
 //   refused_binary    programs cannot be made from binaries
 //   skipped_kernels   launches succeed but do nothing
@@ -324,8 +325,14 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
   if (loses_next_operation()) return CL_OUT_OF_RESOURCES;
   if (const auto first = reinterpret_cast<std::uintptr_t>(ptr); first >= pinned_first && first < pinned_end)
     count({.pinned_bytes = size});
-  return REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write, offset, size, ptr,
-                                    num_events_in_wait_list, event_wait_list, event);
+  const auto write = REAL(clEnqueueWriteBuffer);
+  const cl_int status = write(command_queue, buffer, blocking_write, offset, size, ptr,
+                              num_events_in_wait_list, event_wait_list, event);
+  if (status != CL_SUCCESS || !fault("whole_writes")) return status;
+  REAL(clGetMemObjectInfo)(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr);
+  std::vector<unsigned char> all(size);
+  REAL(clEnqueueReadBuffer)(command_queue, buffer, CL_TRUE, 0, size, all.data(), 0, nullptr, nullptr);
+  return write(command_queue, buffer, CL_TRUE, 0, size, all.data(), 0, nullptr, nullptr);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
