@@ -1,7 +1,6 @@
 // list_programs [--all]
-// Prints the programs of segmentation, registration and the network for check-kernels, one a line: who may
-// build it, the defines, and the files. With --all, every variant that `mixel tune` may try on a card is
-// among them.
+// Prints every program of the pipeline for check-kernels, one a line: who may build it, the defines, and the
+// files. With --all, every variant that `mixel tune` may try on a card is among them.
 //   cards     any old card
 //   vendors   a card, but not under Mesa's Clover
 //   clover    a card under Clover, where a failed build can end the process
@@ -14,8 +13,10 @@
 #include "engine/kernels.hpp"
 #include "engine/wider_model.hpp"
 #include "network/kernels.hpp"
+#include "ops/kernels.hpp"
 #include "registration/kernels.hpp"
 #include "stages/fit/anatomical_model.hpp"
+#include "stages/kernels.hpp"
 
 namespace {
 
@@ -85,9 +86,16 @@ void print_networks(bool all) {
       print_source(std::ranges::count(safe_on_clover, variant) > 0 ? "cards" : "vendors",
                    network::program_source(variant));
   }
-  print_source("cards", ops::resample_source(128));
   print_source("cpus", network::program_source({.lanes = 16, .run = 10, .group_size = 1}));
-  print_source("cpus", ops::resample_source(1));
+}
+
+void print_shared_programs() {
+  for (const compute::Program* program :
+       {&ops::program(), &registration::program(), &stages::anatomy_program(), &stages::verdict_program(),
+        &stages::standard_space_program()}) {
+    print_source("cpus", program->source(1));
+    for (const std::size_t group_size : {64, 256}) print_source("cards", program->source(group_size));
+  }
 }
 
 }  // namespace
@@ -97,7 +105,5 @@ int main(int argc, char** argv) {
   print_models(all);
   print_variants(all);
   print_networks(all);
-  print_source("cpus", registration::program_source(1));
-  for (const std::size_t group_size : {64, 256})
-    print_source("cards", registration::program_source(group_size));
+  print_shared_programs();
 }

@@ -18,6 +18,7 @@
 #include "engine/run.hpp"
 #include "engine/wider_model.hpp"
 #include "made_up/phantom.hpp"
+#include "ops/kernels.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "support/thread_pool.hpp"
 
@@ -39,25 +40,38 @@ std::vector<Choice> variants_named(const std::string& name, const DeviceInfo& de
   throw std::runtime_error(device.name + " has no variant '" + name + "'.");
 }
 
-Result segment(engine::Solver& solver, const Input& input, const model::Description& description,
-               const Options& options) {
+/// The packed labels.
+std::vector<std::uint8_t> segment(compute::Device& device, const Input& input,
+                                  const model::Description& description, const Options& options,
+                                  Profile& profile) {
   support::ThreadPool pool(1);
-  const support::Workers workers{pool};
-  const Control control;
-  engine::Timeline timeline(control);
-  engine::Run run(solver, input, description, options, workers, timeline);
-  const model::Packed<std::uint8_t> priors(run.brain().layout->strips.size(), description.prior_maps());
+  // The brain is gathered on the host, because Oclgrind cannot check those kernels for uninitialised values.
+  compute::Device reference(nullptr);
+  Queue on_host(reference, {pool});
+  std::vector<DeviceImage> channels;
+  std::vector<DeviceImage> priors;
+  std::ranges::transform(input.channels, std::back_inserter(channels), ops::scan_of);
+  std::ranges::transform(input.priors, std::back_inserter(priors), ops::scan_of);
+  engine::Brain brain = engine::gather_brain(
+      on_host, model::lay_out(ops::download(on_host, engine::given_mask(on_host, channels[0], {}))), channels,
+      priors, options);
   if (description.priors == model::Description::Priors::atlas) {
-    for (std::size_t s = 0; s < priors.strips(); ++s) {
-      for (int k = 0; k < priors.maps(); ++k)
-        std::fill_n(priors.strip(s, k), model::strip_voxels,
+    brain.priors = brain.strips.packed(ScalarType::uint8, description.prior_maps());
+    const auto bytes = ops::packed_values<std::uint8_t>(brain.priors);
+    for (std::size_t s = 0; s < bytes.strips(); ++s) {
+      for (int k = 0; k < bytes.maps(); ++k)
+        std::fill_n(bytes.strip(s, k), model::strip_voxels,
                     k < description.tissues() ? 255 : (s + k) % 3 * 40);
     }
-    run.em().use_atlas(priors);
   }
+  Queue queue(device, {pool});
+  const Control control;
+  engine::Timeline timeline(control);
+  engine::Run run(queue, brain, description, options, timeline);
   run.converge(options.iterations, options.tolerance, {});
-  run.make_maps();
-  return run.result();
+  std::vector<std::uint8_t> labels = queue.download<std::uint8_t>(run.classify().maps.labels);
+  queue.describe(profile);
+  return labels;
 }
 
 void try_variant(const std::vector<std::string>& words) {
@@ -83,19 +97,20 @@ void try_variant(const std::vector<std::string>& words) {
 
   // A simulator sees a race between two groups only if they are in one launch.
   device::Session session({.chunk_ms = 0});
-  engine::Solver on_host(nullptr, {});
-  const Result reference = segment(on_host, input, description, options);
+  Profile profile;
+  compute::Device on_host(nullptr);
+  const std::vector<std::uint8_t> reference = segment(on_host, input, description, options, profile);
   for (const Choice& choice : variants_named(words[0], session.info())) {
-    engine::Solver solver(&session, choice);
-    const Result result = segment(solver, input, description, options);
+    compute::Device device(&session, {.model = choice});
+    const std::vector<std::uint8_t> labels = segment(device, input, description, options, profile);
     const std::string name = compute::variant_name(
-        solver.prepare({description, static_cast<int>(input.channels.size()), options.neighbours}));
-    if (result.labels != reference.labels)
-      throw std::runtime_error(name + ": the labels are not the reference's.");
-    if (asked("streamed") && result.profile.slabs < 2)
-      throw std::runtime_error("The volume was not streamed.");
-    std::cout << session.info().name << ", " << name << ", " << result.profile.slabs << " slab(s) in "
-              << std::lround(result.profile.device_memory_mb * (1 << 20)) << " bytes: as the reference\n";
+        engine::kernels_for(device,
+                            {description, static_cast<int>(input.channels.size()), options.neighbours})
+            .variant);
+    if (labels != reference) throw std::runtime_error(name + ": the labels are not the reference's.");
+    if (asked("streamed") && profile.slabs < 2) throw std::runtime_error("The volume was not streamed.");
+    std::cout << session.info().name << ", " << name << ", " << profile.slabs << " slab(s) in "
+              << std::lround(profile.device_memory_mb * (1 << 20)) << " bytes: as the reference\n";
   }
 }
 
