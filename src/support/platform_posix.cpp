@@ -30,16 +30,20 @@ class SavedSignalHandlers {
  public:
   SavedSignalHandlers() {
     for (int number = 1; number < standard_signals; ++number) sigaction(number, nullptr, &saved_[number]);
+    sigaltstack(nullptr, &stack_);
   }
   SavedSignalHandlers(const SavedSignalHandlers&) = delete;
   SavedSignalHandlers& operator=(const SavedSignalHandlers&) = delete;
   ~SavedSignalHandlers() {
     for (int number = 1; number < standard_signals; ++number) sigaction(number, &saved_[number], nullptr);
+    sigaltstack(&stack_, nullptr);
   }
 
  private:
   static constexpr int standard_signals = 32;
   std::array<struct sigaction, standard_signals> saved_{};
+  /// LLVM also gives the calling thread a new stack for its handlers.
+  stack_t stack_{};
 };
 
 /// Whether it could be written to, once made.
