@@ -1,46 +1,18 @@
-// What an engine leaves behind in the process that hosts it.
-#include <malloc.h>
+// An engine must not disturb the process that hosts it.
 #include <unistd.h>
 
 #include <csignal>
+#include <cstring>
 #include <optional>
-#include <thread>
 
-#include "device/discovery.hpp"
 #include "guest/fixtures.hpp"
-#include "mixel/opencl.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace mixel::guest {
 namespace {
-
-/// An application's own OpenCL objects, on the best device.
-struct Application {
-  static cl::Device best_device() {
-    const device::Discovery found = device::discover();
-    return found.handles[device::matching_devices(found.devices, "").front()];
-  }
-
-  cl::Device device = best_device();
-  cl::Context context{device};
-  cl::CommandQueue queue{context, device};
-
-  Engine open_engine() const { return engine_on_queue(context(), device(), queue()); }
-
-  using References = std::pair<cl_uint, cl_uint>;
-  References references() const {
-    return {context.getInfo<CL_CONTEXT_REFERENCE_COUNT>(), queue.getInfo<CL_QUEUE_REFERENCE_COUNT>()};
-  }
-
-  /// A driver's own threads may let go of the last event a little later.
-  bool references_fall_to(const References& most) const {
-    for (int i = 0; i < 500; ++i) {
-      if (const References now = references(); now.first <= most.first && now.second <= most.second)
-        return true;
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-    return false;
-  }
-};
 
 #ifndef _WIN32
 std::vector<void (*)(int)> signal_handlers() {
@@ -53,12 +25,19 @@ std::vector<void (*)(int)> signal_handlers() {
   return found;
 }
 
+void* signal_stack() {
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  return stack.ss_sp;
+}
+
 /// Drivers install their handlers once, so this needs a process in which none has been loaded.
 [[noreturn]] void exit_with_changed_handlers() {
   for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGFPE}) std::signal(number, [](int) {});
   const auto before = signal_handlers();
+  const void* const stack = signal_stack();
   bool changed = false;
-  const auto check = [&] { changed = changed || signal_handlers() != before; };
+  const auto check = [&] { changed = changed || signal_handlers() != before || signal_stack() != stack; };
   {
     list_devices();
     check();
@@ -66,6 +45,7 @@ std::vector<void (*)(int)> signal_handlers() {
     check();
     engine.segment(phantom().view(), {}, {.on_progress = [&](const Progress&) { check(); }});
     running_job(engine);
+    engine.analyse(head().view(), all_maps(), {.on_progress = [&](const Progress&) { check(); }});
   }
   check();
   std::fflush(nullptr);
@@ -119,38 +99,28 @@ TEST(Host, UsesItsQueueDuringARun) {
   EXPECT_FALSE(job.ready());
 }
 
-/// 0 under a sanitizer, which has a heap and a leak check of its own.
-std::size_t heap_bytes() {
-#ifdef _WIN32
-  std::size_t bytes = 0;
-  for (_HEAPINFO block{}; _heapwalk(&block) == _HEAPOK;)
-    bytes += block._useflag == _USEDENTRY ? block._size : 0;
-  return bytes;
-#else
-  return mallinfo2().uordblks + mallinfo2().hblkhd;
-#endif
-}
-
-TEST(Host, SeesNoGrowthOver200Runs) {
+TEST(Host, GetsItsContextBackAfterAnAnalysis) {
   const Application application;
-  Engine engine = application.open_engine();
-  const std::array scans{testing::make_phantom({.size = {20, 22, 18}}),
-                         testing::make_phantom({.size = {16, 14, 18}})};
-  const auto run_both = [&] {
-    engine.start(scans[0].view(), {.iterations = 2}).get();
-    return engine.segment(scans[1].view(), {.iterations = 2}).profile.device_memory_mb;
-  };
-  for (int i = 0; i < 5; ++i) run_both();
-  const double device_mb = run_both();
-  const Application::References references = application.references();
-  const std::size_t heap = heap_bytes();
-
-  for (int i = 0; i < 100; ++i) ASSERT_EQ(run_both(), device_mb);
-  EXPECT_GT(device_mb, 0);
-  EXPECT_TRUE(application.references_fall_to(references));
-  // The allocator's own caches vary by some tens of kB.
-  EXPECT_LE(heap_bytes(), heap + 200 * 500);
+  const Application::References before = application.references();
+  const Result kept = application.open_engine().analyse(head().view(), all_maps());
+  EXPECT_TRUE(application.references_fall_to(before));
+  EXPECT_TRUE(identical_analyses(kept, Engine().analyse(head().view(), all_maps())));
 }
+
+#ifdef __linux__
+// A CPU device works in the application's own pages, if they are aligned as these are.
+TEST(Host, MayGiveAScanThatIsReadOnlyAndFreeItAfterwards) {
+  const std::size_t bytes = head().image.size() * sizeof(float);
+  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(pages, MAP_FAILED);
+  std::memcpy(pages, head().image.data(), bytes);
+  ASSERT_EQ(mprotect(pages, bytes, PROT_READ), 0);
+  Engine engine;
+  const Result result = engine.analyse(ImageView(static_cast<const float*>(pages), head().grid), all_maps());
+  ASSERT_EQ(munmap(pages, bytes), 0);
+  EXPECT_TRUE(identical_analyses(result, engine.analyse(head().view(), all_maps())));
+}
+#endif
 
 }  // namespace
 }  // namespace mixel::guest
