@@ -45,11 +45,11 @@ std::vector<double> results_on(device::Session* session) {
   support::ThreadPool pool(1);
   Queue queue(device, {pool});
   const DeviceImage fixed = ops::upload(waves(0));
-  std::vector<registration::Landmark> points;
   // More than a block, and some of them beyond the volume.
-  for (int i = 0; i < ITEMS_PER_BLOCK + 9; ++i)
-    points.push_back({image::point_of(image::Vector(i % 11 - 0.7, i % 7 + 0.3, i % 9 + 0.4)),
-                      {1, static_cast<float>(i % 3)}});
+  std::vector<registration::Landmark> points(ITEMS_PER_BLOCK + 9);
+  for (int i = 0; i < std::ssize(points); ++i)
+    points[i] = {image::point_of(image::Vector(i % 11 - 0.7, i % 7 + 0.3, i % 9 + 0.4)),
+                 {1, static_cast<float>(i % 3)}};
   std::vector<double> results =
       registration::products(queue, registration::Points(points), fixed, image::Affine::Identity());
   const DeviceImage shifts = registration::deform(queue, fixed, ops::upload(waves(0.5)), {}, 1).shifts;
