@@ -50,8 +50,9 @@ void InFlight::submit(Operation operation, const std::function<cl::Event()>& enq
   const double cautious_ms = std::max(overhead_ms, cost != nullptr ? cost->cautious_ms(operation.units) : 0);
   const double likely_ms = cost != nullptr ? cost->likely_ms(operation.units) : 0;
   // While transfers overlap, NVIDIA's driver holds back another client's kernel until the last has ended.
+  // On a CPU, a train of quick copies can take several times as long as foreseen.
   const bool is_large_transfer = operation.span.kind == Span::Kind::transfer && !operation.rides_along;
-  if (is_gpu_ && is_large_transfer && operation.budget_ms > 0) wait_for_all();
+  if (is_large_transfer && operation.budget_ms > 0) wait_for_all();
   make_room(cautious_ms, operation.budget_ms);
 
   // The entry comes first, so that nothing can throw between queueing an operation and recording it.
