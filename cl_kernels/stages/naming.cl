@@ -24,10 +24,9 @@ INLINE float share_around(__global const uchar* shares, int4 size, Around* aroun
   return sum * (1.0f / WHOLE_CELL);
 }
 
-// The class that takes a tissue's share of a voxel from the region `own`, or `outside` if none does. Only the
-// classes in `rivals` are tried.
-INLINE int winner_against(__global const Vote* vote, int tissue, int own, uint rivals,
-                          __global const uchar* shares, int4 size, float4 cell) {
+// The class that takes a tissue's share of a voxel from the region `own`, or `outside` if none does.
+INLINE int winner_against(__global const Vote* vote, int tissue, int own, __global const uchar* shares,
+                          int4 size, float4 cell) {
   Around around;
   find_around(size, cell, &around);
   const int kind = vote->class_of[own];
@@ -39,7 +38,7 @@ INLINE int winner_against(__global const Vote* vote, int tissue, int own, uint r
   }
   best += vote->weights[tissue][kind] * share_around(shares, size, &around, kind);
   int winner = outside;
-  for (; rivals != 0; rivals &= rivals - 1) {
+  for (uint rivals = vote->rivals[tissue][own]; rivals != 0; rivals &= rivals - 1) {
     const int rival = 31 - clz(rivals & -rivals);
     const float score = vote->weights[tissue][rival] * share_around(shares, size, &around, rival);
     if (score > best) best = score, winner = rival;
@@ -77,9 +76,8 @@ KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const
         const int whole = fractions[(s * 3 + tissue) * STRIP + lane];
         if (whole == 0) continue;
         int region = territories[tissue * territory_voxels + place], share = whole;
-        const uint rivals = whole > LEAST_VOTED ? contending & vote->rivals[tissue][region] : 0;
-        if (rivals != 0) {
-          const int winner = winner_against(vote, tissue, region, rivals, shares, cells, cell);
+        if (whole > LEAST_VOTED && (contending & vote->rivals[tissue][region]) != 0) {
+          const int winner = winner_against(vote, tissue, region, shares, cells, cell);
           if (winner != outside) region = vote->region_of[winner];
           if (winner == cortex) region = nearest_parcel(vote, territories + territory_voxels, place, region);
         }

@@ -18,11 +18,11 @@ class PlainVote {
     const int own = territory(tissue, place);
     const Eigen::Array4i size = image::point_of(sources_.labelling.grid.size).cast<int>();
     const Eigen::Array4i nearest = (cell.max(0) + 0.5F).cast<int>().min(size - 1);
-    const unsigned rivals =
+    const unsigned contenders =
         sources_.contenders
-            .values<std::uint32_t>()[(nearest[2] * size[1] + nearest[1]) * size[0] + nearest[0]] &
-        vote_.rivals[tissue][own];
-    if (rivals == 0 || share <= LEAST_VOTED) return own;
+            .values<std::uint32_t>()[(nearest[2] * size[1] + nearest[1]) * size[0] + nearest[0]];
+    const unsigned rivals = vote_.rivals[tissue][own];
+    if ((rivals & contenders) == 0 || share <= LEAST_VOTED) return own;
 
     const auto seen = [&, cells = sources_.labelling.values<network::Shares>()](int kind) {
       return between_.blend([&](int i) { return static_cast<float>(cells[i][kind]); }, cell) /
