@@ -104,7 +104,6 @@ compare::Plan read_plan(const Arguments& arguments, const io::Settings& settings
 compare::Comparison measure_comparison(const Arguments& arguments, const Control& control) {
   io::Settings settings = read_settings(arguments, support::paths_of(arguments.operands()));
   compare::Plan plan = read_plan(arguments, settings);
-  if (!plan.devices.empty()) settings.engine.device = plan.devices.front();
   io::Subject subject = load_timed_subject(settings, control.cancel);
   settings.pipeline = plan.options = io::options_for(settings, subject);
   const Input input = subject.input();

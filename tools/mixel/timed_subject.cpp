@@ -10,9 +10,9 @@ io::Subject load_timed_subject(const io::Settings& settings, const CancelToken& 
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, cancel);
   std::ranges::for_each(subject.record.warnings, print_warning);
   if (subject.mask || settings.wants_atlas()) return subject;
-  Engine engine(settings.engine);
-  const auto found = std::make_shared<BrainMask>(
-      choose_mask(engine, subject.channels.front().view(), settings.pipeline.mask, cancel));
+  const auto found =
+      std::make_shared<BrainMask>(choose_mask(subject.channels.front().view(), settings.pipeline.mask,
+                                              {.threads = settings.engine.threads, .cancel = cancel}));
   for (const Notice& notice : found->notices) print_coded(notice, /*quiet=*/true);
   if (!found->voxels.empty()) {
     subject.mask.emplace(std::shared_ptr<const void>(found, found->voxels.data()), ScalarType::uint8,
