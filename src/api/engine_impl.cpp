@@ -117,9 +117,7 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
 BrainMask Engine::Impl::choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel) {
   if (mode == MaskMode::nonzero) return {};
   stages::check_image_to_survey(image);
-  model::check_grid(image.grid);
-  if (!image::is_usable(image::voxel_to_world(image.grid)))
-    throw InputError("invalid_input", "the orientation of the image is not finite, or spans no volume");
+  stages::check_subject(Input(image), {});
   const Turn turn(*this, cancel);
   const Control control{.cancel = cancel};
   Queue queue(device_, {pool_, cancel});
