@@ -5,6 +5,7 @@ mixel_layer(mixel_support
   contrast_name.hpp
   embedded_files.hpp
   glob.hpp
+  json_file.hpp
   pages.cpp pages.hpp
   parse_number.hpp
   path_text.hpp
@@ -15,6 +16,7 @@ mixel_layer(mixel_support
   replace_file.cpp replace_file.hpp
   span.hpp
   text.hpp
+  text_file.cpp text_file.hpp
   thread_pool.cpp thread_pool.hpp
   version.cpp
   wide_vectors.hpp
