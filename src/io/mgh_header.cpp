@@ -13,6 +13,8 @@ namespace {
 
 constexpr bool mgh_is_swapped = std::endian::native == std::endian::little;
 constexpr std::uint64_t mgh_voxel_offset = 284;
+/// The bits above these may hold an intent, which says that the voxels are labels, for example.
+constexpr std::int32_t mgh_version_bits = 0xFF;
 
 template <class T, std::size_t Count = 1>
 std::array<T, Count> read_big_endian(InputStream& stream) {
@@ -57,7 +59,7 @@ NiftiSpace read_mgh_space(InputStream& stream, const Size& size) {
 NiftiHeader read_mgh_header(InputStream& stream) {
   const auto [version, width, height, depth, frames, type, freedom] =
       read_big_endian<std::int32_t, 7>(stream);
-  if (version != 1) {
+  if ((version & mgh_version_bits) != 1) {
     throw InputError("damaged_file",
                      "it does not begin with an MGH header. Check that it was copied or downloaded in full");
   }

@@ -11,6 +11,7 @@ std::string big_endian(std::vector<T> values) {
 
 /// The clean volume, for a test to alter.
 struct MghFile {
+  std::int32_t version = 1;
   std::int32_t frames = 1;
   std::int32_t type = 4;
   std::int16_t placed = 1;
@@ -18,7 +19,7 @@ struct MghFile {
   std::string voxels = big_endian(pattern<std::int16_t>(clean_voxels));
 
   std::string bytes() const {
-    std::string header = big_endian<std::int32_t>({1, 7, 6, 5, frames, type, 0}) +
+    std::string header = big_endian<std::int32_t>({version, 7, 6, 5, frames, type, 0}) +
                          big_endian<std::int16_t>({placed}) + big_endian<float>({1, 1.5, 2}) +
                          big_endian(directions) + big_endian<float>({0.5, 0.5, 0});
     header.resize(284);
@@ -39,6 +40,12 @@ TEST_F(MghRead, ReadsEachNameAndType) {
                     gzipped(MghFile{.type = 3, .voxels = big_endian(pattern<float>(clean_voxels))}.bytes())));
   EXPECT_EQ(read_volume(folder / "b.mgz").view().grid.orientation, clean_affine);
   EXPECT_EQ(strip_volume_suffix("mri/orig.mgz"), "mri/orig");
+}
+
+TEST_F(MghRead, ReadsAFileWithAnIntent) {
+  for (const std::int32_t version : {0x101, 0x201, 0xFFFF01})
+    expect_clean(save("a.mgz", gzipped(MghFile{.version = version}.bytes())));
+  EXPECT_EQ(refusal_code(save("b.mgh", MghFile{.version = 0x102}.bytes())), "damaged_file");
 }
 
 TEST_F(MghRead, WarnsOfAFileWithoutGeometry) {
