@@ -1,12 +1,13 @@
 #include "compute/tuning_store.hpp"
 
-#include <fstream>
 #include <functional>
 #include <iomanip>
 #include <sstream>
 #include <utility>
 
+#include "mixel/error.hpp"
 #include "support/replace_file.hpp"
+#include "support/text_file.hpp"
 
 namespace mixel::compute {
 namespace {
@@ -32,17 +33,18 @@ std::string text_for(const DeviceInfo& device, const Variant& variant) {
 
 template <class Variant>
 std::optional<Variant> stored_in(const std::filesystem::path& path, const DeviceInfo& device,
-                                 const std::vector<Variant>& possible) {
+                                 const std::vector<Variant>& possible) try {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(path, absent)) return std::nullopt;
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
+  const std::string text = support::read_text_file(path, support::short_file_limit_mib);
+  const std::string line = text.substr(0, text.find_first_of("\r\n"));
   // So few texts are valid that comparing with each is all the parsing and checking there is to do.
   for (const Variant& variant : possible) {
     if (line == text_for(device, variant)) return variant;
   }
   return std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // A damaged file in the cache costs only the tuning.
 }
 
 }  // namespace

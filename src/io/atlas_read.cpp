@@ -1,21 +1,17 @@
-#include <fstream>
-#include <iterator>
-
 #include "mixel/error.hpp"
 #include "mixel/io/atlas.hpp"
 #include "mixel/io/read.hpp"
-#include "support/path_text.hpp"
+#include "support/text_file.hpp"
 
 namespace mixel::io {
 
 std::shared_ptr<const Atlas> read_atlas(const std::filesystem::path& folder) {
   const auto table = [&](const std::string& name) {
-    const std::filesystem::path path = folder / (name + ".tsv");
-    std::ifstream file(path, std::ios::binary);
-    if (!file)
-      throw InputError("bad_atlas",
-                       "'" + support::text_of(path) + "' cannot be read, so the folder is no atlas.");
-    return std::string(std::istreambuf_iterator<char>(file), {});
+    try {
+      return support::read_text_file(folder / (name + ".tsv"), support::short_file_limit_mib);
+    } catch (const InputError& error) {
+      throw InputError("bad_atlas", std::string("The folder is no atlas: ") + error.what());
+    }
   };
   Volume latest;
   const auto map = [&](const std::string& name) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "image/resample.hpp"
 #include "mixel/io/read.hpp"
 #include "report/json.hpp"
 #include "support/contrast_name.hpp"
+#include "support/json_file.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/text.hpp"
@@ -42,7 +42,7 @@ class ResultReader {
       : prefix_(std::move(prefix)), subject_(subject), cancel_(cancel) {}
 
   Result read() const try {
-    const Json statistics = Json::parse(open("stats.json"));
+    const Json statistics = read_statistics();
     if (statistics.at("format") != 1) refuse("stats.json", "is of a later format; update mixel");
     Result result{.grid = subject_.geometry().grid()};
     read_tissues(statistics, result);
@@ -67,10 +67,16 @@ class ResultReader {
                      support::in_quotes(support::path_of(prefix_ + '_' + ending)) + ' ' + cause + '.');
   }
 
-  std::ifstream open(const std::string& ending) const {
-    std::ifstream file(support::path_of(prefix_ + '_' + ending));
-    if (!file) refuse(ending, "cannot be opened");
-    return file;
+  Json read_statistics() const try {
+    return support::read_json_file<Json>(support::path_of(prefix_ + "_stats.json"));
+  } catch (const InputError& error) {
+    throw InputError("bad_result", error.what());
+  }
+
+  std::string read_table() const try {
+    return support::read_text_file(support::path_of(prefix_ + "_desc-aseg_dseg.tsv"));
+  } catch (const InputError& error) {
+    throw InputError("bad_result", error.what());
   }
 
   Volume volume(const std::string& name) const {
@@ -138,7 +144,7 @@ class ResultReader {
     Anatomy found{statistics.at("atlas").at("name"), statistics.at("atlas").at("version"),
                   labels("desc-aseg_dseg")};
     if (has_value(statistics, "icv_ml")) found.intracranial_ml = statistics.at("icv_ml").get<double>();
-    std::ifstream table = open("desc-aseg_dseg.tsv");
+    std::istringstream table(read_table());
     std::string word;
     std::getline(table, word);
     for (const auto& [name, volume_ml] : statistics.at("structures_ml").items()) {

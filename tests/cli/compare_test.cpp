@@ -108,6 +108,10 @@ TEST_F(MergeCommand, RefusesOtherInputsOtherOptionsAndDamage) {
   EXPECT_THAT(merge_with({{"/runs/0/reference", "text"}}), FailsWith(2, "damaged"));
   EXPECT_THAT(run("mixel compare --merge t1.nii.gz -o out"), FailsWith(2, "damaged"));
   EXPECT_THAT(run("mixel compare --merge absent -o out"), FailsWith(2, "cannot be opened"));
+  EXPECT_THAT(run("printf '%0999d' 0 | tr 0 [ >deep.json; mixel compare --merge deep.json -o out"),
+              FailsWith(2, "levels deep"));
+  EXPECT_THAT(run("truncate -s 3G huge.json; mixel compare --merge huge.json -o out"),
+              FailsWith(2, "larger than 64 MiB"));
   EXPECT_THAT(files_in("out"), testing::IsEmpty());
 }
 

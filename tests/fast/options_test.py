@@ -245,6 +245,7 @@ class Files(Pipeline):
             "-a flat.mat brain": "no FLIRT matrix",
             "-s flat.mat brain": "it has 16 numbers",
             "-s words.txt brain": "word 3 is not a number",
+            "-s /dev/zero brain": "larger than 1 MiB",
         }.items():
             self.fast(f"-o out/x {words}", 2, cause)
         self.assertFalse(list(pathlib.Path().glob("out/*")))

@@ -286,6 +286,11 @@ TEST_F(LoadingAnalysis, NamesTheFileThatIsWrong) {
   EXPECT_THAT([&] { load("s", grid); }, refuses(".tsv' does not match"));
   std::ofstream(folder_ / "s_stats.json") << R"({"format": 1})";
   EXPECT_THAT([&] { load("s_stats.json", grid); }, refuses("is damaged"));
+  std::ofstream(folder_ / "s_stats.json")
+      << R"({"a": )" << std::string(300'000, '[') << std::string(300'000, ']') << R"(, "format": 1})";
+  EXPECT_THAT([&] { load("s", grid); }, refuses("levels deep"));
+  resize_file(folder_ / "s_stats.json", 65 << 20);
+  EXPECT_THAT([&] { load("s", grid); }, refuses("larger than 64 MiB"));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-find_package(nlohmann_json 3.9 REQUIRED)
-mixel_tests(support_tests mixel_support nlohmann_json::nlohmann_json)
+mixel_tests(support_tests mixel_support)
 
 add_executable(support_child child/main.cpp)
 mixel_target(support_child)

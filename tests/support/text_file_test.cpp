@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "support/json_file.hpp"
+#include "mixel/error.hpp"
 #include "support/replace_file.hpp"
 
 namespace mixel::support {
@@ -41,21 +41,6 @@ TEST_F(TextFile, ReadsEveryByteUpToTheLimit) {
 TEST_F(TextFile, SaysWhyItCannotRead) {
   EXPECT_THAT([&] { read_text_file(folder_ / "absent"); }, refuses("cannot_read", "No such file"));
   EXPECT_THAT([&] { read_text_file(save("").parent_path()); }, refuses("cannot_read", "is a folder"));
-}
-
-TEST_F(TextFile, LimitsTheDepthOfJson) {
-  const auto nested = [](int depth) { return std::string(depth, '[') + std::string(depth, ']'); };
-  const std::string inner = nested(json_depth_limit - 1);
-  EXPECT_EQ(read_json_file(save("\xEF\xBB\xBF{\"a\": " + inner + ", \"b\": " + inner + '}')).size(), 2);
-  for (const int depth : {json_depth_limit, 300'000}) {
-    EXPECT_THAT([&] { read_json_file(save("{\"a\": " + nested(depth) + '}')); },
-                refuses("bad_json", "more than 64 levels"));
-  }
-}
-
-TEST_F(TextFile, SaysWhereJsonIsDamaged) {
-  EXPECT_THAT([&] { read_json_file(save("[1,]")); }, refuses("bad_json", "not valid JSON at byte 4"));
-  EXPECT_THAT([&] { read_json_file(save("[1e999]")); }, refuses("bad_json", "a.txt' is damaged"));
 }
 
 }  // namespace

@@ -57,7 +57,10 @@ TEST_F(StoredTuning, DamageIsIgnoredAndReplaced) {
   }
   ASSERT_TRUE(store.store(variant));
   EXPECT_EQ(store.load(), variant);
-  std::filesystem::resize_file(store.file(), std::filesystem::file_size(store.file()) - 4);
+  const auto size = std::filesystem::file_size(store.file());
+  std::filesystem::resize_file(store.file(), 2 << 20);
+  EXPECT_EQ(store.load(), std::nullopt);
+  std::filesystem::resize_file(store.file(), size - 4);
   EXPECT_EQ(store.load(), std::nullopt);
 }
 

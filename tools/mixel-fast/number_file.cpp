@@ -1,16 +1,14 @@
 #include "number_file.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 #include <string_view>
-#include <system_error>
 
 #include "mixel/error.hpp"
 #include "support/path_text.hpp"
+#include "support/text_file.hpp"
 
 namespace mixel::fast {
 
@@ -20,11 +18,7 @@ std::vector<double> read_numbers(const std::filesystem::path& file, std::size_t 
     return InputError("cannot read '" + support::text_of(file) + "': " + cause + ". It should hold " +
                       expected + '.');
   };
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw refusal(std::generic_category().message(errno));
-  constexpr std::size_t longest_file = 1 << 16;
-  std::string text(longest_file, ' ');
-  if (stream.read(text.data(), std::ssize(text))) throw refusal("it is too long");
+  std::string text = support::read_text_file(file, support::short_file_limit_mib);
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   std::ranges::replace(text, ',', ' ');

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "measure/roofline/json.hpp"
+#include "support/json_file.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::compare {
@@ -145,15 +145,20 @@ Comparison comparison_from(const Json& json) {
   return comparison;
 }
 
+Json read_comparison_json(const std::filesystem::path& file) try {
+  return support::read_json_file<Json>(file);
+} catch (const InputError& error) {
+  throw InputError(error.code() == std::string_view("bad_json") ? "damaged_file" : error.code(),
+                   std::string(error.what()) + " Give a folder that 'mixel compare' wrote.");
+}
+
 Comparison read_comparison(const std::filesystem::path& path) {
-  std::error_code left_to_the_stream;
-  const auto file = std::filesystem::is_directory(path, left_to_the_stream) ? path / json_file_name : path;
+  std::error_code left_to_the_reader;
+  const auto file = std::filesystem::is_directory(path, left_to_the_reader) ? path / json_file_name : path;
   const std::string lead = "Cannot merge '" + support::text_of(file) + "'. ";
-  std::ifstream stream(file);
-  if (!stream)
-    throw InputError("cannot_read", lead + "It cannot be opened. Give a folder that 'mixel compare' wrote.");
+  const Json json = read_comparison_json(file);
   try {
-    return comparison_from(Json::parse(stream));
+    return comparison_from(json);
   } catch (const Json::exception& error) {
     throw InputError("damaged_file",
                      lead + "It is damaged, or was not written by 'mixel compare': " + error.what());
