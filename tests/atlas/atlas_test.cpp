@@ -3,13 +3,14 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
-#include <fstream>
+#include <random>
 #include <regex>
 #include <span>
 
 #include "mixel/error.hpp"
 #include "mixel/io/atlas.hpp"
 #include "mixel/io/read.hpp"
+#include "support/text_file.hpp"
 
 namespace mixel {
 namespace {
@@ -26,8 +27,7 @@ using MapEdit = std::function<void(image::Volume&)>;
 std::shared_ptr<const Atlas> edited(const std::string& part, const TableEdit& edit_table,
                                     const MapEdit& edit_map = {}) {
   const auto table = [&](const std::string& name) {
-    std::ifstream file(folder / (name + ".tsv"));
-    const std::string text(std::istreambuf_iterator<char>(file), {});
+    const std::string text = support::read_text_file(folder / (name + ".tsv"));
     return name == part ? edit_table(text) : text;
   };
   io::Volume stored;
@@ -103,6 +103,49 @@ TEST(Atlas, WithABadTableIsRefusedWithTheCause) {
     const auto make = std::bind(edited, part, replacing(pattern, with), MapEdit());
     EXPECT_THAT(make, ThrowsMessage<InputError>(HasSubstr(cause)));
   }
+}
+
+/// The project's atlas, with `value` wherever one map is over half its scale, and 0 elsewhere.
+template <class Voxel>
+std::shared_ptr<const Atlas> with_mask_as(const std::string& part, Voxel value) {
+  io::Volume stored;
+  std::vector<Voxel> mask;
+  const auto map = [&](const std::string& name) {
+    stored = io::read_volume(folder / (name + ".nii.gz"));
+    const ImageView view = stored.view();
+    if (name != part) return view;
+    for (const auto weight : std::span(static_cast<const std::uint8_t*>(view.data), view.grid.voxels()))
+      mask.push_back(weight > 127 ? value : Voxel{0});
+    return ImageView(mask.data(), view.grid);
+  };
+  return make_atlas(
+      {[](const std::string& name) { return support::read_text_file(folder / (name + ".tsv")); }, map});
+}
+
+TEST(Atlas, WithAMapOfZerosAndOnesIsRefusedInAnyType) {
+  for (const std::string part : {"prior_thalamus", "prior_gm", "template", "head_wm"}) {
+    const auto refused = ThrowsMessage<InputError>(testing::AllOf(HasSubstr(part), HasSubstr("0 to 255")));
+    EXPECT_THAT([&] { with_mask_as<std::uint8_t>(part, 1); }, refused);
+    EXPECT_THAT([&] { with_mask_as<float>(part, 1); }, refused);
+  }
+  EXPECT_NO_THROW(with_mask_as<std::uint8_t>("prior_thalamus", 255));
+  EXPECT_NO_THROW(with_mask_as<std::uint8_t>("head_outer_t1", 1));
+}
+
+TEST(Atlas, MayRuleOutAComponentButNotATissue) {
+  EXPECT_NO_THROW(with_mask_as<std::uint8_t>("prior_lesion", 0));
+  EXPECT_NO_THROW(with_mask_as<float>("prior_lesion", 0));
+  EXPECT_THROW(with_mask_as<std::uint8_t>("prior_wm", 0), InputError);
+}
+
+TEST(Atlas, WithAHugeTableIsRefused) {
+  const auto huge =
+      std::filesystem::temp_directory_path() / ("mixel-atlas-" + std::to_string(std::random_device()()));
+  create_directory(huge);
+  copy_file(folder / "about.tsv", huge / "about.tsv");
+  resize_file(huge / "about.tsv", 2 << 20);
+  EXPECT_THAT([&] { io::read_atlas(huge); }, ThrowsMessage<InputError>(HasSubstr("larger than 1 MiB")));
+  remove_all(huge);
 }
 
 TEST(Atlas, WithABadMapIsRefusedByItsName) {
