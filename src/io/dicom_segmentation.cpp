@@ -1,6 +1,8 @@
 #include "io/dicom_segmentation.hpp"
 
 #include <bitset>
+#include <string_view>
+#include <utility>
 
 #include "io/dicom_origin.hpp"
 #include "io/dicom_segments.hpp"
@@ -53,6 +55,24 @@ class SegmentFrames {
   std::size_t area_;
 };
 
+/// An archive's list of series shows this, and may cut it short, so the verdict comes early.
+std::string_view series_description(const Result& result) {
+  if (!result.quality) return "mixel segmentation";
+  if (result.quality->verdict == Verdict::pass) return "mixel PASS: segmentation";
+  return result.quality->verdict == Verdict::check ? "mixel CHECK: look at this segmentation before use"
+                                                   : "mixel FAIL: do not use this segmentation";
+}
+
+/// It gives the reasons' codes and not their messages, which the source's character set may not hold.
+std::string image_comments(const Result& result) {
+  if (!result.quality) return "";
+  const Verdict verdict = result.quality->verdict;
+  std::string comments = std::string("Verdict: ") + verdict_name(verdict) + ". " + verdict_advice(verdict);
+  for (const char* lead = " Reasons: "; const Notice& reason : result.quality->reasons)
+    comments.append(std::exchange(lead, ", ")).append(reason.code);
+  return comments;
+}
+
 template <class T>
 void append_values(std::string& request, const T* values, std::size_t count = 1) {
   request.append(reinterpret_cast<const char*>(values), count * sizeof(T));
@@ -71,10 +91,14 @@ std::string dicom_segmentation(const Result& result, const Geometry& geometry, c
   if (content.frames.empty()) throw InputError("empty_mask", "the result has no labelled voxel");
 
   std::string request;
-  const protocol::SegmentationHead head{static_cast<std::uint32_t>(origin->slices.size()),
-                                        static_cast<std::uint32_t>(content.segments.size()),
-                                        static_cast<std::uint32_t>(content.frames.size()), content.overlap};
+  protocol::SegmentationHead head{static_cast<std::uint32_t>(origin->slices.size()),
+                                  static_cast<std::uint32_t>(content.segments.size()),
+                                  static_cast<std::uint32_t>(content.frames.size()), content.overlap};
+  series_description(result).copy(head.series_description.data(), head.series_description.size() - 1);
+  const std::string comments = image_comments(result);
+  head.comment_bytes = comments.size();
   append_values(request, &head);
+  request += comments;
   for (const DicomOrigin::Image& image : origin->slices) {
     const std::string path = support::text_of(image.file);
     const protocol::SourceSlice slice{image.frame, static_cast<std::uint32_t>(path.size())};

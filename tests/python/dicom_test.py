@@ -115,6 +115,28 @@ class Segmentations(InFolder):
         first, second = pydicom.dcmread("classic.dcm"), pydicom.dcmread("enhanced.dcm")
         self.assertEqual(len({each[uid].value for each in (first, second) for uid in (0x00080018, 0x0020000E)}), 4)
 
+    def test_states_the_verdict_where_an_archive_lists_it(self):
+        save_series("series", scan())
+        write_made_up_result("series", "seg.dcm")
+        seg = pydicom.dcmread("seg.dcm")
+        self.assertEqual(seg.SeriesDescription, "mixel FAIL: do not use this segmentation")
+        self.assertEqual(seg.ImageComments, "Verdict: fail. Do not use this result. Reasons: noisy, blurred")
+        result = segment("series")
+        result.save("out", save="dicom-seg")
+        self.assertRegex(pydicom.dcmread("out_seg.dcm").SeriesDescription, f"^mixel {result.verdict.upper()}:")
+
+    def test_positions_are_counted_from_one_over_the_slices_that_have_frames(self):
+        array = scan()
+        array[:, :, 10:13] = 0
+        save_series("series", array)
+        write_made_up_result("series", "seg.dcm")
+        frames = pydicom.dcmread("seg.dcm").PerFrameFunctionalGroupsSequence
+        places = {
+            (each.FrameContentSequence[0].DimensionIndexValues[1], *each.PlanePositionSequence[0].ImagePositionPatient)
+            for each in frames
+        }
+        self.assertEqual(sorted(place[0] for place in places), list(range(1, array.any(axis=(0, 1)).sum() + 1)))
+
     def test_structures_and_lesions_have_their_codes_and_colours(self):
         save_series("series", scan())
         write_made_up_result("series", "seg.dcm")

@@ -1,6 +1,6 @@
 // write_made_up_result SERIES FILE: a DICOM Segmentation whose labels follow from each voxel's value. Its
 // tissue is value % 4, its structure is the entry value % 7 of the table below, and it is a lesion if that
-// is 77.
+// is 77. Its verdict is "fail".
 
 #include <iostream>
 
@@ -12,6 +12,7 @@ int main(int argc, char** argv) try {
   mixel::Result result;
   result.grid = volume.geometry().grid();
   result.classes = {{"CSF"}, {"GM"}, {"WM"}};
+  result.quality = {mixel::Verdict::fail, {{"noisy", "It is noisy."}, {"blurred", "It is blurred."}}};
   mixel::Anatomy& anatomy = result.anatomy.emplace();
   anatomy.structures = {{16, "Brain-Stem", {119, 159, 176}},
                         {17, "Left-Hippocampus", {220, 216, 20}},

@@ -134,6 +134,8 @@ class SegmentationEncoder {
  public:
   std::string encode(RequestReader request) {
     const auto head = request.take<protocol::SegmentationHead>();
+    if (head.comment_bytes > 0)
+      put(out_, DCM_ImageComments, std::string(request.take_bytes(head.comment_bytes)));
     for (std::uint32_t i = 0; i < head.slices; ++i) {
       const auto slice = request.take<protocol::SourceSlice>();
       const std::string_view path = request.take_bytes(slice.path_bytes);
@@ -143,7 +145,9 @@ class SegmentationEncoder {
     describe_grid();
     describe_dimensions();
     for (std::uint32_t i = 0; i < head.segments; ++i) add_segment(i + 1, request.take<protocol::Segment>());
-    for (std::uint32_t i = 0; i < head.frames; ++i) add_frame(request.take<protocol::SegmentFrame>());
+    std::vector<protocol::SegmentFrame> frames(head.frames);
+    for (protocol::SegmentFrame& frame : frames) frame = request.take<protocol::SegmentFrame>();
+    add_frames(frames);
     const std::string_view pixels = request.rest();
     require(out_.putAndInsertUint8Array(DCM_PixelData, reinterpret_cast<const Uint8*>(pixels.data()),
                                         pixels.size()));
@@ -191,7 +195,7 @@ class SegmentationEncoder {
         {DCM_SeriesInstanceUID, new_uid()},
         {DCM_Modality, "SEG"},
         {DCM_SeriesNumber, std::to_string(series_number)},
-        {DCM_SeriesDescription, "mixel segmentation"},
+        {DCM_SeriesDescription, head.series_description.data()},
         {DCM_SeriesDate, date.c_str()},
         {DCM_SeriesTime, time.c_str()},
         {DCM_BodyPartExamined, "BRAIN"},
@@ -280,7 +284,15 @@ class SegmentationEncoder {
     require(item.putAndInsertUint16Array(DCM_RecommendedDisplayCIELabValue, stored.data(), stored.size()));
   }
 
-  void add_frame(const protocol::SegmentFrame& frame) {
+  /// A dimension's indices start at 1 and rise by 1 (PS3.3 C.7.6.17.1), so a slice without a frame gets none.
+  void add_frames(const std::vector<protocol::SegmentFrame>& frames) {
+    std::map<std::uint32_t, std::size_t> positions;
+    for (const protocol::SegmentFrame& frame : frames) positions.try_emplace(frame.slice);
+    for (std::size_t count = 0; auto& [slice, position] : positions) position = ++count;
+    for (const protocol::SegmentFrame& frame : frames) add_frame(frame, positions.at(frame.slice));
+  }
+
+  void add_frame(const protocol::SegmentFrame& frame, std::size_t position) {
     const auto& [slice, image] = slices_.at(frame.slice);
     const std::string segment = std::to_string(frame.segment + 1);
     DcmItem& groups = add_item(out_, DCM_PerFrameFunctionalGroupsSequence);
@@ -288,7 +300,7 @@ class SegmentationEncoder {
     put(add_item(groups, DCM_PlanePositionSequence), DCM_ImagePositionPatient,
         decimals({slice.position.begin(), slice.position.end()}));
     put(add_item(groups, DCM_FrameContentSequence), DCM_DimensionIndexValues,
-        segment + '\\' + std::to_string(frame.slice + 1));
+        segment + '\\' + std::to_string(position));
 
     DcmItem& derivation = add_item(groups, DCM_DerivationImageSequence);
     add_code(derivation, DCM_DerivationCodeSequence, {{"113076"}, {"DCM"}, {"Segmentation"}});

@@ -5,15 +5,18 @@
 
 #include "io/itk_reader/protocol.hpp"
 
-// The attachment of Task::write_segmentation: a SegmentationHead; a SourceSlice and its path for each slice;
-// the Segments; the SegmentFrames; and then the pixels, as DICOM packs them.
+// The attachment of Task::write_segmentation: a SegmentationHead and its comments; a SourceSlice and its path
+// for each slice; the Segments; the SegmentFrames; and then the pixels, as DICOM packs them.
 namespace mixel::io::protocol {
 
+/// The image comments follow, in ASCII.
 struct SegmentationHead {
   std::uint32_t slices;
   std::uint32_t segments;
   std::uint32_t frames;
   bool segments_overlap;
+  Text series_description;
+  std::uint32_t comment_bytes;
 };
 
 /// A path in UTF-8 follows.
