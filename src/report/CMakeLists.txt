@@ -26,6 +26,7 @@ mixel_layer(mixel_report
   json.cpp json.hpp
   label_tables.cpp label_tables.hpp
   load.cpp
+  methods_section.cpp methods_section.hpp
   mosaic.cpp mosaic.hpp
   outline.cpp outline.hpp
   picture.cpp picture.hpp

@@ -10,6 +10,7 @@
 #include "report/chart.hpp"
 #include "report/colours.hpp"
 #include "report/html.hpp"
+#include "report/methods_section.hpp"
 #include "report/mosaic.hpp"
 #include "report/quality_sections.hpp"
 #include "support/path_text.hpp"
@@ -224,7 +225,8 @@ std::string page_with_slices_of(int max_pixels, const Run& run) {
       verdict_section(run) + volumes_section(result) + html_section("Slices", slices) +
       structures_section(album) + lesions_section(album) + alignment_sections(album) + misfit_section(album) +
       columns(fit + html_section("Classes", classes_table(result)) + measures_section(result) +
-              html_section("Options", options_table(run)) + html_section("Device", device_table(result)));
+              html_section("Options", options_table(run)) + html_section("Device", device_table(result))) +
+      methods_section(run);
   std::vector<std::string> subtitle = run.record.images;
   subtitle.push_back(fmt::format("{} voxels of {:.3g} mm", fmt::join(result.grid.size, "×"),
                                  fmt::join(result.grid.spacing_mm, "×")));
