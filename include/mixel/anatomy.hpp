@@ -26,7 +26,7 @@ struct Structure {
 struct StandardSpace {
   /// Such as "MNI152NLin2009cSym".
   std::string name;
-  /// Voxels of 1.5 mm.
+  /// Voxels of 1.5 mm, which cover the whole head of the MNI's templates.
   Grid grid;
   /// One a class, on `grid`. A modulated map is scaled by the change of volume, so it keeps the tissue's
   /// total.

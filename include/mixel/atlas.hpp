@@ -21,4 +21,7 @@ struct AtlasParts {
 /// For PipelineOptions::atlas. Throws InputError for a part that cannot be used.
 MIXEL_API std::shared_ptr<const Atlas> make_atlas(const AtlasParts& parts);
 
+/// The standard space that an atlas states, such as "MNI152NLin2009cSym". Null is the built-in atlas.
+MIXEL_API std::string atlas_space(const Atlas* atlas);
+
 }  // namespace mixel

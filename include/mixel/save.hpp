@@ -43,6 +43,9 @@ struct SaveOptions {
   bool filled = false;
   /// A DICOM Segmentation, for a first image that was read from DICOM.
   bool dicom_segmentation = false;
+  /// Adds the mask and the whole corrected head, which fMRIPrep then takes as its anatomical reference. It
+  /// needs LabelOrder::bids.
+  bool for_fmriprep = false;
 };
 
 /// What the statistics, the report and the timeline tell of a run beyond its Result. All of it is optional.
@@ -67,6 +70,9 @@ struct RunRecord {
   bool channels_trusted = false;
   /// Of the first image, if it is DICOM.
   std::optional<Acquisition> source;
+  /// The files that were read, as load_subject() lists them. A ResultWriter never replaces or removes these,
+  /// and their paths appear in no output.
+  std::vector<std::filesystem::path> input_files;
 };
 
 /// `options` with the `keep_` members set that these files need.
@@ -90,12 +96,17 @@ MIXEL_API std::vector<std::filesystem::path> result_files(const SaveOptions& sav
                                                           const PipelineOptions& options,
                                                           const InputCounts& counts);
 
+/// The files that exist under a name which mixel gives to an output of this prefix, with any options. They
+/// are what a new result replaces. The `inputs`, and the outputs of a longer prefix, are not among them.
+MIXEL_API std::vector<std::filesystem::path> earlier_files(const std::filesystem::path& prefix,
+                                                           const std::vector<std::filesystem::path>& inputs);
+
 /// The text of PREFIX_stats.json for a result of Engine::analyse, with no file written.
 MIXEL_API std::string statistics_text(const SaveOptions& save, const PipelineOptions& options,
                                       const Input& input, const Geometry& geometry, const Result& result,
                                       const RunRecord& record = {});
 
-/// Writes all the files of one segmentation, or none.
+/// Puts all the files of one segmentation in place of the earlier_files() of its prefix, or changes nothing.
 class MIXEL_API ResultWriter {
  public:
   /// Make it before the work: it throws as OutputSet does if a file exists or cannot be written.
@@ -103,14 +114,18 @@ class MIXEL_API ResultWriter {
   /// For a result of Engine::analyse.
   ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts);
 
-  /// Earlier files of the names that this result has nothing for are removed.
+  /// Throws InputError if write() would have to replace one of the `inputs`, or to remove an earlier file
+  /// without OutputOptions::overwrite. Call it to learn that before the work.
+  void check(const std::vector<std::filesystem::path>& inputs) const;
+
   /// Call it once, with a result that was made with keeping_maps_for() or keeping_results_for(). Throws
-  /// OutputError or Cancelled, or InputError if the result does not match.
+  /// OutputError or Cancelled, or InputError as check() does or if the result does not match.
   void write(const Input& input, const Geometry& geometry, const Result& result,
              const RunRecord& record = {});
 
  private:
   ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts, bool analysed);
+  std::vector<std::filesystem::path> files_to_remove(const std::vector<std::filesystem::path>& inputs) const;
 
   SaveOptions save_;
   PipelineOptions options_;

@@ -76,3 +76,8 @@ std::shared_ptr<const Atlas> built_in() {
 }
 
 }  // namespace mixel::atlas
+
+std::string mixel::atlas_space(const Atlas* atlas) {
+  if (atlas != nullptr) return atlas->space;
+  return atlas::table_rows(std::string(atlas::embedded("about.tsv")), "about", {"space"}).front()["space"];
+}

@@ -11,11 +11,6 @@
 #include "support/text.hpp"
 
 namespace mixel::io {
-namespace {
-
-bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
-
-}  // namespace
 
 std::string lower_extension(const std::filesystem::path& path) {
   return support::lower_case(support::text_of(path.extension()));
@@ -46,7 +41,7 @@ std::filesystem::path pair_half(const std::filesystem::path& path, FileKind want
   const auto name = parse_volume_name(path);
   if (!name || name->kind == wanted) return path;
   std::string suffix = support::text_of(path).substr(support::text_of(name->stem).size());
-  const bool capitals = is_capital(suffix[1]);
+  const bool capitals = suffix[1] >= 'A' && suffix[1] <= 'Z';
   suffix.replace(1, 3,
                  wanted == FileKind::pair_header ? (capitals ? "HDR" : "hdr") : (capitals ? "IMG" : "img"));
   return std::filesystem::path(name->stem) += suffix;

@@ -88,6 +88,15 @@ NiftiSpace NiftiSpace::of(const Geometry& geometry) {
   return space;
 }
 
+Geometry NiftiSpace::in_mni_space(const Geometry& geometry) {
+  NiftiSpace space = of(geometry);
+  space.sform_code = NIFTI_XFORM_MNI_152;
+  if (space.qform_code > 0) space.qform_code = NIFTI_XFORM_MNI_152;
+  Geometry result = geometry;
+  result.stored_ = std::make_shared<NiftiSpace>(space);
+  return result;
+}
+
 std::optional<Affine> NiftiSpace::sform() const {
   return sform_code > 0 ? usable_in_mm(srow, units) : std::nullopt;
 }
@@ -101,6 +110,19 @@ std::optional<Affine> NiftiSpace::qform() const {
   Affine affine{};
   for (std::size_t row = 0; row < 3; ++row) std::ranges::copy(matrix.m[row], affine[row].begin());
   return usable_in_mm(affine, units);
+}
+
+std::optional<Affine> NiftiSpace::as_itk_reads() const {
+  // ITK takes the sform only if it has no shear, and is either the scanner's or the only transform.
+  const auto stated = sform();
+  if (!stated || (qform_code > 0 && sform_code != NIFTI_XFORM_SCANNER_ANAT)) return qform();
+  image::Affine placed = image::affine_of(*stated);
+  const Eigen::Matrix3d directions = placed.linear().colwise().normalized();
+  constexpr double most_shear = 1e-4;
+  if (!(directions * directions.transpose()).isIdentity(most_shear)) return qform();
+  // Even then, its voxel size is pixdim's.
+  placed.linear() = directions * image::Vector(stored_spacing_mm(*this).data()).asDiagonal();
+  return image::orientation_of(placed);
 }
 
 Affine NiftiSpace::unoriented(const std::array<double, 3>& origin) const {

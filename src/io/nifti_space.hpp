@@ -24,10 +24,14 @@ struct NiftiSpace {
 
   /// What outputs store: the fields that the geometry was read from, else ones that say the same as it.
   static NiftiSpace of(const Geometry& geometry);
+  /// The same place, with the codes that say that its world is the MNI's.
+  static Geometry in_mni_space(const Geometry& geometry);
 
   /// In mm; nothing if unset or unusable.
   std::optional<Affine> sform() const;
   std::optional<Affine> qform() const;
+  /// Where ITK 5 and ANTs place the voxels; nothing if the file has no transform that they accept.
+  std::optional<Affine> as_itk_reads() const;
   /// For a file with neither: radiological order, with the world's origin at this voxel.
   Affine unoriented(const std::array<double, 3>& origin) const;
 

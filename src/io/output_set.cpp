@@ -132,6 +132,8 @@ void OutputSet::write_dicom_segmentation(const std::filesystem::path& file, cons
 
 void OutputSet::leave_out(const std::filesystem::path& file) { state_->files.leave_out(file); }
 
+void OutputSet::remove(const std::filesystem::path& file) { state_->files.remove(file); }
+
 void OutputSet::commit() {
   state_->options.cancel.throw_if_cancelled();
   state_->files.commit();

@@ -41,20 +41,7 @@ bool is_taken(const fs::path& file) {
 }  // namespace
 
 StagedFiles::StagedFiles(const std::vector<fs::path>& files, bool overwrite) : overwrite_(overwrite) {
-  for (const fs::path& file : files) {
-    if (!file.has_filename())
-      throw InputError("bad_output_name", text("the output ", in_quotes(file), " has no file name"));
-    if (std::ranges::any_of(entries_, [&](const Entry& other) {
-          return other.final.lexically_normal() == file.lexically_normal();
-        })) {
-      throw InputError("bad_output_name", text("two outputs are both named ", in_quotes(file)));
-    }
-    if (is_taken(file) && !overwrite) {
-      throw InputError("output_exists", text(in_quotes(file), " already exists."));
-    }
-    const fs::path hidden = file.parent_path() / text(tag_, entries_.size());
-    entries_.push_back({file, fs::path(hidden) += ".tmp", fs::path(hidden) += ".old"});
-  }
+  for (const fs::path& file : files) entries_.push_back(new_entry(file));
   try {
     // A trial file finds a read-only or full folder. It goes at once, so a kill during the work leaves
     // nothing.
@@ -73,6 +60,21 @@ StagedFiles::StagedFiles(const std::vector<fs::path>& files, bool overwrite) : o
     discard();
     throw;
   }
+}
+
+StagedFiles::Entry StagedFiles::new_entry(const fs::path& file) const {
+  if (!file.has_filename())
+    throw InputError("bad_output_name", text("the output ", in_quotes(file), " has no file name"));
+  if (std::ranges::any_of(entries_, [&](const Entry& other) {
+        return other.final.lexically_normal() == file.lexically_normal();
+      })) {
+    throw InputError("bad_output_name", text("two outputs are both named ", in_quotes(file)));
+  }
+  if (is_taken(file) && !overwrite_) {
+    throw InputError("output_exists", text(in_quotes(file), " already exists."));
+  }
+  const fs::path hidden = file.parent_path() / text(tag_, entries_.size());
+  return {file, fs::path(hidden) += ".tmp", fs::path(hidden) += ".old"};
 }
 
 void StagedFiles::make_folder(const fs::path& folder) {
@@ -111,6 +113,11 @@ StagedFiles::Entry& StagedFiles::entry_of(const fs::path& file) {
 }
 
 void StagedFiles::leave_out(const fs::path& file) { entry_of(file).left_out = true; }
+
+void StagedFiles::remove(const fs::path& file) {
+  // Removals come first, so that whoever finds the set's last file finds none of these beside it.
+  entries_.insert(entries_.begin(), new_entry(file))->left_out = true;
+}
 
 void StagedFiles::write(const fs::path& file, const Producer& produce) {
   Entry& entry = entry_of(file);

@@ -27,6 +27,8 @@ class StagedFiles {
   void write(const std::filesystem::path& file, const Producer& produce);
   /// commit() then only removes an earlier file of that name.
   void leave_out(const std::filesystem::path& file);
+  /// Adds a file that commit() only removes.
+  void remove(const std::filesystem::path& file);
   void commit();
 
  private:
@@ -41,6 +43,7 @@ class StagedFiles {
     bool installed = false;
   };
 
+  Entry new_entry(const std::filesystem::path& file) const;
   Entry& entry_of(const std::filesystem::path& file);
   std::ofstream create(const Entry& entry);
   void make_folder(const std::filesystem::path& folder);

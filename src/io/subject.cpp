@@ -110,14 +110,16 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
       (source.role == "image" ? record.images : record.priors).push_back(name);
     }
   }
+  for (const auto& path : files.paths()) {
+    // The working folder may change before the result is saved.
+    if (!files.in_memory.contains(path)) record.input_files.push_back(absolute(path));
+  }
   record.stages.push_back(support::span_since(record.started, "read"));
   return subject;
 }
 
 void refuse_to_replace_inputs(const SubjectFiles& files, const std::vector<std::filesystem::path>& outputs) {
-  std::vector<std::filesystem::path> inputs = files.images;
-  inputs.insert(inputs.end(), files.priors.begin(), files.priors.end());
-  inputs.insert(inputs.end(), {files.mask, files.lesions});
+  const std::vector<std::filesystem::path> inputs = files.paths();
   for (const auto& output : outputs) {
     for (const auto& input : inputs) {
       if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {

@@ -20,6 +20,7 @@ mixel_layer(mixel_report
   cohort_picture.cpp cohort_picture.hpp
   cohort_table.cpp cohort_table.hpp
   colours.hpp
+  earlier_files.cpp
   file_plan.cpp file_plan.hpp
   html.cpp html.hpp
   intensities.cpp intensities.hpp
@@ -37,6 +38,7 @@ mixel_layer(mixel_report
   slicing.cpp slicing.hpp
   statistics.cpp statistics.hpp
   trace.cpp trace.hpp
+  transforms.cpp transforms.hpp
 )
 target_include_directories(mixel_report SYSTEM PRIVATE ${TURBOJPEG_INCLUDE_DIR})
 mixel_optimise(mixel_report 2)

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <locale>
 
+#include "mixel/atlas.hpp"
+#include "mixel/settings.hpp"
 #include "report/label_tables.hpp"
 #include "report/segmentation_page.hpp"
+#include "report/transforms.hpp"
 #include "support/class_name.hpp"
 #include "support/path_text.hpp"
 
@@ -16,14 +21,13 @@ namespace {
 using Part = PlannedFile::Part;
 using FilePath = std::filesystem::path;
 
-constexpr const char* space_name = "MNI152NLin2009cSym";
+/// The limits of Options::classes and of Input::channels.
+constexpr int fewest_classes = 2;
+constexpr int most_classes = 8;
+constexpr std::size_t most_channels = 4;
 
 const Anatomy& anatomy_of(const Run& run) { return run.result.anatomy.value(); }
 const StandardSpace& space_of(const Run& run) { return anatomy_of(run).standard_space.value(); }
-io::Geometry space_geometry(const Run& run) {
-  const Grid& grid = space_of(run).grid;
-  return {grid.size, grid.orientation.value()};
-}
 
 /// The label image with each class k as `value_of(k)`.
 template <class ValueOf>
@@ -35,12 +39,27 @@ std::vector<std::uint8_t> relabelled(const Result& result, const ValueOf& value_
   return labels;
 }
 
+/// The corrected image in the mask, and around it the scan as it is, since no bias field is known there.
+VoxelMap corrected_head(const Run& run) {
+  return {run.result.grid.voxels(), [&run](std::size_t first, std::size_t count, float* out) {
+            run.result.corrected.at(0).read(first, count, out);
+            run.input.channels.at(0).visit([&](const auto* scan) {
+              for (std::size_t i = 0; i < count; ++i) {
+                const auto value = static_cast<float>(scan[first + i]);
+                if (run.result.labels[first + i] == 0 && std::isfinite(value)) out[i] = value;
+              }
+            });
+          }};
+}
+
 class Planner {
  public:
-  Planner(const io::SaveOptions& save, const PipelineOptions& options, const io::InputCounts& counts)
+  Planner(const io::SaveOptions& save, const PipelineOptions& options, const io::InputCounts& counts,
+          const std::string& space)
       : save_(save),
         options_(options),
         counts_(counts),
+        space_(space_label(space)),
         first_suffix_(support::bids_suffix(options.contrast.value_or(Contrast::t1))) {}
 
   std::vector<PlannedFile> plan() && {
@@ -57,6 +76,12 @@ class Planner {
     if (save_.label_order == io::LabelOrder::bids && options_.model.classes != 3) {
       throw InputError("needs_three_classes", "BIDS's order of labels is for three classes.");
     }
+    if (save_.for_fmriprep && (save_.label_order != io::LabelOrder::bids ||
+                               options_.contrast.value_or(Contrast::t1) != Contrast::t1)) {
+      throw InputError("unfit_for_fmriprep", "fMRIPrep takes the maps of a T1, in BIDS's order of labels.");
+    }
+    if (save_.standard_space && space_.empty())
+      throw InputError("bad_atlas", "The atlas states no space to name the maps in standard space after.");
     if (save_.report) add_text(Part::tissues, "report.html", segmentation_page);
     if (save_.dicom_segmentation) {
       add(Part::tissues, "seg.dcm", [](io::OutputSet& files, const FilePath& path, const Run& run) {
@@ -75,7 +100,7 @@ class Planner {
   using Labels = std::function<std::vector<Label>(const Run&)>;
 
   void add(Part part, const std::string& ending, decltype(PlannedFile::write) write) {
-    files_.push_back({with_prefix(save_, ending), std::move(write), part});
+    files_.push_back({with_prefix(save_.prefix, ending), std::move(write), part});
   }
 
   void add_text(Part part, const std::string& ending, const std::function<std::string(const Run&)>& text_of) {
@@ -112,7 +137,14 @@ class Planner {
     };
     for (std::size_t c = 0; c < counts_.channels; ++c) {
       const std::string suffix = c > 0 ? "ch" + std::to_string(c + 1) : first_suffix_;
-      if (save_.corrected) add_one_of("desc-preproc_" + suffix, &Result::corrected, c);
+      if (save_.for_fmriprep && c == 0) {
+        add(Part::tissues, "desc-preproc_" + suffix + ".nii.gz",
+            [](io::OutputSet& files, const FilePath& path, const Run& run) {
+              files.write_volume(path, corrected_head(run), run.geometry);
+            });
+      } else if (save_.corrected) {
+        add_one_of("desc-preproc_" + suffix, &Result::corrected, c);
+      }
       if (save_.bias) add_one_of("desc-biasfield_" + suffix, &Result::bias, c);
     }
     for (int k = 0; k < options_.model.classes; ++k) {
@@ -133,7 +165,7 @@ class Planner {
         return relabelled(run.result, [=](std::size_t k) { return label_value(k, order); });
       });
     }
-    if (save_.mask) {
+    if (save_.mask || save_.for_fmriprep) {
       add_image(Part::tissues, "desc-brain_mask",
                 [](const Run& run) { return relabelled(run.result, [](std::size_t) { return 1; }); });
     }
@@ -169,23 +201,23 @@ class Planner {
       return fmt::format("from-{}_to-{}_mode-image_xfm.nii.gz", from, to);
     };
     // A field lies on the grid that images are brought to, and points to where they come from.
-    add(Part::anatomy, transform(space_name, first_suffix_),
+    add(Part::anatomy, transform(space_, first_suffix_),
         [](io::OutputSet& files, const FilePath& path, const Run& run) {
-          files.write_displacements(path, space_of(run).to_atlas, run.geometry);
+          files.write_displacements(path, field_to_atlas(space_of(run), run.geometry), run.geometry);
         });
-    add(Part::anatomy, transform(first_suffix_, space_name),
+    add(Part::anatomy, transform(first_suffix_, space_),
         [](io::OutputSet& files, const FilePath& path, const Run& run) {
-          files.write_displacements(path, space_of(run).to_subject, space_geometry(run));
+          files.write_displacements(path, field_to_scan(space_of(run), run.geometry),
+                                    geometry_of(space_of(run)));
         });
     for (int k = 0; k < options_.model.classes; ++k) {
       for (const bool modulated : {false, true}) {
         const std::string ending =
-            fmt::format("space-{}_label-{}{}_probseg.nii.gz", space_name,
+            fmt::format("space-{}_label-{}{}_probseg.nii.gz", space_,
                         support::class_name(k, options_.model.classes), modulated ? "_desc-modulated" : "");
         add(Part::anatomy, ending, [=](io::OutputSet& files, const FilePath& path, const Run& run) {
           const StandardSpace& space = space_of(run);
-          files.write_volume(path, (modulated ? space.modulated : space.fractions).at(k),
-                             space_geometry(run));
+          files.write_volume(path, (modulated ? space.modulated : space.fractions).at(k), geometry_of(space));
         });
       }
     }
@@ -194,20 +226,53 @@ class Planner {
   const io::SaveOptions& save_;
   const PipelineOptions& options_;
   const io::InputCounts& counts_;
+  std::string space_;
   /// What BIDS calls the first image.
   std::string first_suffix_;
   std::vector<PlannedFile> files_;
 };
 
+/// Asks for every word that the setting "save" knows.
+io::SaveOptions saving_everything() {
+  const io::Setting& extras = *std::ranges::find(io::all_settings(), "save", &io::Setting::name);
+  io::Settings settings;
+  io::apply_setting(extras, extras.placeholder, settings);
+  return settings.save;
+}
+
 }  // namespace
 
-FilePath with_prefix(const io::SaveOptions& save, const std::string& ending) {
-  return FilePath(save.prefix) += support::path_of('_' + ending);
+FilePath with_prefix(const FilePath& prefix, const std::string& ending) {
+  return FilePath(prefix) += support::path_of('_' + ending);
+}
+
+std::string space_label(std::string space) {
+  std::erase_if(space, [](char c) { return c != '+' && !std::isalnum(c, std::locale::classic()); });
+  return space;
 }
 
 std::vector<PlannedFile> plan_files(const io::SaveOptions& save, const PipelineOptions& options,
                                     const io::InputCounts& counts) {
-  return Planner(save, options, counts).plan();
+  return Planner(save, options, counts, atlas_space(options.atlas.get())).plan();
+}
+
+std::set<std::string> all_endings(const std::set<std::string>& spaces) {
+  std::set<std::string> endings{statistics_ending};
+  const auto add = [&](const io::SaveOptions& save, const PipelineOptions& options,
+                       const std::string& space) {
+    for (const PlannedFile& file : Planner(save, options, {.channels = most_channels}, space).plan())
+      endings.insert(support::text_of(file.path).substr(1));
+  };
+  const io::SaveOptions everything = saving_everything();
+  for (const std::string& space : spaces) {
+    for (std::size_t i = 0; i < support::contrast_names.size(); ++i)
+      add(everything, {.contrast = static_cast<Contrast>(i)}, space);
+  }
+  // The classes and their order change only the names of the tissues' maps.
+  for (int classes = fewest_classes; classes <= most_classes; ++classes)
+    add({.posteriors = true}, {.model = {.classes = classes}}, "");
+  add({.posteriors = true, .label_order = io::LabelOrder::bids}, {}, "");
+  return endings;
 }
 
 }  // namespace mixel::report

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,11 +26,21 @@ struct PlannedFile {
   bool is_large() const { return path.extension() == ".gz" || path.extension() == ".html"; }
 };
 
-std::filesystem::path with_prefix(const io::SaveOptions& save, const std::string& ending);
+inline constexpr const char* statistics_ending = "stats.json";
+
+std::filesystem::path with_prefix(const std::filesystem::path& prefix, const std::string& ending);
+
+/// The name of a standard space as it stands in a file's name, where BIDS allows only letters, digits and
+/// '+'.
+std::string space_label(std::string space);
 
 /// All but the statistics and the timeline, which tell how long these took. The slowest come first, so that
 /// threads finish together. Throws InputError if `save` asks for what these options cannot give.
 std::vector<PlannedFile> plan_files(const io::SaveOptions& save, const PipelineOptions& options,
                                     const io::InputCounts& counts);
+
+/// What follows "PREFIX_" in the name of every file that a plan can hold, and of the statistics. An output
+/// that is added to the plan is listed here by itself.
+std::set<std::string> all_endings(const std::set<std::string>& spaces);
 
 }  // namespace mixel::report

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "mixel/io/subject.hpp"
 #include "report/file_plan.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/span.hpp"
+#include "support/text.hpp"
 #include "support/workers.hpp"
 
 namespace mixel::io {
@@ -16,7 +18,9 @@ namespace {
 using Path = std::filesystem::path;
 using report::PlannedFile;
 
-Path statistics_path(const SaveOptions& save) { return report::with_prefix(save, "stats.json"); }
+Path statistics_path(const SaveOptions& save) {
+  return report::with_prefix(save.prefix, report::statistics_ending);
+}
 
 /// Shares the threads among the files that are written at once. Without a cap it hands out twice the cores,
 /// so that the last file to finish still has several.
@@ -42,7 +46,7 @@ bool has_maps_for(const SaveOptions& save, const Result& result, std::size_t cha
   const std::size_t voxels = result.grid.voxels();
   const auto& lesions = result.lesions;
   return (!save.bias || result.bias.size() == channels) &&
-         (!save.corrected || result.corrected.size() == channels) &&
+         (!(save.corrected || save.for_fmriprep) || result.corrected.size() == channels) &&
          (!save.posteriors || result.posteriors.size() == result.fractions.size()) &&
          (!result.anatomy || has_anatomy_for(save, *result.anatomy, result)) &&
          (!lesions || (lesions->mask.size() == voxels && (!save.filled || lesions->filled.size() == voxels)));
@@ -108,11 +112,17 @@ Options model_of(const PipelineOptions& options, const Result& result) {
   return model;
 }
 
+/// sMRIPrep copies the reference's sform over a qform that differs, and leaves the maps' headers alone. So
+/// the files that are meant for it hold the same matrix in both.
+Geometry geometry_of_files(const SaveOptions& save, const Geometry& scan) {
+  return save.for_fmriprep && !scan.is_from_dicom() ? Geometry(scan.grid().size, scan.affine()) : scan;
+}
+
 }  // namespace
 
 Options keeping_maps_for(const SaveOptions& save, Options options) {
   options.keep_bias |= save.bias || save.report;
-  options.keep_corrected |= save.corrected;
+  options.keep_corrected |= save.corrected || save.for_fmriprep;
   options.keep_posteriors |= save.posteriors;
   return options;
 }
@@ -167,14 +177,33 @@ ResultWriter::ResultWriter(SaveOptions save, PipelineOptions options, const Inpu
       files_(result_files(save_, options_, counts),
              options_per_file(save_, report::plan_files(save_, options_, counts))) {}
 
+std::vector<Path> ResultWriter::files_to_remove(const std::vector<Path>& inputs) const {
+  const std::vector<Path> outputs = result_files(save_, options_, counts_);
+  refuse_to_replace_inputs({.images = inputs}, outputs);
+  std::vector<Path> spared = inputs;
+  spared.push_back(save_.trace);
+  std::vector<Path> stale = earlier_files(save_.prefix, spared);
+  std::erase_if(stale, [&](const Path& file) { return std::ranges::count(outputs, file) > 0; });
+  if (!stale.empty() && !save_.output.overwrite) {
+    throw InputError("output_exists", support::in_quotes(stale.front()) +
+                                          " is named as an output of this prefix, and would be removed "
+                                          "because it is no part of the new result.");
+  }
+  return stale;
+}
+
+void ResultWriter::check(const std::vector<Path>& inputs) const { files_to_remove(inputs); }
+
 void ResultWriter::write(const Input& input, const Geometry& geometry, const Result& result,
                          const RunRecord& record) {
   const auto started = std::chrono::steady_clock::now();
   const Options model = analysed_ ? model_of(options_, result) : options_.model;
   const RunRecord whole_record = analysed_ ? completed(record, input, options_, result) : record;
   Input shown = input;
-  const report::Run run{shown, geometry, model, result, save_, whole_record, analysed_ ? &options_ : nullptr};
+  const Geometry placed = geometry_of_files(save_, geometry);
+  const report::Run run{shown, placed, model, result, save_, whole_record, analysed_ ? &options_ : nullptr};
   check_match(run, counts_.channels);
+  for (const Path& file : files_to_remove(record.input_files)) files_.remove(file);
   // Only the report looks at the images.
   const auto aligned_voxels =
       save_.report ? use_aligned_channels(shown, result) : std::vector<std::vector<float>>();

@@ -143,6 +143,8 @@ Json analysis_json(const Run& run) {
       {"structures_ml", anatomy ? volumes_json(anatomy->structures) : Json::object()},
       {"notices", notices_json(run)}};
   if (anatomy && run.save.parcels) json["parcels_ml"] = volumes_json(anatomy->parcels);
+  if (anatomy && anatomy->standard_space && run.save.standard_space)
+    json["space"] = anatomy->standard_space->name;
   return json;
 }
 

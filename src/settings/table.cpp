@@ -321,10 +321,21 @@ std::vector<Setting> output_settings() {
        .repeatable = true,
        .parse = parse_extras,
        .read = read_extras},
+      {.name = "fmriprep",
+       .help = "Write what fMRIPrep takes as precomputed: labels in BIDS's order, the mask and the whole "
+               "corrected head. A batch then segments one T1 for each participant.",
+       .effect = Effect::results,
+       .neutral = "false",
+       .parse =
+           [](Settings& s, Text) {
+             s.save.for_fmriprep = true;
+             s.save.label_order = LabelOrder::bids;
+           },
+       .read = [](const Settings& s) { return Value(s.save.for_fmriprep); }},
       {.name = "label-order",
        .key = "label_order",
        .placeholder = "fast|bids",
-       .help = "fast: 1 CSF, 2 GM, 3 WM. bids: 1 GM, 2 WM, 3 CSF, which fMRIPrep assumes. Default: fast.",
+       .help = "fast: 1 CSF, 2 GM, 3 WM. bids: 1 GM, 2 WM, 3 CSF. Default: fast.",
        .effect = Effect::results,
        .neutral = "fast",
        .parse = [](Settings& s,
@@ -340,7 +351,8 @@ std::vector<Setting> output_settings() {
        .help = "Do not write the HTML report.",
        .parse = [](Settings& s, Text) { s.save.report = false; }},
       {.name = "force",
-       .help = "Replace outputs that exist. Without it they are refused before any work.",
+       .help =
+           "Replace the whole earlier result of this prefix. Without it, that is refused before any work.",
        .parse = [](Settings& s, Text) { s.save.output.overwrite = true; }},
   };
 }

@@ -12,6 +12,13 @@ namespace {
 using image::Point;
 using Shift = std::array<float, 3>;
 
+/// ITK moves nothing that lies outside a displacement field, so the grid covers the MNI's whole templates.
+/// The widest of them, 2009a, reaches from (-98, -134, -72) to (98, 98, 116) mm, and 2009c goes down to -78
+/// mm.
+Grid standard_grid() {
+  return image::grid_of({133, 157, 131}, Eigen::Translation3d(-99, -135, -78) * Eigen::Scaling(1.5));
+}
+
 /// Further bits would be noise, which no compression removes.
 float to_nearest_step(float mm) {
   constexpr float rounder = 3 * (1 << 22) / STEPS_PER_MM;
@@ -151,7 +158,7 @@ DeviceImage warp_fractions(Queue& queue, const ops::Strips& strips, const Device
 
 StandardSpace standard_space(Queue& queue, const Atlas& atlas, const registration::Deformation& deformation,
                              const engine::Fitted& fitted) {
-  StandardSpace space{atlas.space, atlas.tissues.grid};
+  StandardSpace space{atlas.space, standard_grid()};
   const DeviceImage shifts = shifts_to_subject(queue, deformation, space.grid);
   const auto of_warped =
       maps_of<WarpedVoxel>(queue, warp_fractions(queue, fitted.brain.strips, fitted.maps.fractions, shifts));

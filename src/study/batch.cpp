@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mixel/io/read.hpp"
+#include "study/derived_files.hpp"
 #include "study/folder_walk.hpp"
 #include "study/rerun.hpp"
 #include "study/run_lock.hpp"
@@ -34,6 +35,7 @@ Cohort read_cohort(const BatchOptions& options) {
   search.ignored.push_back(options.output);
   if (!recipe.atlas_folder.empty()) search.ignored.push_back(recipe.atlas_folder);
   Cohort cohort = find_cohort(options.input, search);
+  if (recipe.save.for_fmriprep) keep_one_scan_per_participant(cohort, options.output);
   // It refuses outputs that the options cannot give.
   for (const Scan& scan : cohort.scans) recipe.endings(scan);
   const std::size_t not_dicom = std::ranges::count_if(

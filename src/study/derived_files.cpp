@@ -38,6 +38,20 @@ std::string telling_word(const std::string& stem) {
   return "";
 }
 
+void refuse_other_results(const Scan& scan, const Path& output) {
+  const std::string ending = "_stats.json";
+  const Path own = support::path_of(scan.name + ending).filename();
+  std::error_code absent;
+  std::filesystem::recursive_directory_iterator entry(output / support::path_of(scan.participant), absent);
+  for (; !absent && entry != end(entry); entry.increment(absent)) {
+    if (entry->path().filename() == own || !support::text_of(entry->path()).ends_with(ending)) continue;
+    throw InputError("other_result",
+                     in_quotes(entry->path()) +
+                         " is the result of another of this participant's scans, and fMRIPrep "
+                         "would mix the two. Choose another output folder.");
+  }
+}
+
 }  // namespace
 
 std::string why_no_scan(const Path& file, const std::vector<std::string>& include) {
@@ -76,6 +90,27 @@ void pass_over_processed_copies(Cohort& cohort, const std::vector<std::string>& 
       cohort.passed_over.push_back({scan.source, "a processed copy of " + in_quotes(source)});
     return rank(*name) > least;
   });
+}
+
+void keep_one_scan_per_participant(Cohort& cohort, const Path& output) {
+  const auto is_enhanced = [](const Scan& scan) {
+    const auto name = parse_bids_name(scan.image.path);
+    return name && !name->entity("ce").empty();
+  };
+  std::map<std::string, Scan> kept;
+  for (const Scan& scan : cohort.scans) {
+    Scan& best = kept.try_emplace(scan.participant, scan).first->second;
+    if (is_enhanced(best) && !is_enhanced(scan)) best = scan;
+  }
+  std::erase_if(cohort.scans, [&](const Scan& scan) {
+    const Scan& best = kept.at(scan.participant);
+    if (scan.participant.empty() || scan.name == best.name) return false;
+    cohort.passed_over.push_back(
+        {scan.source, "fMRIPrep takes one T1 of a participant, which is " + in_quotes(best.source)});
+    return true;
+  });
+  kept.erase("");
+  for (const auto& [participant, scan] : kept) refuse_other_results(scan, output);
 }
 
 }  // namespace mixel::study

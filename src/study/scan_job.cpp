@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
@@ -72,8 +73,8 @@ class ScanJob {
 
   io::CohortScan run(EnginePool& engines, const CancelToken& cancel) {
     if (scan_.problem) throw InputError(*scan_.problem);
-    refuse_to_replace_foreign_files();
     io::Settings settings = recipe_.for_scan(scan_);
+    claim_files(settings.files.paths());
     settings.save.prefix = work_.path() / support::path_of(scan_.name).filename();
     settings.save.output.cancel = cancel;
     io::ResultWriter writer(settings.save, settings.pipeline, settings.counts());
@@ -102,27 +103,32 @@ class ScanJob {
     ledger_.write(scan_, record_, work_);
   }
 
-  void refuse_to_replace_foreign_files() {
-    for (const std::string& ending : endings_) {
+  /// Notes the files that the result will replace or remove, and refuses if one of them must stay.
+  void claim_files(const std::vector<Path>& inputs) {
+    const auto is_input = [&](const std::string& ending) {
       const Path file = ledger_.output_file(scan_, ending);
+      return std::ranges::any_of(inputs, [&](const Path& input) { return is_same_file(file, input); });
+    };
+    if (std::ranges::any_of(endings_, is_input)) {
+      throw InputError("input_is_output",
+                       "An input is one of its own outputs. Choose another output folder.");
+    }
+    std::erase_if(record_.files, [&](const auto& file) { return is_input(file.first); });
+
+    const Path prefix = ledger_.output_file(scan_, "");
+    std::set<std::string> touched(endings_.begin(), endings_.end());
+    for (const Path& file : io::earlier_files(prefix, inputs))
+      touched.insert(support::text_of(file).substr(support::text_of(prefix).size()));
+    for (const std::string& ending : touched) {
+      const Path file = ledger_.output_file(scan_, ending);
+      if (is_folder(file)) throw InputError("bad_output_name", in_quotes(file) + " is a folder. Move it.");
       if (list_of_files_is_lost_) record_.files.try_emplace(ending);
       if (record_.files.contains(ending) || recipe_.save.output.overwrite || !is_present(file)) continue;
       // Another run of the same command may just have put it there.
       if (const auto now = ledger_.read(scan_); now && now->files.contains(ending)) continue;
       throw InputError("foreign_file", in_quotes(file) + " exists, and no batch made it.");
     }
-    std::vector<std::string> touched = endings_;
-    for (const auto& [ending, size] : record_.files) touched.push_back(ending);
-    for (const std::string& ending : touched) {
-      const auto is_it = [file = ledger_.output_file(scan_, ending)](const Path& input) {
-        return is_same_file(file, input);
-      };
-      if (!is_it(scan_.image.path) && !is_it(scan_.mask) && !is_it(scan_.lesions) &&
-          std::ranges::none_of(scan_.channels, is_it, &Image::path))
-        continue;
-      throw InputError("input_is_output",
-                       "An input is one of its own outputs. Choose another output folder.");
-    }
+    claimed_ = std::move(touched);
   }
 
   void deliver() {
@@ -136,9 +142,9 @@ class ScanJob {
         record_.files[ending] = file_size(made, reported_on_delivery);
       } else {
         record_.absent.insert(ending);
-        record_.files.try_emplace(ending);
       }
     }
+    for (const std::string& ending : claimed_) record_.files.try_emplace(ending);
     note({});
     // Earlier files go first, so that old and new never stand side by side.
     for (const auto& [ending, size] : std::map(record_.files)) {
@@ -159,6 +165,7 @@ class ScanJob {
   const std::vector<std::string> endings_;
   const WorkFolder work_;
   Record record_;
+  std::set<std::string> claimed_;
   bool list_of_files_is_lost_ = false;
 };
 

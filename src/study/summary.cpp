@@ -116,8 +116,11 @@ void describe_data_set(const Recipe& recipe, const Ledger& ledger) {
   work.deliver_text(updated_bidsignore(output), output / ".bidsignore");
   // BIDS requires this of the corrected images and the fields, which all inherit it from here.
   const Path sidecar = output / (bids_suffix(recipe.named_contrast()) + std::string(".json"));
-  if ((recipe.save.corrected || recipe.save.bias) && !is_present(sidecar)) {
-    work.deliver_text(Description{{"SkullStripped", true}}.dump(2) + '\n', sidecar);
+  const auto saying = [](bool stripped) { return Description{{"SkullStripped", stripped}}.dump(2) + '\n'; };
+  const bool whole_heads = recipe.save.for_fmriprep;
+  if ((recipe.save.corrected || recipe.save.bias || whole_heads) &&
+      (!is_present(sidecar) || file_text(sidecar) == saying(whole_heads))) {
+    work.deliver_text(saying(!whole_heads), sidecar);
   }
 }
 
@@ -156,6 +159,10 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
     cancel.throw_if_cancelled();
     io::CohortScan& row = summary.scans.emplace_back(with_warnings_of(
         scan, to_do.contains(scan.name) ? io::CohortScan() : state_of(scan, recipe, ledger)));
+    if (row.status != io::CohortScan::Status::done && is_present(ledger.output_file(scan, "_stats.json"))) {
+      row.error += row.error.empty() ? "" : row.error.ends_with('.') ? " " : ". ";
+      row.error += "The files under its name are stale: they are from an earlier run.";
+    }
     row.name = scan.name;
     row.source = scan.source;
     row.participant = scan.participant;

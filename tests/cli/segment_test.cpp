@@ -127,10 +127,8 @@ TEST_F(Segment, OrdersLabelsAsBidsOnRequestAndDropsASuffixOfThePrefix) {
   EXPECT_EQ(load("out/b_label-GM_probseg.nii.gz"), load("out/s_label-GM_probseg.nii.gz"));
 }
 
-TEST_F(Segment, LeavesNoEarlierStructuresUnmentioned) {
-  const std::string earlier = "mkdir -p out; cp truth.nii.gz out/s_desc-aseg_dseg.nii.gz; ";
-  EXPECT_THAT(run(earlier + on_reference + "t1.nii.gz").err,
-              HasSubstr("aseg_dseg.nii.gz' is of an earlier run"));
+TEST_F(Segment, LeavesNoEarlierStructuresWhereTheAtlasDoesNotFit) {
+  ASSERT_THAT(run("mkdir -p out; cp truth.nii.gz out/s_desc-aseg_dseg.nii.gz"), Succeeds());
   // No atlas fits a ball.
   const Outcome outcome = run("mixel segment t1.nii.gz -o out/s --force --save mni");
   ASSERT_THAT(outcome, Succeeds());

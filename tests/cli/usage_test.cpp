@@ -21,13 +21,6 @@ TEST_F(Usage, HelpIsACommandToo) {
   EXPECT_THAT(run("mixel help segment").out, HasSubstr("--chunk-ms N"));
 }
 
-TEST_F(Usage, AReportOfAnEarlierRunIsPointedOut) {
-  const std::string segment =
-      "mixel segment t1.nii.gz -o out/s --device reference --atlas none --contrast T1 --quiet";
-  ASSERT_THAT(run(segment), Succeeds());
-  EXPECT_THAT(run(segment + " --force --no-report").err, HasSubstr("earlier run"));
-}
-
 TEST_F(Usage, MistakesAreNamedAndLeaveNothing) {
   EXPECT_THAT(run("mixel"), FailsWith(2, "Usage:"));
   EXPECT_THAT(run("mixel sgment"), FailsWith(2, "'sgment'"));

@@ -42,6 +42,13 @@ class Results(InFolder):
         self.assert_equal(result.to_nibabel().affine, result.affine)
         self.assertIsNone(result.structures)
 
+    def test_saving_again_leaves_no_earlier_file_but_the_inputs(self):
+        segment("t1.nii.gz", save="corrected,mask,bias").save("out/s")
+        result = segment(nibabel.load("out/s_desc-preproc_T1w.nii.gz"), mask="out/s_desc-brain_mask.nii.gz")
+        os.chdir("out")
+        written = {path.name for path in result.save("s", force=True)}
+        self.assertEqual(set(os.listdir()) - written, {"s_desc-preproc_T1w.nii.gz", "s_desc-brain_mask.nii.gz"})
+
     def test_structures_and_lesions_are_the_commands(self):
         del os.environ["MIXEL_DEVICE"]
         image = nibabel.load(SAMPLE).slicer[::2, ::2, ::2]

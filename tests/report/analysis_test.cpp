@@ -11,6 +11,7 @@
 #include "mixel/io.hpp"
 #include "mixel/load.hpp"
 #include "mixel/settings.hpp"
+#include "mixel/version.hpp"
 
 namespace mixel::report {
 namespace {
@@ -61,7 +62,7 @@ class SavingAnalysis : public testing::Test {
 
   void write() {
     io::ResultWriter(job_.save, PipelineOptions(), {.channels = job_.input.channels.size()})
-        .write(job_.input, job_.geometry, job_.result);
+        .write(job_.input, job_.geometry, job_.result, job_.record);
   }
   std::vector<std::string> names() const {
     std::vector<std::string> found;
@@ -204,6 +205,92 @@ TEST_F(SavingAnalysis, WhereTheAtlasDidNotFitEarlierFilesGoWithTheCommitAndNoSoo
   for (const char* key : {"/atlas", "/icv_ml", "/lesions/volume_ml", "/lesions/count"}) {
     EXPECT_EQ(stats.at(nlohmann::json::json_pointer(key)), nullptr) << key;
   }
+}
+
+TEST_F(SavingAnalysis, ALaterResultRemovesEveryEarlierFileWithItsCommitAndNoSooner) {
+  job_.save.mask = job_.save.bias = true;
+  write();
+  for (const char* ending : {"seg.dcm", "desc-preproc_ch4.nii.gz", "label-8_desc-posterior_probseg.nii.gz",
+                             "desc-posteriorGM_probseg.nii.gz", "desc-filled_FLAIR.nii.gz",
+                             "from-PDw_to-MNI152NLin2009cSym_mode-image_xfm.nii.gz"})
+    std::ofstream(folder_ / (std::string("s_") + ending)) << "earlier";
+  std::filesystem::create_symlink("nowhere", folder_ / "s_desc-biasfield_T2w.nii.gz");
+  const std::vector<std::string> earlier = names();
+  const auto write_plainly = [&] {
+    const io::SaveOptions save{.prefix = folder_ / "s", .report = false, .output = {.overwrite = true}};
+    io::ResultWriter(save, job_.options).write(job_.input, job_.geometry, job_.result);
+  };
+  const VoxelMap whole = std::exchange(job_.result.fractions[2], {});
+  EXPECT_THROW(write_plainly(), OutputError);
+  EXPECT_THAT(names(), testing::UnorderedElementsAreArray(earlier));
+
+  job_.result.fractions[2] = whole;
+  write_plainly();
+  EXPECT_THAT(names(), testing::UnorderedElementsAre(
+                           "s_dseg.nii.gz", "s_dseg.tsv", "s_stats.json", "s_label-CSF_probseg.nii.gz",
+                           "s_label-GM_probseg.nii.gz", "s_label-WM_probseg.nii.gz"));
+}
+
+TEST_F(SavingAnalysis, ALaterResultSparesInputsAndTheFilesOfOthers) {
+  const std::vector<std::string> others{"s_desc-corrections_dseg.nii.gz",
+                                        "s_dseg.nii",
+                                        "s_report.html.bak",
+                                        "s_run-2_dseg.nii.gz",
+                                        "s2_seg.dcm",
+                                        "s_space-Mine_label-GM_probseg.nii.gz",
+                                        "s_space-MNI152NLin2009cSym_label-GM_probseg.nii.gz",
+                                        "s_space-MNI152NLin2009cSym_stats.json",
+                                        "s_desc-brain_mask.nii.gz"};
+  std::filesystem::create_directories(folder_ / "s_seg.dcm");
+  for (const std::string& name : others) std::ofstream(folder_ / name) << "kept";
+  std::filesystem::create_symlink("s_desc-brain_mask.nii.gz", folder_ / "mask.nii.gz");
+  job_.record.input_files = {folder_ / "mask.nii.gz"};
+  for (const bool overwrite : {false, true}) {
+    job_.save = {.prefix = folder_ / "s", .output = {.overwrite = overwrite}};
+    write();
+    EXPECT_THAT(names(), testing::AllOf(testing::IsSupersetOf(others), testing::Contains("s_seg.dcm")));
+  }
+  job_.save.mask = true;
+  EXPECT_THAT([&] { write(); }, testing::ThrowsMessage<InputError>(HasSubstr("both an input and an output")));
+}
+
+TEST_F(SavingAnalysis, MapsInStandardSpaceSaySoInTheirHeaders) {
+  write();
+  const auto codes = [&](const std::string& name) {
+    constexpr std::size_t qform_code_offset = 252;
+    std::array<std::int16_t, 2> both{};
+    std::memcpy(both.data(), &bytes(name + ".nii.gz").at(qform_code_offset), sizeof both);
+    return both;
+  };
+  EXPECT_THAT(codes("space-MNI152NLin2009cSym_label-GM_probseg"), ElementsAre(4, 4));
+  EXPECT_THAT(codes("from-T1w_to-MNI152NLin2009cSym_mode-image_xfm"), ElementsAre(4, 4));
+  EXPECT_THAT(codes("from-MNI152NLin2009cSym_to-T1w_mode-image_xfm"), ElementsAre(1, 1));
+}
+
+TEST_F(SavingAnalysis, TheReportEndsWithMethodsThatAreTrueToTheRun) {
+  const auto methods = [&] {
+    job_.save.output.overwrite = true;
+    write();
+    const std::string page = bytes("report.html");
+    return page.substr(page.rfind("<section"));
+  };
+  job_.result.anatomy.value().atlas_name = "<mine>";
+  std::string text = methods();
+  for (const char* words : {"The FLAIR image was segmented with mixel ", version(), "extracted the brain",
+                            "&#60;mine&#62;", "seeds in the FLAIR image", "filled", "cortical regions",
+                            "MNI152NLin2009cSym space at 1.5 mm", "bias field"})
+    EXPECT_THAT(text, HasSubstr(words));
+  for (const std::string author : {"Ashburner", "Billot", "Fonov", "Manera", "Schmidt", "Vercauteren"})
+    EXPECT_THAT(text, testing::ContainsRegex("<p>.*" + author + ".*class=\"caption\">" + author));
+
+  job_.input.mask = job_.input.lesions = job_.input.channels[0];
+  job_.result.anatomy.reset();
+  job_.result.extracted = false;
+  text = methods();
+  for (const char* words : {"mask was made beforehand", "with no atlas", "Lesions were outlined beforehand"})
+    EXPECT_THAT(text, HasSubstr(words));
+  for (const char* words : {"network", "doi:", "MNI", "aligned", "Markov"})
+    EXPECT_THAT(text, testing::Not(HasSubstr(words)));
 }
 
 TEST_F(SavingAnalysis, RefusesAResultThatLacksWhatIsAskedFor) {

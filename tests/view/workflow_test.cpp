@@ -120,6 +120,18 @@ TEST_F(Workflow, SavingWritesWhatIsShownAndAsksBeforeItReplaces) {
   }
 }
 
+TEST_F(Workflow, SavingAsksBeforeItRemovesAnEarlierFileAndKeepsTheOpenImage) {
+  const fs::path image = write("c_desc-preproc_T1w.nii.gz", phantom.view(), io::Geometry(phantom.grid));
+  ASSERT_TRUE(segments_after([&] { window.open(image); }));
+  std::ofstream(folder / "c_seg.dcm") << "another person's";
+  ASSERT_NO_FATAL_FAILURE(save_as(folder / "c"));
+  ASSERT_NE(dialog<QMessageBox>(), nullptr);
+  dialog<QMessageBox>()->button(QMessageBox::Yes)->click();
+  ASSERT_TRUE(becomes_idle());
+  EXPECT_FALSE(fs::exists(folder / "c_seg.dcm"));
+  EXPECT_TRUE(fs::exists(image));
+}
+
 TEST_F(Workflow, SavingSparesTheOpenImage) {
   const fs::path image = write("b_dseg.nii.gz", phantom.view(), io::Geometry(phantom.grid));
   ASSERT_TRUE(segments_after([&] { window.open(image); }));

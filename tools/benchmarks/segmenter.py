@@ -54,12 +54,11 @@ class Segmenter:
         return [str(self.program), "segment", *map(str, images), "-o", prefix, "--force", "--quiet", *options]
 
     def clear(self) -> None:
-        """A run warns of an earlier one's files that it does not replace."""
+        """Removes the last run's files, so that replacing them is no part of a timed run."""
         for file in self.folder.glob("out_*"):
             file.unlink()
 
     def run(self, images: list[Path], *options: str) -> None:
-        self.clear()
         subprocess.run(self.command(images, "--no-report", *options), check=True)
 
     def output(self, name: str) -> Voxels:

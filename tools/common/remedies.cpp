@@ -17,7 +17,8 @@ const std::map<std::string_view, const char*> remedies{
     {"needs_atlas",
      "Leave mni and parcels out of --save, or leave out --atlas none, --priors and --classes."},
     {"needs_lesions", "Leave filled out of --save, or give --lesions auto or --lesions FILE."},
-    {"needs_three_classes", "Leave out --label-order or --classes."},
+    {"needs_three_classes", "Leave out --classes, or leave out --label-order and --fmriprep."},
+    {"unfit_for_fmriprep", "Leave out --label-order and --contrast, or leave out --fmriprep."},
 
     {"no_brain_found", own_mask},
     {"not_a_head", "To choose another, use --mask FILE or --mask nonzero."},

@@ -27,12 +27,12 @@ std::string failure_message() {
   }
 }
 
-/// One of the files that exists already, if any.
+/// One of the files that saving would replace or remove, if any.
 std::optional<fs::path> file_in_the_way(const Segmentation& done, const io::SaveOptions& files) {
   std::optional<fs::path> found;
   std::error_code left_to_the_writer;
-  std::vector<fs::path> inputs = done.scan->files.images;
-  inputs.insert(inputs.end(), {done.scan->files.mask, done.scan->files.lesions});
+  const std::vector<fs::path> inputs = done.scan->files.paths();
+  for (const fs::path& file : io::earlier_files(files.prefix, inputs)) found = file;
   for (const fs::path& file : io::result_files(files, done.request.options, done.counts())) {
     if (std::ranges::any_of(
             inputs, [&](const fs::path& input) { return fs::equivalent(file, input, left_to_the_writer); })) {

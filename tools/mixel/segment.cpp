@@ -65,15 +65,6 @@ std::filesystem::path read_prefix(const Arguments& arguments) {
   return prefix.value_or(given);
 }
 
-/// Of the files that a run writes by default, those that this one neither replaced nor removed.
-void warn_of_earlier_files(const io::SaveOptions& save, const std::vector<std::filesystem::path>& outputs) {
-  for (const auto& file : io::result_files({.prefix = save.prefix}, PipelineOptions(), io::InputCounts())) {
-    if (std::error_code absent; std::ranges::count(outputs, file) == 0 && exists(file, absent)) {
-      print_warning("'" + support::text_of(file) + "' is of an earlier run, and does not show this result.");
-    }
-  }
-}
-
 void warn_of_missing_extras(const io::SaveOptions& save, const Result& result) {
   if ((save.standard_space || save.parcels) && !result.anatomy) {
     print_warning("The atlas did not fit, so --save mni and parcels wrote nothing.");
@@ -116,9 +107,9 @@ int run_segment(const Arguments& arguments) {
   save.output.cancel = control.cancel;
   settings.pipeline = io::keeping_results_for(save, settings.pipeline);
   const io::InputCounts counts = settings.counts();
-  const auto outputs = io::result_files(save, settings.pipeline, counts);
-  io::refuse_to_replace_inputs(settings.files, outputs);
+  io::refuse_to_replace_inputs(settings.files, io::result_files(save, settings.pipeline, counts));
   io::ResultWriter writer(save, settings.pipeline, counts);
+  writer.check(settings.files.paths());
 
   EngineOpening opening(settings.engine, settings.pipeline, counts.channels, counts.priors > 0);
   show("reading", 0);
@@ -142,7 +133,6 @@ int run_segment(const Arguments& arguments) {
   writer.write(subject.input(), subject.geometry(), result, record);
   clear_progress();
   warn_of_missing_extras(save, result);
-  warn_of_earlier_files(save, outputs);
 
   if (arguments.has("verbose") && !result.profile.kernels.empty())
     std::cout << kernel_table(result.profile) << '\n';

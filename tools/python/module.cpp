@@ -106,6 +106,8 @@ void bind_settings(nb::module_& module) {
              s.files.images.push_back(support::path_of(bytes_of(path)));
            })
       .def("lend", lend_array, "name"_a, "array"_a.noconvert(), "header"_a.none(), "affine"_a.none())
+      .def("spare", [](io::Settings& settings,
+                       const std::filesystem::path& file) { settings.files.in_memory_from.push_back(file); })
       .def_ro("strict", &io::Settings::strict);
 }
 

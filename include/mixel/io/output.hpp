@@ -55,6 +55,9 @@ class MIXEL_API OutputSet {
                                 const Geometry& geometry);
   /// In place of writing a file that is no pair: commit() then removes an earlier one of that name.
   void leave_out(const std::filesystem::path& file);
+  /// Makes commit() remove a file that is not one of the set's. Call it while no other thread uses the set.
+  /// Throws InputError unless files may be replaced.
+  void remove(const std::filesystem::path& file);
 
   /// Gives the files their final names, in the order given; each must have been written or left out. Throws
   /// OutputError or Cancelled, and then earlier files are as they were.

@@ -30,6 +30,17 @@ struct SubjectFiles {
   Contrast likely_contrast = Contrast::t1;
   /// Volumes that need no reading, by the names that stand for them above.
   std::map<std::filesystem::path, Volume> in_memory;
+  /// The files that those volumes came from, if any. They count as inputs, so no result replaces them.
+  std::vector<std::filesystem::path> in_memory_from;
+
+  /// Every file and folder that is named above.
+  std::vector<std::filesystem::path> paths() const {
+    std::vector<std::filesystem::path> all{mask, lesions};
+    for (const auto* more : {&images, &priors, &in_memory_from})
+      all.insert(all.end(), more->begin(), more->end());
+    std::erase(all, std::filesystem::path());
+    return all;
+  }
 };
 
 /// One subject's volumes. One that has the first image's voxels, in any axis order, is on its geometry; any

@@ -93,6 +93,8 @@ def lend(settings: _core.Settings, image: Any, role: str, affine: ArrayLike | No
         raise TypeError(f"The {role} must be a path, a nibabel image or an array, not {type(image).__name__}.")
     header = None
     if hasattr(image, "dataobj"):
+        if file := image.get_filename():
+            settings.spare(os.path.abspath(file))
         header = _nifti_header(image)
         affine = image.header.get_best_affine() if image.affine is None else image.affine
         image = _nibabel_voxels(image)
