@@ -2,6 +2,7 @@
 
 // The table and the index page of many segmentations. Link mixel::io. They are described in docs/batch.md.
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -62,6 +63,17 @@ struct CohortScan {
   std::optional<double> time_years;
   /// From cohort_picture().
   std::string picture;
+
+  /// What the figures were measured on. A change is given only between scans that agree in these, and in
+  /// their `acquisition`. What is not known is empty or 0.
+  struct Basis {
+    /// Of each image, as the statistics name them: "t1", "flair".
+    std::vector<std::string> contrasts;
+    std::array<double, 3> spacing_mm{};
+    /// "auto", "nonzero" or "given".
+    std::string mask;
+    bool lesions_given = false;
+  } basis;
 };
 
 /// A file or series that is not one of the scans.

@@ -73,7 +73,12 @@ struct RunRecord {
   /// The files that were read, as load_subject() lists them. A ResultWriter never replaces or removes these,
   /// and their paths appear in no output.
   std::vector<std::filesystem::path> input_files;
+  /// What the files' tags, names and sidecars say, which the engine cannot know.
+  std::vector<Notice> notices;
 };
+
+/// The record's notices, then those of the result that have another code.
+MIXEL_API std::vector<Notice> all_notices(const RunRecord& record, const Result& result);
 
 /// `options` with the `keep_` members set that these files need.
 MIXEL_API Options keeping_maps_for(const SaveOptions& save, Options options);

@@ -9,10 +9,12 @@ find_path(MIXEL_ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
 find_library(MIXEL_ISAL_LIBRARY isal REQUIRED)
 find_package(Boost 1.71 REQUIRED)
 find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 mixel_layer(mixel_io
   atlas_read.cpp
+  bids_name.cpp bids_name.hpp
   conform.cpp
   dicom_choice.cpp dicom_choice.hpp
   dicom_geometry.cpp dicom_geometry.hpp
@@ -38,6 +40,8 @@ mixel_layer(mixel_io
   output_set.cpp
   output_stream.cpp output_stream.hpp
   read.cpp
+  series_name.cpp series_name.hpp
+  sidecars.cpp sidecars.hpp
   staged_files.cpp staged_files.hpp
   subject.cpp
   text.hpp
@@ -46,7 +50,7 @@ mixel_layer(mixel_io
 mixel_vectorise(mixel_io)
 target_include_directories(mixel_io SYSTEM PRIVATE ${MIXEL_NIFTI_INCLUDE_DIR} ${MIXEL_ISAL_INCLUDE_DIR})
 target_link_libraries(mixel_io PRIVATE mixel_image mixel_support ${MIXEL_NIFTI_LIBRARY} ${MIXEL_ISAL_LIBRARY} ZLIB::ZLIB
-  Boost::headers fmt::fmt)
+  Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 
 # For make_atlas(), which is public, so the atlas's own headers stay out of sight.
 target_link_libraries(mixel_io INTERFACE $<LINK_ONLY:mixel_atlas>)

@@ -1,9 +1,11 @@
 #include "io/dicom_choice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "io/text.hpp"
+#include "support/contrast_name.hpp"
 #include "support/glob.hpp"
 #include "support/parse_number.hpp"
 
@@ -21,6 +23,76 @@ bool is_allowed(const Series& series, const SeriesChoice& choice) {
                                return pattern == support::lower_case(name) ||
                                       support::matches_glob(pattern, support::lower_case(name));
                              });
+}
+
+/// Slices count as thicker from this ratio on, so that 1 and 1.2 mm are alike.
+constexpr double thicker_slices = 1.5;
+
+/// The series that are still in the running, and why each of the others is out.
+class Contest {
+ public:
+  Contest(const std::vector<Series>& list, const SeriesChoice& choice) : list_(list), reasons_(list.size()) {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      if (!is_allowed(list[i], choice)) reasons_[i] = "not the one that was asked for";
+    }
+  }
+
+  std::vector<const Series*> left() const {
+    std::vector<const Series*> found;
+    for (std::size_t i = 0; i < list_.size(); ++i) {
+      if (reasons_[i].empty()) found.push_back(&list_[i]);
+    }
+    return found;
+  }
+
+  /// Drops those for which `fault` gives a text, unless that would leave none.
+  void avoid(const std::function<std::string(const Series&)>& fault) {
+    if (std::ranges::none_of(left(), [&](const Series* series) { return fault(*series).empty(); })) return;
+    for (std::size_t i = 0; i < list_.size(); ++i) {
+      if (reasons_[i].empty()) reasons_[i] = fault(list_[i]);
+    }
+  }
+
+  void avoid(const std::string& reason, const std::function<bool(const Series&)>& applies) {
+    avoid([&](const Series& series) { return applies(series) ? reason : ""; });
+  }
+
+  const std::vector<std::string>& reasons() const { return reasons_; }
+
+ private:
+  const std::vector<Series>& list_;
+  std::vector<std::string> reasons_;
+};
+
+/// Whether they are of more than one patient or visit, between which only the user can choose.
+bool are_of_several_visits(const std::vector<const Series*>& list) {
+  return std::ranges::any_of(list, [&first = *list.front()](const Series* series) {
+    return series->study != first.study && (series->patient != first.patient || series->day != first.day);
+  });
+}
+
+void prefer_contrast(Contest& contest, Contrast contrast) {
+  const std::string wanted = support::bids_suffix(contrast);
+  contest.avoid([&](const Series& series) {
+    if (series.contrast.value_or(contrast) == contrast) return std::string();
+    return text(support::bids_suffix(*series.contrast), ", not ", wanted);
+  });
+  contest.avoid("not known to be " + wanted, [](const Series& series) { return !series.contrast; });
+}
+
+void prefer_quality(Contest& contest) {
+  contest.avoid(&Series::drawback);
+  contest.avoid("made after a contrast agent",
+                [](const Series& series) { return series.acquisition.contrast_agent; });
+  contest.avoid("2D, where another is 3D", [](const Series& series) { return !series.three_dimensional; });
+  contest.avoid("a reformat", &Series::reformatted);
+  contest.avoid("derived from another series", &Series::derived);
+  const double thinnest = std::ranges::min(contest.left(), {}, &Series::slice_spacing_mm)->slice_spacing_mm;
+  contest.avoid("in thicker slices",
+                [&](const Series& series) { return series.slice_spacing_mm > thicker_slices * thinnest; });
+  const int most = std::ranges::max(contest.left(), {}, &Series::corrections)->corrections;
+  contest.avoid("less corrected by the scanner",
+                [&](const Series& series) { return series.corrections < most; });
 }
 
 std::string why_undecided(const SeriesChoice& choice, std::size_t all, std::size_t left) {
@@ -42,32 +114,36 @@ SeriesChoice parse_series_choice(const std::string& choice) {
   throw InputError("bad_value", "takes a whole number, number:N or name:GLOB, not '" + choice + "'.");
 }
 
-std::size_t choose_series(const std::vector<Series>& list, const SeriesChoice& choice, Contrast contrast) {
-  std::vector<const Series*> left;
-  for (const Series& series : list) {
-    if (is_allowed(series, choice)) left.push_back(&series);
-  }
-  const auto prefer = [&](const auto& is_better) {
-    if (std::ranges::any_of(left, is_better)) std::erase_if(left, std::not_fn(is_better));
-  };
-  prefer([](const Series* series) { return series->objection.empty(); });
-  if (left.size() > 1 && !left.front()->objection.empty()) {
-    if (choice.is_open()) left.clear();
-  } else {
-    prefer([&](const Series* series) { return series->contrast.value_or(contrast) == contrast; });
-    prefer([](const Series* series) { return series->three_dimensional; });
-    prefer([](const Series* series) { return !series->derived; });
-  }
-  if (left.size() == 1) return left.front() - list.data();
-  refuse_to_choose(list, why_undecided(choice, list.size(), left.size()));
+std::vector<std::string> reasons_against(const std::vector<Series>& list, const SeriesChoice& choice,
+                                         Contrast contrast) {
+  Contest contest(list, choice);
+  contest.avoid(&Series::objection);
+  if (contest.left().empty() || !contest.left().front()->objection.empty()) return contest.reasons();
+  prefer_contrast(contest, contrast);
+  if (!are_of_several_visits(contest.left())) prefer_quality(contest);
+  return contest.reasons();
 }
 
-void refuse_to_choose(const std::vector<Series>& list, const std::string& cause) {
+std::size_t choose_series(const std::vector<Series>& list, const SeriesChoice& choice, Contrast contrast) {
+  const std::vector<std::string> reasons = reasons_against(list, choice, contrast);
+  const std::size_t first = std::ranges::find(reasons, "") - reasons.begin();
+  const std::size_t left = std::ranges::count(reasons, "");
+  if (left == 1) return first;
+  const bool none_is_fit = left == 0 || (choice.is_open() && !list[first].objection.empty());
+  refuse_to_choose(list, why_undecided(choice, list.size(), none_is_fit ? 0 : left), reasons);
+}
+
+std::string listed_series(const Series& series, const std::string& reason) {
+  const std::string& remark = series.objection.empty() ? reason : series.objection;
+  return text(series.index, ": series ", series.number, ", ", series.description, ", ", by(series.size),
+              remark.empty() ? "" : " (" + remark + ')');
+}
+
+void refuse_to_choose(const std::vector<Series>& list, const std::string& cause,
+                      const std::vector<std::string>& reasons) {
   std::string message = cause + ". Choose one:";
-  for (const Series& series : list) {
-    message += text("\n  ", series.index, ": series ", series.number, ", ", series.description, ", ",
-                    by(series.size), series.objection.empty() ? "" : " (" + series.objection + ')');
-  }
+  for (std::size_t i = 0; i < list.size(); ++i)
+    message += "\n  " + listed_series(list[i], reasons.empty() ? "" : reasons[i]);
   throw InputError("choose_series", message);
 }
 

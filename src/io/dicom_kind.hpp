@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
-#include <string>
 
 #include "io/itk_reader/protocol.hpp"
 #include "mixel/io/series.hpp"
@@ -16,13 +14,11 @@ struct StackShape {
   std::size_t pictures = 0;
   /// The orientations in its series.
   std::size_t planes = 0;
+  double spacing_mm = 0;
 };
 
-/// See Series::objection.
-std::string objection_to(const protocol::Frame& frame, const StackShape& shape);
-
-std::optional<Contrast> likely_contrast(const protocol::Frame& frame);
-Acquisition acquisition_of(const protocol::Frame& frame);
+/// Fills in its acquisition, and all that the choice among series goes by.
+void describe_kind(Series& series, const protocol::Frame& frame, const StackShape& shape);
 
 /// "magnitude", "phase", "real" or "imaginary".
 const char* component_name(protocol::Component component);

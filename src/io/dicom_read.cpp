@@ -39,6 +39,17 @@ std::size_t choose_stack(const DicomScan& scan, const ReadOptions& options) {
   return 0;
 }
 
+/// The chosen series, with the others if the choice was not the user's own.
+Series with_those_passed_over(const DicomScan& scan, std::size_t chosen, const ReadOptions& options) {
+  Series series = scan.series[chosen];
+  if (options.series || !options.choice || !options.choice->is_open()) return series;
+  const std::vector<std::string> reasons = reasons_against(scan.series, {}, options.contrast);
+  for (std::size_t i = 0; i < reasons.size(); ++i) {
+    if (i != chosen) series.passed_over.push_back(listed_series(scan.series[i], reasons[i]));
+  }
+  return series;
+}
+
 bool mentions(const std::filesystem::path& file, std::string_view uid) {
   std::string start(256 << 10, '\0');
   std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
@@ -217,7 +228,7 @@ Volume read_dicom(const std::filesystem::path& path, const ReadOptions& options)
     }
   }
   if (!assembly) throw InputError("damaged_file", "the series has no whole slice");
-  return assembly->volume(geometry, doubts(scan, stack), scan.series[chosen]);
+  return assembly->volume(geometry, doubts(scan, stack), with_those_passed_over(scan, chosen, options));
 }
 
 }  // namespace mixel::io

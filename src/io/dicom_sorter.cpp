@@ -124,7 +124,8 @@ Series describe_stack(const Group& stack, std::span<const Group> siblings) {
   const protocol::Frame& frame = stack.first;
   const protocol::StackKey& key = frame.key;
   const auto places = places_of(stack.members);
-  StackShape shape{.places = places.size()};
+  const double depth = stack.members.back().depth - stack.members.front().depth;
+  StackShape shape{.places = places.size(), .spacing_mm = depth / std::max<double>(1, places.size() - 1)};
   for (const auto& place : places) {
     std::set<std::pair<std::int32_t, std::uint32_t>> pictures;
     for (const Member& member : place) pictures.emplace(member.instance_number, member.index_in_file);
@@ -135,18 +136,16 @@ Series describe_stack(const Group& stack, std::span<const Group> siblings) {
     shape.planes += std::none_of(siblings.begin(), other, is_alike) ? 1 : 0;
   }
   const std::string name = frame.description.data();
-  return {.number = key.series_number,
-          .description = (name.empty() ? "no description" : name) + distinction(frame, siblings),
-          .size = {static_cast<std::size_t>(key.columns), static_cast<std::size_t>(key.rows), places.size()},
-          .acquisition = acquisition_of(frame),
-          .objection = objection_to(frame, shape),
-          .contrast = likely_contrast(frame),
-          .three_dimensional = frame.three_dimensional,
-          .derived = std::string_view(key.image_type.data()).starts_with("DERIVED"),
-          .stack = stack_checksum(stack),
-          .study = key.study,
-          .patient = key.patient,
-          .day = frame.has_day ? std::optional(frame.day) : std::nullopt};
+  Series series{
+      .number = key.series_number,
+      .description = (name.empty() ? "no description" : name) + distinction(frame, siblings),
+      .size = {static_cast<std::size_t>(key.columns), static_cast<std::size_t>(key.rows), places.size()},
+      .stack = stack_checksum(stack),
+      .study = key.study,
+      .patient = key.patient,
+      .day = frame.has_day ? std::optional(frame.day) : std::nullopt};
+  describe_kind(series, frame, shape);
+  return series;
 }
 
 }  // namespace

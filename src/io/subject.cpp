@@ -1,5 +1,9 @@
 #include "mixel/io/subject.hpp"
 
+#include <utility>
+
+#include "io/bids_name.hpp"
+#include "io/sidecars.hpp"
 #include "mixel/io/read.hpp"
 #include "support/path_text.hpp"
 #include "support/span.hpp"
@@ -57,6 +61,31 @@ Volume conformed_if_alike(const Volume& volume, const Geometry& target, const st
   }
 }
 
+void note_series(RunRecord& record, const Source& source, const Series& series) {
+  if (!series.objection.empty())
+    record.notes.push_back("By its tags, the series is " + series.objection + '.');
+  std::string note = "The " + source.role + " is DICOM series number " + std::to_string(series.number) +
+                     ", " + series.description;
+  const char* lead = ". Passed over:\n  ";
+  for (const std::string& other : series.passed_over) note += std::exchange(lead, ";\n  ") + other;
+  record.notes.push_back(note + '.');
+}
+
+/// Of further images only a T1 counts, since an agent hardly changes the others.
+void note_contrast_agent(RunRecord& record, const Source& source, const Volume& volume, std::size_t place) {
+  const auto& series = volume.series();
+  const auto name = parse_bids_name(source.path);
+  const bool is_t1 = series ? series->contrast == Contrast::t1 : name && name->suffix == "T1w";
+  if (!record.notices.empty() || (place > 0 && !is_t1)) return;
+  if (!(series ? series->acquisition : acquisition_in_sidecars(source.path, record.warnings)).contrast_agent)
+    return;
+  record.notices.push_back({"contrast_agent",
+                            (place == 0 ? "The image" : "Image " + std::to_string(place + 1)) +
+                                " was made after a contrast agent such as gadolinium, by its name or tags. "
+                                "Compare its volumes only with those of other such scans.",
+                            Notice::Level::note});
+}
+
 }  // namespace
 
 Input Subject::input() const {
@@ -87,11 +116,10 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
         files.in_memory.contains(source.path) ? support::text_of(source.path) : recorded_name(source);
     if (const auto& series = volumes[i].series()) {
       if (i == 0) record.source = series->acquisition;
-      if (!series->objection.empty())
-        record.notes.push_back("By its tags, the series is " + series->objection + '.');
-      record.notes.push_back("The " + source.role + " is DICOM series number " +
-                             std::to_string(series->number) + ", " + series->description + '.');
+      note_series(record, source, *series);
     }
+    if (source.role == "image" && !files.in_memory.contains(source.path))
+      note_contrast_agent(record, source, volumes[i], i);
     if (i > 0) {
       volumes[i] = (files.on_one_grid ? conform : conformed_if_alike)(
           volumes[i], volumes[0].geometry(),

@@ -15,6 +15,7 @@ mixel_layer(mixel_report
   cohort.cpp cohort.hpp
   cohort_changes.cpp
   cohort_charts.cpp
+  cohort_likeness.cpp cohort_likeness.hpp
   cohort_outliers.cpp
   cohort_page.cpp
   cohort_picture.cpp cohort_picture.hpp

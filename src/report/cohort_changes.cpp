@@ -1,9 +1,14 @@
 // Each subject's later sessions against the first.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
+#include <tuple>
 
+#include "report/cohort_likeness.hpp"
 #include "report/cohort_table.hpp"
 #include "support/words.hpp"
 
@@ -12,9 +17,32 @@ namespace {
 
 using Visit = const io::CohortScan*;
 
+bool is_usable(Visit scan) {
+  return scan->status == io::CohortScan::Status::done && scan->verdict != Verdict::fail;
+}
+
+/// Why no change is given between them; empty if it is.
+std::vector<std::string> obstacles_between(Visit first, Visit later) {
+  if (is_usable(first) && is_usable(later)) return differences_between(*first, *later);
+  std::vector<std::string> found;
+  for (const auto& [scan, which] : {std::pair{first, "the first scan"}, {later, "this scan"}}) {
+    if (is_usable(scan)) continue;
+    found.push_back(which + std::string(scan->status == io::CohortScan::Status::done ? " has the verdict fail"
+                                        : scan->status == io::CohortScan::Status::failed ? " failed"
+                                                                                         : " is pending"));
+  }
+  return found;
+}
+
 struct Change {
   Visit first;
   Visit later;
+  std::vector<std::string> obstacles = obstacles_between(first, later);
+
+  std::optional<Verdict> verdict() const {
+    if (!is_usable(first) || !is_usable(later)) return Verdict::fail;
+    return obstacles.empty() ? std::max(first->verdict, later->verdict) : Verdict::check;
+  }
 
   /// NaN if unknown. Equal ages are mostly the one age that participants.tsv has for all sessions.
   double years() const {
@@ -39,15 +67,22 @@ std::string session_order(const std::string& session) {
   return key;
 }
 
+/// Those that have this time go into its order, within the places that they hold. The others stay.
+void sort_by(std::optional<double> io::CohortScan::*time, std::vector<Visit>& visits) {
+  const auto has_it = [time](Visit scan) { return (scan->*time).has_value(); };
+  std::vector<Visit> timed;
+  std::ranges::copy_if(visits, std::back_inserter(timed), has_it);
+  std::ranges::stable_sort(timed, {}, [time](Visit scan) { return scan->*time; });
+  auto next = timed.begin();
+  for (Visit& scan : visits) {
+    if (has_it(scan)) scan = *next++;
+  }
+}
+
 void sort_in_time(std::vector<Visit>& visits) {
-  const auto all_have = [&](auto member) {
-    return std::ranges::all_of(visits, [&](Visit scan) { return (scan->*member).has_value(); });
-  };
-  const bool dated = all_have(&io::CohortScan::time_years);
-  const bool aged = all_have(&io::CohortScan::age_years);
-  std::ranges::stable_sort(visits, {}, [&](Visit scan) {
-    return std::pair(dated ? *scan->time_years : aged ? *scan->age_years : 0, session_order(scan->session));
-  });
+  std::ranges::stable_sort(visits, {}, [](Visit scan) { return session_order(scan->session); });
+  sort_by(&io::CohortScan::age_years, visits);
+  sort_by(&io::CohortScan::time_years, visits);
 }
 
 /// A list may tell a subject's scans apart by date or age alone.
@@ -65,27 +100,43 @@ std::string kind_of(Visit scan) {
   return name;
 }
 
+/// Of the scans in the session of `first`, the one that is most like `later`.
+Visit counterpart_of(Visit later, Visit first, const std::vector<Visit>& visits) {
+  return std::ranges::min(visits, {}, [&](Visit scan) {
+    return std::tuple(!in_one_session(scan, first), !is_usable(scan), obstacles_between(scan, later).size(),
+                      kind_of(scan) != kind_of(later));
+  });
+}
+
 std::vector<Change> changes_in(const io::CohortSummary& cohort) {
   std::map<std::string, std::vector<Visit>> subjects;
   for (const io::CohortScan& scan : cohort.scans) {
-    if (scan.status == io::CohortScan::Status::done && !scan.participant.empty())
-      subjects[scan.participant].push_back(&scan);
+    if (!scan.participant.empty()) subjects[scan.participant].push_back(&scan);
   }
   std::vector<Change> changes;
   for (auto& [participant, visits] : subjects) {
     sort_in_time(visits);
-    const Visit first = visits.front();
+    const auto usable = std::ranges::find_if(visits, is_usable);
+    const Visit first = usable != visits.end() ? *usable : visits.front();
     for (const Visit later : visits) {
-      if (in_one_session(later, first)) continue;
-      const auto alike = std::ranges::find_if(
-          visits, [&](Visit scan) { return in_one_session(scan, first) && kind_of(scan) == kind_of(later); });
-      changes.push_back({alike != visits.end() ? *alike : first, later});
+      if (!in_one_session(later, first)) changes.push_back({counterpart_of(later, first, visits), later});
     }
   }
   return changes;
 }
 
 }  // namespace
+
+std::vector<std::string> withheld_changes(const io::CohortSummary& cohort) {
+  std::vector<std::string> warnings;
+  for (const Change& change : changes_in(cohort)) {
+    // A scan without a usable result is reported by itself.
+    if (change.obstacles.empty() || change.verdict() == Verdict::fail) continue;
+    warnings.push_back(fmt::format("No change is given from '{}' to '{}', because {}.", change.first->name,
+                                   change.later->name, fmt::join(change.obstacles, "; ")));
+  }
+  return warnings;
+}
 
 TableFiles changes_table(const io::CohortSummary& cohort) {
   const std::vector<Change> changes = changes_in(cohort);
@@ -100,24 +151,25 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
   add("scan", "The later scan, as in volumes.tsv", [](Pair pair) { return tsv_path(pair.later->name); });
   add("participant_id", "The subject", [](Pair pair) { return tsv_text(pair.later->participant); });
   add("session_id", "The later session", [](Pair pair) { return tsv_text(pair.later->session); });
-  add("first_scan", "The scan of the subject's first session that is done",
+  add("first_scan", "The scan of the subject's first session that has a usable result",
       [](Pair pair) { return tsv_path(pair.first->name); });
   add("first_session_id", "That session", [](Pair pair) { return tsv_text(pair.first->session); });
   add(
       "years", "Between the two, by their dates or else their ages",
       [](Pair pair) { return tsv_number(pair.years()); }, "year");
-  add("verdict", "The worse of the two scans' verdicts", [](Pair pair) {
-    const auto worse = std::max(pair.first->verdict, pair.later->verdict);
-    return tsv_text(worse ? verdict_name(*worse) : "");
-  });
+  add("verdict",
+      "The worse of the two scans' verdicts; check if they are unlike, and fail if one has no usable result",
+      [](Pair pair) {
+        const auto worse = pair.verdict();
+        return tsv_text(worse ? verdict_name(*worse) : "");
+      });
   for (const VolumeColumn& volume : volume_columns(cohort)) {
-    // Versions measure differently, by more than a brain changes in years.
     const auto gain = [of = volume.of](Pair pair) {
-      return pair.first->version == pair.later->version ? of(*pair.later) - of(*pair.first) : NAN;
+      return pair.obstacles.empty() ? of(*pair.later) - of(*pair.first) : NAN;
     };
     add(
         volume.name + "_change_ml",
-        "The later " + volume.name + "_ml less the first; n/a if two versions of mixel made them",
+        "The later " + volume.name + "_ml less the first; n/a if no_change_because gives a reason",
         [=](Pair pair) { return tsv_number(gain(pair)); }, "mL");
     add(
         volume.name + "_change_percent", "That change as a share of the first",
@@ -126,6 +178,8 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
         volume.name + "_ml_per_year", "That change over the years",
         [=](Pair pair) { return tsv_number(gain(pair) / pair.years()); }, "mL/year");
   }
+  add("no_change_because", "Why no change is given: the scans are unlike, or one has no usable result",
+      [](Pair pair) { return tsv_text(fmt::format("{}", fmt::join(pair.obstacles, " | "))); });
   return lay_out_table(columns, changes.size());
 }
 

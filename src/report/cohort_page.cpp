@@ -228,8 +228,10 @@ std::vector<std::string> cohort_pages(const io::CohortSummary& cohort, const std
     std::string body = contact_sheet(cohort, rest.first(std::min(rest.size(), scans_on_a_page)),
                                      page_links(page, pages.size()));
     if (page == 0) {
-      body.insert(0, warnings_section(cohort.warnings) + attention_section(entries) +
-                         cohort_charts(cohort, measures));
+      std::vector<std::string> warnings = cohort.warnings;
+      std::ranges::move(withheld_changes(cohort), std::back_inserter(warnings));
+      body.insert(0,
+                  warnings_section(warnings) + attention_section(entries) + cohort_charts(cohort, measures));
       body += passed_over_section(cohort.passed_over);
     }
     pages[page] = html_page(title, tally_text(cohort), body, cohort_css);

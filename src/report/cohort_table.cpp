@@ -119,7 +119,7 @@ class VolumesTable {
     add("warnings", "What was odd about the scan or its fit",
         [](Row scan) { return tsv_list(scan.warnings); });
     add_text("error", "Why the scan failed or is pending", &io::CohortScan::error);
-    add("source", "The input: its path within the input folder, or as listed",
+    add("source", "The input: its path within the input folder or as listed, or the end of an absolute path",
         [](Row scan) { return tsv_path(scan.source); });
   }
 
@@ -151,6 +151,9 @@ class VolumesTable {
     add_text("further_channels", "The images that were segmented together with the first",
              &io::CohortScan::further_channels);
     add_text("version", "Of the mixel that made the row's figures", &io::CohortScan::version);
+    add("contrast_agent",
+        "yes if the scan was made after a contrast agent, by its tags, its name or its look",
+        [](Row scan) { return scan.acquisition.contrast_agent ? "yes" : "no"; });
   }
 
   void add_attributes() {

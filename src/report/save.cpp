@@ -99,7 +99,7 @@ RunRecord completed(RunRecord record, const Input& input, const PipelineOptions&
                     const Result& result) {
   if (!input.mask) record.mask = result.extracted || options.mask == MaskMode::brain ? "auto" : "nonzero";
   if (input.lesions && record.lesions.empty()) record.lesions = "given";
-  for (const Notice& notice : result.notices) {
+  for (const Notice& notice : all_notices(record, result)) {
     if (notice.level == Notice::Level::note) record.notes.push_back(notice.message);
   }
   return record;
@@ -119,6 +119,14 @@ Geometry geometry_of_files(const SaveOptions& save, const Geometry& scan) {
 }
 
 }  // namespace
+
+std::vector<Notice> all_notices(const RunRecord& record, const Result& result) {
+  std::vector<Notice> notices = record.notices;
+  for (const Notice& notice : result.notices) {
+    if (std::ranges::count(record.notices, notice.code, &Notice::code) == 0) notices.push_back(notice);
+  }
+  return notices;
+}
 
 Options keeping_maps_for(const SaveOptions& save, Options options) {
   options.keep_bias |= save.bias || save.report;

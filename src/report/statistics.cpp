@@ -86,7 +86,7 @@ Json notices_json(const Run& run) {
     notices.push_back({{"code", notice.code}, {"level", level}, {"message", notice.message}});
   };
   for (const std::string& warning : run.record.warnings) add({"odd_file", warning});
-  for (const Notice& notice : run.result.notices) add(notice);
+  for (const Notice& notice : io::all_notices(run.record, run.result)) add(notice);
   return notices;
 }
 

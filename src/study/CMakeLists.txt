@@ -15,6 +15,7 @@ mixel_layer(mixel_study
   bids_ignore.cpp bids_ignore.hpp
   channels.cpp channels.hpp
   cohort.cpp cohort.hpp
+  dates.cpp dates.hpp
   derived_files.cpp derived_files.hpp
   dicom_studies.cpp dicom_studies.hpp
   engine_pool.cpp engine_pool.hpp
@@ -27,7 +28,8 @@ mixel_layer(mixel_study
   run_lock.cpp run_lock.hpp
   scan_job.cpp scan_job.hpp
   scan_list.cpp scan_list.hpp
-  sidecars.cpp sidecars.hpp
+  shown_paths.cpp shown_paths.hpp
+  stored_statistics.cpp stored_statistics.hpp
   summary.cpp summary.hpp
   table_file.cpp table_file.hpp
   text.cpp text.hpp

@@ -26,6 +26,9 @@ Cohort read_cohort(const BatchOptions& options) {
   if (!recipe.files.series.empty()) search.series = recipe.files.series.front();
   search.threads = recipe.engine.threads;
   search.cancel = options.work.cancel;
+  search.is_known_name = [ledger = Ledger(options.output)](const std::string& name) {
+    return ledger.read({.name = name}).has_value();
+  };
   search.ignored = recipe.files.priors;
   for (const Path& mask : {recipe.files.mask, recipe.files.lesions}) {
     if (!mask.empty()) search.ignored.push_back(mask);

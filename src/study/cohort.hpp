@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -28,7 +29,8 @@ struct Image {
 
 struct Scan {
   Image image;
-  /// The path within the input folder, or as the list gives it.
+  /// The path within the input folder, or as the list gives it. Of a path that starts outside the list's
+  /// folder, it is only the end that tells the scans apart.
   std::string source;
   /// The prefix of its outputs within the output folder; no two scans share one.
   std::string name;
@@ -47,6 +49,11 @@ struct Scan {
   std::optional<double> day;
   /// The user's own columns.
   io::Attributes attributes;
+  /// Why the date that a table gives it is not its `day`.
+  std::string date_problem;
+  /// The whole path as a list gives it; empty for a scan of a folder.
+  std::string listed;
+  bool participant_is_listed = false;
 };
 
 struct Cohort {
@@ -73,6 +80,8 @@ struct Search {
   std::vector<Path> ignored;
   unsigned threads = 0;
   CancelToken cancel;
+  /// Whether the output folder already has a scan of this name.
+  std::function<bool(const std::string&)> is_known_name = [](const std::string&) { return false; };
 };
 
 /// Scan::warnings are not recorded, since they go when a table is put right.

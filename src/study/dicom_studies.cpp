@@ -60,7 +60,8 @@ bool offers_a_scan(const Study& study, const io::SeriesChoice& choice) {
 
 void choose_images(Scan& scan, const Study& study, const Search& search) {
   scan.image.series = chosen_series(scan, study, search.series, search.contrast);
-  if (study.front().day) scan.day = *study.front().day;
+  // A list's own date comes first, since an anonymiser may have changed the tags.
+  if (study.front().day && !scan.day) scan.day = *study.front().day;
   if (!scan.image.series) return;
   for (const Contrast contrast : search.with) {
     if (std::ranges::count(scan.channels, contrast, &Image::contrast) > 0) continue;
@@ -75,17 +76,20 @@ void choose_images(Scan& scan, const Study& study, const Search& search) {
 }
 
 /// Why a series of the scan's study is not among its images; empty if it is, or if the choice is still open.
-std::string why_not_taken(const io::Series& series, const Scan& scan) {
+std::string why_not_taken(const io::Series& series, const Scan& scan, const std::string& reason) {
   const auto is_it = [&](const Image& image) { return image.series && image.series->stack == series.stack; };
   if (is_it(scan.image) || std::ranges::any_of(scan.channels, is_it)) return "";
   if (!is_fit(series)) return series.objection;
-  return scan.image.series ? "the study's scan is " + title_of(*scan.image.series) : "";
+  return scan.image.series ? "the study's scan is " + title_of(*scan.image.series) + ", and this is " + reason
+                           : "";
 }
 
 template <class Place>
-void note_passed_over(Cohort& cohort, const Study& study, const Scan& scan, const Place& place_of) {
+void note_passed_over(Cohort& cohort, const Study& study, const Scan& scan, const Search& search,
+                      const Place& place_of) {
+  const std::vector<std::string> reasons = io::reasons_against(study, search.series, search.contrast);
   for (const io::Series& series : study) {
-    const std::string reason = why_not_taken(series, scan);
+    const std::string reason = why_not_taken(series, scan, reasons[&series - study.data()]);
     const std::string home = place_of(home_of(series));
     if (!reason.empty()) cohort.passed_over.push_back({home + ": " + title_of(series), reason});
     for (std::size_t i = 1; reason.empty() && i < series.whole_in.size(); ++i) {
@@ -113,14 +117,13 @@ std::vector<Study> studies_of(std::vector<io::Series> list) {
 
 /// A patient goes by the topmost folder that holds all their scans and nobody else's, or else by their first
 /// scan. Several studies are sessions in the order of their dates.
-void name_patients(std::vector<Scan>& scans) {
+void name_patients(std::vector<Scan>& scans, const std::vector<std::uint64_t>& patient_of) {
   std::map<std::uint64_t, std::vector<Scan*>> patients;
   std::map<Path, std::size_t> scans_below;
   for (Scan& scan : scans) {
     for (Path folder = support::path_of(scan.name); folder.has_relative_path(); folder = folder.parent_path())
       ++scans_below[folder];
-    if (scan.image.series && scan.image.series->patient != 0)
-      patients[scan.image.series->patient].push_back(&scan);
+    if (const std::uint64_t patient = patient_of[&scan - scans.data()]) patients[patient].push_back(&scan);
   }
   for (auto& [patient, own] : patients) {
     std::ranges::sort(own, {}, [](const Scan* scan) { return std::tie(scan->day, scan->name); });
@@ -154,12 +157,13 @@ class DicomTree {
     if (offers_a_scan(study, search_.series)) {
       choose_images(scan, study, search_);
       if (scan.image.series) scan.image.path = home_of(*scan.image.series);
-      add_scan(scan, study.front().study != 0 ? study.front().study : study.front().stack);
+      add_scan(scan, study.front().study != 0 ? study.front().study : study.front().stack,
+               study.front().patient);
     } else {
       cohort_.warnings.push_back("The study in " + in_quotes(place_of(scan.image.path)) +
                                  " has no anatomical MR series.");
     }
-    note_passed_over(cohort_, study, scan, [&](const Path& folder) { return place_of(folder); });
+    note_passed_over(cohort_, study, scan, search_, [&](const Path& folder) { return place_of(folder); });
   }
 
   /// A folder of nothing but damaged DICOM is a scan that fails.
@@ -172,7 +176,7 @@ class DicomTree {
       if (is_dicom && used_folders_.insert(place_of(folder)).second) {
         const std::string cause =
             "the DICOM file " + in_quotes(file) + " is damaged or cannot be opened. Copy or export it again";
-        add_scan({.image = {folder}, .problem = InputError("damaged_file", cause)}, 0);
+        add_scan({.image = {folder}, .problem = InputError("damaged_file", cause)}, 0, 0);
       } else {
         cohort_.passed_over.push_back({place_of(file), "damaged or unreadable"});
       }
@@ -188,7 +192,7 @@ class DicomTree {
       scans_[i].name += '-' + tag;
       scans_[i].source += " (study " + tag + ')';
     }
-    name_patients(scans_);
+    name_patients(scans_, patients_);
     std::ranges::move(scans_, std::back_inserter(cohort_.scans));
   }
 
@@ -203,11 +207,12 @@ class DicomTree {
     return start.ends_with("DICM");
   }
 
-  void add_scan(Scan scan, std::uint64_t study) {
+  void add_scan(Scan scan, std::uint64_t study, std::uint64_t patient) {
     scan.source = place_of(scan.image.path);
     scan.name = scan.source == "." ? "dicom" : scan.source;
     scans_.push_back(std::move(scan));
     studies_.push_back(study);
+    patients_.push_back(patient);
   }
 
   Cohort& cohort_;
@@ -216,6 +221,7 @@ class DicomTree {
   std::vector<Scan> scans_;
   /// Of each scan.
   std::vector<std::uint64_t> studies_;
+  std::vector<std::uint64_t> patients_;
   /// Those with a series in or below them.
   std::set<std::string> used_folders_;
 };
@@ -254,7 +260,7 @@ void choose_listed_series(Cohort& cohort, const Search& search) {
     const bool is_scan = study.empty() || offers_a_scan(study, search.series);
     if (is_scan && !study.empty()) choose_images(scan, study, search);
     if (!is_scan) outcomes[i].warnings.push_back(in_quotes(scan.source) + " has no anatomical MR series.");
-    note_passed_over(outcomes[i], study, scan, [&](const Path&) { return scan.source; });
+    note_passed_over(outcomes[i], study, scan, search, [&](const Path&) { return scan.source; });
     if (is_scan) outcomes[i].scans.push_back(std::move(scan));
   });
   cohort.scans.clear();

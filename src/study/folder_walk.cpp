@@ -43,6 +43,9 @@ class Walk {
 
   Cohort run() && {
     visit(root_);
+    for (const auto& [visit, has_image] : has_image_by_visit_) {
+      if (!has_image) pass_over_visit(visit);
+    }
     add_dicom_studies(cohort_, root_, std::move(other_files_), search_);
     pass_over_processed_copies(cohort_, search_.include);
     if (dangling_links_ > 0) {
@@ -91,13 +94,10 @@ class Walk {
     }
   }
 
-  std::vector<Path> anatomy_folders(const Path& subject) {
-    std::vector<Path> folders;
-    for (const Path& entry : entries(subject)) {
-      const Path anatomy = is_named(entry, "ses-") ? entry / "anat" : entry;
-      if (anatomy.filename() == "anat" && is_folder(anatomy)) folders.push_back(anatomy);
-    }
-    return folders;
+  bool has_anatomy_folder(const Path& subject) {
+    return is_folder(subject / "anat") || std::ranges::any_of(entries(subject), [](const Path& entry) {
+             return is_named(entry, "ses-") && is_folder(entry / "anat");
+           });
   }
 
   bool is_left_out(const Path& path, const Path& data_set, const BidsIgnore& ignore) {
@@ -112,25 +112,37 @@ class Walk {
       return;
     if (is_left_out(subject, subject.parent_path(), ignore)) return;
     const std::size_t before = cohort_.scans.size();
-    const std::size_t passed_over_before = cohort_.passed_over.size();
-    for (const Path& folder : anatomy_folders(subject)) {
-      for (const Path& file : entries(folder)) {
-        if (const auto name = parse_bids_name(file);
-            name && is_wanted(*name, search_.contrast) && !is_left_out(file, subject.parent_path(), ignore))
-          add(file);
-      }
+    std::vector<Path> visits = entries(subject);
+    std::erase_if(visits, [](const Path& entry) { return !is_named(entry, "ses-") || !is_folder(entry); });
+    if (visits.empty() || is_folder(subject / "anat")) visits.insert(visits.begin(), subject);
+    for (const Path& visit : visits) visit_session(visit, subject.parent_path(), ignore);
+    if (cohort_.scans.size() == before)
+      cohort_.warnings.push_back(place_of(subject) + " has no " + wanted_suffix() + " image.");
+  }
+
+  /// `visit` is a session's folder, or that of a subject without sessions.
+  void visit_session(const Path& visit, const Path& data_set, const BidsIgnore& ignore) {
+    bool has_image = false;
+    for (const Path& file : is_folder(visit / "anat") ? entries(visit / "anat") : std::vector<Path>()) {
+      const auto name = parse_bids_name(file);
+      if (!name || !is_wanted(*name, search_.contrast)) continue;
+      has_image = true;
+      if (!is_left_out(file, data_set, ignore)) add(file);
     }
-    if (cohort_.scans.size() > before) return;
-    if (cohort_.passed_over.size() == passed_over_before) passed_over_other_contrasts_ = true;
-    cohort_.warnings.push_back(place_of(subject) + " has no " + wanted_suffix() + " image.");
+    if (!has_image) pass_over_visit(place_of(visit));
+  }
+
+  void pass_over_visit(const std::string& visit) {
+    passed_over_other_contrasts_ = true;
+    cohort_.passed_over.push_back({visit, "a visit with no " + wanted_suffix() + " image"});
   }
 
   /// Visits the subjects, and nothing else, if these are the entries of a BIDS data set.
   bool visit_as_bids(const Path& folder, std::vector<Path> subjects) {
     std::erase_if(subjects, [](const Path& entry) { return !is_named(entry, "sub-") || !is_folder(entry); });
     const bool described = is_present(folder / "dataset_description.json");
-    if (!std::ranges::any_of(
-            subjects, [&](const Path& subject) { return described || !anatomy_folders(subject).empty(); })) {
+    if (!std::ranges::any_of(subjects,
+                             [&](const Path& subject) { return described || has_anatomy_folder(subject); })) {
       return false;
     }
     for (const std::string& label : search_.participants) {
@@ -144,11 +156,12 @@ class Walk {
 
   void visit_volume(const Path& file, const std::string& stem) {
     if (is_output(stem) || is_second_half(file, stem) || is_ignored(file)) return;
-    if (const auto name = parse_bids_name(file); name && !is_wanted(*name, search_.contrast)) {
-      passed_over_other_contrasts_ = true;
-    } else {
-      add(file);
-    }
+    const auto name = parse_bids_name(file);
+    const bool is_scan = !name || is_wanted(*name, search_.contrast);
+    if (is_scan) add(file);
+    if (!name) return;
+    const std::string session = name->entity("ses");
+    has_image_by_visit_[name->entity("sub") + (session.empty() ? "" : '/' + session)] |= is_scan;
   }
 
   bool is_worth_entering(const Path& folder) const {
@@ -182,6 +195,8 @@ class Walk {
   std::vector<Path> ancestors_;
   /// Any of them may be DICOM.
   std::vector<std::string> other_files_;
+  /// For files with BIDS names that lie in no data set.
+  std::map<std::string, bool> has_image_by_visit_;
   std::size_t dangling_links_ = 0;
   bool passed_over_other_contrasts_ = false;
 };

@@ -9,6 +9,7 @@
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/json_file.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
 
@@ -125,10 +126,12 @@ std::optional<Record> Ledger::read(const Scan& scan) const {
   const Path path = record_path(scan);
   if (!is_present(path)) return std::nullopt;
   try {
-    const auto json = nlohmann::json::parse(file_text(path));
+    const auto json = support::read_json_file(path, small_file_limit_mib);
     if (json.at("format").get<int>() <= record_format) return parse_record(json);
   } catch (const nlohmann::json::exception&) {
     return Record{};  // As a power cut can leave it. The scan is done again.
+  } catch (const InputError&) {
+    return Record{};
   }
   throw InputError("newer_format",
                    in_quotes(output_) + " was written by a newer mixel. Use that, or choose another folder.");

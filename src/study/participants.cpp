@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
-#include <nlohmann/json.hpp>
 #include <set>
+#include <tuple>
+#include <utility>
 
 #include "study/bids.hpp"
+#include "study/dates.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
+#include "support/json_file.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::study {
@@ -20,29 +22,9 @@ bool is_age(const std::string& heading) {
          (words.size() == 1 || (words.size() == 2 && words[1] == "years"));
 }
 
-/// Of "2021-03-30" or "20210330", whatever follows. Other orders are ambiguous.
-std::optional<double> day_of(const std::string& text) {
-  std::string digits = text.substr(0, text.find_first_of("T "));
-  if (digits.size() == 10 && digits[4] == digits[7]) digits.erase(7, 1).erase(4, 1);
-  if (digits.size() != 8 || digits.find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
-  const int number = std::stoi(digits);
-  const auto date = std::chrono::year(number / 10000) / (number / 100 % 100) / (number % 100);
-  if (!date.ok() || number < 1800'00'00) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
-}
-
-std::optional<std::size_t> date_column(const Table& table) {
-  return table.column({"acq_time", "scan_date", "study_date", "date"});
-}
-
-void take_date(Scan& scan, const Table& table, const Cells& row) {
-  const auto column = date_column(table);
-  if (!column || is_blank(row[*column])) return;
-  if (const auto day = day_of(row[*column])) {
-    scan.day = day;
-  } else {
-    scan.warnings.push_back("Its date is not written as YYYY-MM-DD, and is not used.");
-  }
+void take_date(Scan& scan, const DateColumn::Date& date) {
+  if (date.day || !date.problem.empty())
+    std::tie(scan.day, scan.date_problem) = std::tie(date.day, date.problem);
 }
 
 /// The same with and without "sub-" or "ses-".
@@ -52,6 +34,7 @@ std::string label_of(const std::string& id) {
 
 struct KeyedTable : Table {
   std::multimap<std::string, std::size_t> rows_by_label;
+  DateColumn dates;
 
   /// The row of that label; of several, that of the session.
   const Cells* find(const std::string& id, const std::string& session = "") const {
@@ -73,11 +56,21 @@ class Lookup {
   void describe(Scan& scan, const Path& folder) {
     const auto data_set = data_set_of(scan.image.path);
     const io::Attributes own = std::exchange(scan.attributes, {});
-    const auto own_day = scan.day;
-    add_participant_row(scan, data_set.value_or(folder));
-    if (data_set) add_session_rows(scan, *data_set / support::path_of(scan.participant));
+    const DateColumn::Date own_date{scan.day, scan.date_problem};
+    if (data_set) {
+      // A data set's tables go by its own labels, whatever a list calls the participant.
+      const BidsName name = *parse_bids_name(scan.image.path);
+      add_participant_row(scan, *data_set, {name.entity("sub")}, name.entity("ses"));
+      add_session_rows(scan, *data_set, name.entity("sub"), name.entity("ses"));
+    } else {
+      const Path name = support::path_of(scan.name);
+      add_participant_row(
+          scan, folder,
+          {scan.participant, scan.name, support::text_of(*name.begin()), support::text_of(name.filename())},
+          scan.session);
+    }
     for (const auto& [heading, value] : own) set_attribute(scan, heading, value);
-    if (own_day) scan.day = own_day;
+    take_date(scan, own_date);
   }
 
   void warn_of_strangers() const {
@@ -100,6 +93,24 @@ class Lookup {
   }
 
  private:
+  void warn_unless_too_large(const InputError& error) const {
+    if (is_too_large(error)) throw InputError(error);
+    cohort_.warnings.emplace_back(error.what());
+  }
+
+  void load_column_entries(const Path& file) {
+    if (!is_listed(file)) return;
+    try {
+      const nlohmann::json entries = support::read_json_file(file, small_file_limit_mib);
+      for (const auto& entry : entries.items()) {
+        if (entries.is_object() && entry.value().is_object())
+          cohort_.column_entries[entry.key()] = entry.value().dump();
+      }
+    } catch (const InputError& error) {
+      warn_unless_too_large(error);
+    }
+  }
+
   KeyedTable load(const Path& file, support::WordList key_headings) const {
     KeyedTable table;
     if (!is_listed(file)) return table;
@@ -109,51 +120,50 @@ class Lookup {
         cohort_.warnings.push_back(in_quotes(file) + " has no column '" + std::string(*key_headings.begin()) +
                                    "', and is not used.");
     } catch (const InputError& error) {
-      cohort_.warnings.emplace_back(error.what());
+      warn_unless_too_large(error);
     }
+    table.dates = DateColumn(table);
     for (std::size_t i = 0; i < table.rows.size(); ++i)
       table.rows_by_label.emplace(label_of(table.rows[i][table.key]), i);
     return table;
   }
 
-  void add_participant_row(Scan& scan, const Path& root) {
+  /// Takes the row of the first of `ids` that has one.
+  void add_participant_row(Scan& scan, const Path& root, const std::vector<std::string>& ids,
+                           const std::string& session) {
     const auto [known, is_new] = participants_.try_emplace(root);
     if (is_new) {
       known->second = load(root / "participants.tsv", {"participant_id"});
-      const auto entries = nlohmann::json::parse(file_text(root / "participants.json"), nullptr, false);
-      for (const auto& entry : entries.items()) {
-        if (entries.is_object() && entry.value().is_object())
-          cohort_.column_entries[entry.key()] = entry.value().dump();
-      }
+      load_column_entries(root / "participants.json");
     }
     const KeyedTable& table = known->second;
     if (table.rows.empty()) return;
-    const Path name = support::path_of(scan.name);
-    for (const std::string& id :
-         {scan.participant, scan.name, support::text_of(*name.begin()), support::text_of(name.filename())}) {
-      const Cells* row = id.empty() ? nullptr : table.find(id, scan.session);
+    for (const std::string& id : ids) {
+      const Cells* row = id.empty() ? nullptr : table.find(id, session);
       if (row == nullptr) continue;
-      if (id != scan.participant) scan.participant = (*row)[table.key];
-      // A date here is the participant's, such as that of enrolment.
-      const bool is_by_session = table.column({"session_id", "session"}).has_value();
-      const Scan before = scan;
+      if (id != scan.participant && !scan.participant_is_listed) scan.participant = (*row)[table.key];
       add_attributes(scan, table, *row, {table.key});
-      if (!is_by_session) std::tie(scan.day, scan.warnings) = std::tie(before.day, before.warnings);
+      // Without sessions, a date here is the participant's, such as that of enrolment.
+      if (table.column({"session_id", "session"})) take_date(scan, table.dates.of(*row));
       return;
     }
-    strangers_.insert(scan.participant.empty() ? scan.name : scan.participant);
+    strangers_.insert(ids.front().empty() ? scan.name : ids.front());
   }
 
-  void add_session_rows(Scan& scan, const Path& subject) {
-    if (scan.session.empty()) return;
-    const KeyedTable sessions =
-        load(subject / support::path_of(scan.participant + "_sessions.tsv"), {"session_id"});
-    if (const Cells* row = sessions.find(scan.session)) add_attributes(scan, sessions, *row, {sessions.key});
-    const KeyedTable files = load(subject / support::path_of(scan.session) /
-                                      support::path_of(scan.participant + '_' + scan.session + "_scans.tsv"),
-                                  {"filename"});
+  void add_session_rows(Scan& scan, const Path& data_set, const std::string& subject,
+                        const std::string& session) {
+    if (session.empty()) return;
+    const Path folder = data_set / support::path_of(subject);
+    const KeyedTable sessions = load(folder / support::path_of(subject + "_sessions.tsv"), {"session_id"});
+    if (const Cells* row = sessions.find(session)) {
+      add_attributes(scan, sessions, *row, {sessions.key});
+      take_date(scan, sessions.dates.of(*row));
+    }
+    const KeyedTable files =
+        load(folder / support::path_of(session) / support::path_of(subject + '_' + session + "_scans.tsv"),
+             {"filename"});
     if (const Cells* row = files.find("anat/" + support::text_of(scan.image.path.filename())))
-      take_date(scan, files, *row);
+      take_date(scan, files.dates.of(*row));
   }
 
   Cohort& cohort_;
@@ -164,7 +174,6 @@ class Lookup {
 }  // namespace
 
 void add_attributes(Scan& scan, const Table& table, const Cells& row, const std::vector<std::size_t>& used) {
-  take_date(scan, table, row);
   const auto session = table.column({"session_id", "session"});
   for (std::size_t i = 0; i < table.headings.size(); ++i) {
     const std::string& heading = table.headings[i];
@@ -179,6 +188,15 @@ void add_participants(Cohort& cohort, const Path& folder) {
   Lookup lookup(cohort);
   for (Scan& scan : cohort.scans) lookup.describe(scan, folder);
   lookup.warn_of_strangers();
+}
+
+void refuse_doubtful_dates(const Cohort& cohort) {
+  std::map<std::string, std::size_t> scans_of;
+  for (const Scan& scan : cohort.scans) ++scans_of[scan.participant];
+  for (const Scan& scan : cohort.scans) {
+    if (!scan.date_problem.empty() && !scan.participant.empty() && scans_of[scan.participant] > 1)
+      throw InputError("bad_date", scan.date_problem);
+  }
 }
 
 std::optional<double> age_in_years(const Scan& scan, const Cohort& cohort) {

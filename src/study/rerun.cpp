@@ -1,9 +1,9 @@
 #include "study/rerun.hpp"
 
 #include <cstdint>
-#include <nlohmann/json.hpp>
 
 #include "mixel/version.hpp"
+#include "study/stored_statistics.hpp"
 #include "study/text.hpp"
 #include "support/contrast_name.hpp"
 #include "support/workers.hpp"
@@ -23,18 +23,10 @@ struct Standing {
 
 /// The statistics tell it, for every version of mixel.
 std::string other_contrast(const Scan& scan, const Recipe& recipe, const Ledger& ledger) {
-  const auto statistics =
-      nlohmann::json::parse(file_text(ledger.output_file(scan, "_stats.json")), nullptr, false);
-  const auto text_at = [&](const char* place) {
-    const nlohmann::json::json_pointer pointer(place);
-    return statistics.contains(pointer) && statistics[pointer].is_string()
-               ? statistics[pointer].get<std::string>()
-               : "";
-  };
+  const StoredStatistics stored = read_statistics(ledger.output_file(scan, "_stats.json"));
   const std::string now = support::contrast_name(recipe.named_contrast());
-  const std::string named = text_at("/options/contrast");
-  if (named != "auto") return named == now ? "" : named;
-  const std::string found = text_at("/contrasts/0");
+  if (stored.named_contrast != "auto") return stored.named_contrast == now ? "" : stored.named_contrast;
+  const std::string found = stored.basis.contrasts.empty() ? "" : stored.basis.contrasts.front();
   return !recipe.pipeline.contrast || found == now ? "" : found;
 }
 

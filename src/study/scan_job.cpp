@@ -7,6 +7,7 @@
 
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
+#include "study/shown_paths.hpp"
 #include "study/text.hpp"
 #include "support/path_text.hpp"
 
@@ -93,7 +94,7 @@ class ScanJob {
 
   /// Returns the outcome with the message as it was laid out.
   io::CohortScan note_error(io::CohortScan::Status status, const char* code, const std::string& message) {
-    note({.status = status, .error = listener_.explain(code, on_one_line(message))});
+    note({.status = status, .error = listener_.explain(code, on_one_line(without_folders(message)))});
     return {.status = status, .error = listener_.explain(code, message)};
   }
 

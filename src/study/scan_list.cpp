@@ -8,9 +8,11 @@
 #include <set>
 
 #include "mixel/io/read.hpp"
+#include "study/dates.hpp"
 #include "study/dicom_studies.hpp"
 #include "study/folder_walk.hpp"
 #include "study/participants.hpp"
+#include "study/shown_paths.hpp"
 #include "study/table_file.hpp"
 #include "study/text.hpp"
 #include "support/path_text.hpp"
@@ -50,23 +52,6 @@ Path base_folder(const Path& list, const Table& table) {
     if (std::ranges::any_of(table.rows, is_found)) return base;
   }
   return resolved(support::text_of(list), here).parent_path();
-}
-
-void name_by_place(std::vector<Scan>& scans, const Path& base) {
-  // A mistyped path must not change the others' names.
-  Path common;
-  for (const Scan& scan : scans) {
-    if (lies_below(scan.image.path, base) || !is_listed(scan.image.path)) continue;
-    if (common.empty()) common = scan.image.path;
-    while (!lies_below(scan.image.path, common) && common.has_relative_path()) common = common.parent_path();
-  }
-  for (Scan& scan : scans) {
-    const Path folder = lies_below(scan.image.path, base) ? base
-                        : !common.empty() && lies_below(scan.image.path, common)
-                            ? common
-                            : scan.image.path.root_path();
-    scan.name = support::generic_text_of(scan.image.path.lexically_relative(folder));
-  }
 }
 
 /// A plain list is a table of one column.
@@ -110,7 +95,8 @@ bool names_a_file(const std::string& comment, const Path& base) {
 /// What the table's columns are for.
 class Columns {
  public:
-  Columns(const Table& table, Path base) : table_(table), base_(std::move(base)), used_{table.key} {
+  Columns(const Table& table, Path base)
+      : table_(table), dates_(table), base_(std::move(base)), used_{table.key} {
     for (const auto& [contrast, column] : {std::pair{Contrast::t2, of_files({"t2", "t2w"})},
                                            {Contrast::flair, of_files({"flair"})},
                                            {Contrast::pd, of_files({"pd", "pdw"})}}) {
@@ -130,17 +116,31 @@ class Columns {
     const auto file = [&](std::optional<std::size_t> column) {
       return text(column).empty() ? Path() : resolved(text(column), base_);
     };
+    const DateColumn::Date date = dates_.of(row);
     Scan scan{.image = {resolved(row[table_.key], base_)},
               .source = row[table_.key],
               .mask = file(mask_),
               .lesions = file(lesions_),
               .participant = text(participant_),
-              .session = text(session_)};
+              .session = text(session_),
+              .day = date.day,
+              .date_problem = date.problem,
+              .listed = row[table_.key],
+              .participant_is_listed = !text(participant_).empty()};
     for (const auto& [contrast, column] : channels_) {
       if (!text(column).empty()) scan.channels.push_back({.path = file(column), .contrast = contrast});
     }
     add_attributes(scan, table_, row, used_);
     return scan;
+  }
+
+  /// The participant and session of a row, as far as it gives them.
+  std::string visit_of(const Cells& row) const {
+    std::string visit;
+    for (const auto& column : {participant_, session_}) {
+      if (column && !is_blank(row[*column])) visit += (visit.empty() ? "" : ", ") + row[*column];
+    }
+    return visit;
   }
 
  private:
@@ -158,6 +158,7 @@ class Columns {
   }
 
   const Table& table_;
+  DateColumn dates_;
   Path base_;
   std::vector<std::size_t> used_;
   std::vector<std::pair<Contrast, std::size_t>> channels_;
@@ -190,7 +191,9 @@ Cohort read_scan_list(const Path& list, const Search& search) {
   const Columns columns(table, base);
   std::set<Path> seen;
   for (const Cells& row : table.rows) {
-    if (row[table.key].empty()) {
+    if (is_blank(row[table.key])) {
+      if (const std::string visit = columns.visit_of(row); !visit.empty())
+        cohort.passed_over.push_back({visit, "its row of the list has no path"});
       cohort.warnings.push_back(fmt::format("This row of the list has no path: {}", fmt::join(row, ", ")));
       continue;
     }
@@ -205,6 +208,8 @@ Cohort read_scan_list(const Path& list, const Search& search) {
       cohort.scans.push_back(std::move(scan));
     } else {
       cohort.warnings.push_back(in_quotes(scan.source) + " is listed again, and is segmented once.");
+      if (const std::string visit = columns.visit_of(row); !visit.empty())
+        cohort.passed_over.push_back({visit, "its row of the list has the path of an earlier row"});
     }
   }
   refuse_empty(cohort, "bad_list", in_quotes(list) + " lists no scan. Put a path on each line.");
@@ -213,7 +218,7 @@ Cohort read_scan_list(const Path& list, const Search& search) {
                                      in_quotes(cohort.scans.front().image.path) +
                                      ". Put one path on each line, or head the column of paths with 'path'.");
   }
-  name_by_place(cohort.scans, base);
+  name_listed_scans(cohort.scans, base, search);
   choose_listed_series(cohort, search);
   refuse_empty(cohort, "no_scan", in_quotes(list) + " lists no anatomical MR series.");
   return cohort;

@@ -6,12 +6,15 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "io/sidecars.hpp"
 #include "mixel/version.hpp"
 #include "study/bids.hpp"
 #include "study/folder_walk.hpp"
 #include "study/participants.hpp"
-#include "study/sidecars.hpp"
+#include "study/shown_paths.hpp"
+#include "study/stored_statistics.hpp"
 #include "study/text.hpp"
+#include "support/json_file.hpp"
 
 namespace mixel::study {
 namespace {
@@ -23,8 +26,14 @@ constexpr std::array summary_names{"volumes.tsv", "volumes.json", "index.html"};
 /// These are there only for some cohorts.
 constexpr std::array occasional_names{"volume_changes.tsv", "volume_changes.json", "passed_over.tsv"};
 
+/// Null if it is absent or damaged.
 Description read_description(const Path& output) {
-  return Description::parse(file_text(output / description_name), nullptr, false);
+  try {
+    return support::read_json_file<Description>(output / description_name, small_file_limit_mib);
+  } catch (const InputError& error) {
+    if (is_too_large(error)) throw;
+    return {};
+  }
 }
 
 bool is_by_mixel(const Description& description) {
@@ -154,7 +163,6 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
                             .warnings = cohort.warnings,
                             .passed_over = cohort.passed_over,
                             .column_entries = cohort.column_entries};
-  Sidecars sidecars;
   for (const Scan& scan : cohort.scans) {
     cancel.throw_if_cancelled();
     io::CohortScan& row = summary.scans.emplace_back(with_warnings_of(
@@ -167,13 +175,21 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
     row.source = scan.source;
     row.participant = scan.participant;
     row.session = scan.session;
-    row.acquisition = sidecars.acquisition_of(scan.image);
+    std::vector<std::string> told_on_reading;
+    row.acquisition = scan.image.series ? scan.image.series->acquisition
+                                        : io::acquisition_in_sidecars(scan.image.path, told_on_reading);
+    if (row.status == io::CohortScan::Status::done) {
+      const StoredStatistics stored = read_statistics(ledger.output_file(scan, "_stats.json"));
+      row.basis = stored.basis;
+      row.acquisition.contrast_agent |= stored.contrast_agent;
+    }
     row.further_channels = channel_names(scan);
     row.attributes = scan.attributes;
     row.age_years = age_in_years(scan, cohort);
     if (scan.day) row.time_years = *scan.day / days_in_a_year;
   }
   if (const std::string mixed = mixed_versions(summary); !mixed.empty()) summary.warnings.push_back(mixed);
+  hide_folders(summary);
   return summary;
 }
 

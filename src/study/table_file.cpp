@@ -3,8 +3,6 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <string_view>
 
 #include "mixel/error.hpp"
@@ -14,6 +12,16 @@ namespace mixel::study {
 namespace {
 
 constexpr std::string_view separators = "\t,;";
+
+// A file of the allowed size could still fill the memory once it is split. These suit the largest cohorts.
+constexpr std::size_t most_lines = 250'000;
+constexpr std::size_t longest_line = 250'000;
+constexpr std::size_t most_cells = 10'000'000;
+
+[[noreturn]] void refuse_too_large(const std::filesystem::path& file, std::size_t limit, const char* what) {
+  throw InputError("text_too_large", in_quotes(file) + " has more than " + std::to_string(limit) + ' ' +
+                                         what + ", which is the limit for a table.");
+}
 
 /// Quotes are a spreadsheet's, which doubles those inside, or a file manager's.
 std::string unquoted(std::string_view text) {
@@ -93,15 +101,16 @@ Cells read_row(const std::vector<std::string>& lines, std::size_t& at, char sepa
 }
 
 std::vector<std::string> text_lines(const std::filesystem::path& file) {
-  const std::string text = file_text(file);
-  if (text.empty() && !std::ifstream(file)) {
-    throw InputError("bad_list",
-                     "Cannot read " + in_quotes(file) + ": " + std::generic_category().message(errno) + '.');
-  }
+  const std::string text = support::read_text_file(file);
   if (text.find('\0') != std::string::npos)
     throw InputError("bad_list",
                      in_quotes(file) + " is not UTF-8 text. Save it as UTF-8; in Excel, as 'CSV UTF-8'.");
-  return lines_of(text);
+  if (std::max<std::size_t>(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) > most_lines)
+    refuse_too_large(file, most_lines, "lines");
+  std::vector<std::string> lines = lines_of(text);
+  if (std::ranges::any_of(lines, [](const std::string& line) { return line.size() > longest_line; }))
+    refuse_too_large(file, longest_line, "bytes in a line");
+  return lines;
 }
 
 /// The separator, if the line is the table's header.
@@ -139,8 +148,9 @@ std::optional<std::size_t> Table::column(support::WordList names) const {
 Table read_table(const std::filesystem::path& file, support::WordList key_headings,
                  const std::function<bool(const std::string&)>& is_data) {
   const std::vector<std::string> lines = text_lines(file);
-  Table table;
+  Table table{.file = file};
   std::optional<char> separator;
+  std::size_t cells = 0;
   for (std::size_t at = 0; at < lines.size(); ++at) {
     const std::string& line = lines[at];
     const std::string_view content = trimmed(line, "\t,;\"");
@@ -154,10 +164,14 @@ Table read_table(const std::filesystem::path& file, support::WordList key_headin
     } else {
       Cells row = table.headings.size() == 1 ? Cells{lone_cell(line)} : read_row(lines, at, *separator, file);
       row.resize(std::max(row.size(), table.headings.size()));
+      if ((cells += row.size()) > most_cells) refuse_too_large(file, most_cells, "cells");
       // Tables that were joined repeat their header.
       if (row != table.headings) table.rows.push_back(std::move(row));
     }
   }
+  // A list's reader makes rows of the lines above the header.
+  if (cells + table.above.size() * table.headings.size() > most_cells)
+    refuse_too_large(file, most_cells, "cells");
   return table;
 }
 

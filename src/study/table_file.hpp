@@ -24,13 +24,14 @@ struct Table {
   std::vector<Cells> rows;
   /// The lines that start with '#'.
   std::vector<std::string> comments;
+  std::filesystem::path file;
 
   /// Of the first of these names that there is. Case does not count, and a blank is as a '_'.
   std::optional<std::size_t> column(support::WordList names) const;
 };
 
 /// The header is the first line that has one of `key_headings` and is no `is_data`. Empty lines are dropped.
-/// Throws InputError if the file cannot be read, is no text, or has a quote that is not closed.
+/// Throws InputError if the file cannot be read, is too large, is no text, or has a quote that is not closed.
 Table read_table(const std::filesystem::path& file, support::WordList key_headings,
                  const std::function<bool(const std::string& line)>& is_data = {});
 

@@ -4,9 +4,7 @@
 
 #include <boost/locale/encoding_utf.hpp>
 #include <cstdlib>
-#include <fstream>
 #include <memory>
-#include <sstream>
 
 #include "support/checksum.hpp"
 #include "support/readable.hpp"
@@ -30,10 +28,13 @@ std::string as_shown(const std::string& text) { return composed(support::readabl
 
 std::string digest(std::string_view text) { return support::Checksum().add(text.data(), text.size()).text(); }
 
-std::string file_text(const std::filesystem::path& file) {
-  std::ostringstream text;
-  text << std::ifstream(file, std::ios::binary).rdbuf();
-  return text.str();
+std::string file_text(const std::filesystem::path& file, std::size_t limit_mib) {
+  try {
+    return support::read_text_file(file, limit_mib);
+  } catch (const InputError& error) {
+    if (is_too_large(error)) throw;
+    return "";
+  }
 }
 
 std::string_view trimmed(std::string_view text, std::string_view padding) {

@@ -101,7 +101,9 @@ TEST_F(BatchDicom, ChoosesEachStudysAnatomicalSeriesAndRecordsIt) {
   EXPECT_THAT(run("batch in -o out --series 3 --dry-run").out,
               AllOf(HasSubstr("a: series 5"), HasSubstr("b: series 4")));
   EXPECT_THAT(run("batch in -o out --with flair --dry-run").out, HasSubstr("t1_mprage; with series 7"));
-  ASSERT_THAT(run("mixel segment in/b -o one --atlas none --device reference --iterations 2"), Succeeds());
+  ASSERT_THAT(run("mixel segment in/b -o one --atlas none --device reference --iterations 2"),
+              AllOf(SucceedsWith("is DICOM series number 5, t1_mprage"),
+                    SucceedsWith("series 4, t1_se, 28x30x26 (2D, where another is 3D)")));
   EXPECT_EQ(json("one_stats.json").at("source").at("SeriesNumber"), 5);
 }
 
@@ -157,6 +159,10 @@ TEST_F(BatchDicom, APatientsStudiesAreSessions) {
   EXPECT_THAT(column("years", "out", "volume_changes"), ElementsAre("2.001"));
   EXPECT_THAT(column("brain_change_percent", "out", "volume_changes"), ElementsAre("-10.000"));
   EXPECT_THAT(text("out/volume_changes.tsv"), Not(HasSubstr("2022")));
+
+  save_series("in/p1/x/t1", {.patient = "a", .number = 3, .date = "20220101"});
+  ASSERT_THAT(run("batch in -o out"), FailsWith(1, "Choose one"));
+  EXPECT_THAT(column("no_change_because", "out", "volume_changes"), ElementsAre("this scan failed"));
 }
 
 }  // namespace

@@ -236,6 +236,8 @@ TEST(SeriesChoice, PrefersTheContrastThen3dThenOriginalsInAnyOrder) {
   EXPECT_THROW(chosen(parse_series_choice("number:9")), InputError);
   EXPECT_THROW(parse_series_choice("mprage"), InputError);
   list.push_back(named(6, "again", {.three_dimensional = true}));
+  EXPECT_EQ(chosen({}), 3);
+  list.back().contrast = Contrast::t1;
   EXPECT_THROW(chosen({}), InputError);
 }
 

@@ -5,6 +5,8 @@
 #include <random>
 
 #include "mixel/error.hpp"
+#include "mixel/save.hpp"
+#include "report/cohort_likeness.hpp"
 
 namespace mixel::report {
 namespace {
@@ -131,7 +133,68 @@ TEST(Cohort, ChangesRunFromTheFirstSession) {
 
   cohort.scans[0].version = "9.9.9";
   EXPECT_THAT(io::cohort_files(cohort).changes_tsv,
-              HasSubstr("\nscan0\ta\tses-10\tscan1\tses-2\t2.000\tn/a\tn/a\tn/a\tn/a\t"));
+              HasSubstr("\nscan0\ta\tses-10\tscan1\tses-2\t2.000\tcheck\tn/a\tn/a\tn/a\t"));
+}
+
+TEST(Cohort, AChangeStartsFromTheFirstUsableVisitAndItsMostAlikeScan) {
+  io::CohortSummary cohort = alike_scans(5);
+  for (std::size_t i = 0; const char* session : {"ses-1", "ses-2", "ses-2", "ses-3", "ses-4"}) {
+    cohort.scans[i].participant = "a";
+    cohort.scans[i++].session = session;
+  }
+  cohort.scans[0].verdict = Verdict::fail;
+  cohort.scans[2].acquisition.contrast_agent = cohort.scans[3].acquisition.contrast_agent = true;
+  cohort.scans[4].status = io::CohortScan::Status::pending;
+  const std::string table = io::cohort_files(cohort).changes_tsv;
+  EXPECT_THAT(table, HasSubstr("\nscan0\ta\tses-1\tscan1\tses-2\tn/a\tfail\tn/a\tn/a\t"));
+  EXPECT_THAT(table, HasSubstr("\nscan3\ta\tses-3\tscan2\tses-2\tn/a\tn/a\t1.000\t"));
+  EXPECT_THAT(table, testing::EndsWith("\tn/a\tthis scan is pending\n"));
+}
+
+TEST(Cohort, DatedVisitsAreInOrderThoughAnotherHasNoDate) {
+  io::CohortSummary cohort = alike_scans(3);
+  for (io::CohortScan& scan : cohort.scans)
+    std::tie(scan.participant, scan.session) = std::pair("a", scan.name);
+  cohort.scans[0].time_years = 2;
+  cohort.scans[2].time_years = 1;
+  EXPECT_THAT(io::cohort_files(cohort).changes_tsv, HasSubstr("\nscan0\ta\tscan0\tscan2\tscan2\t1.000\t"));
+}
+
+TEST(Cohort, ScansDifferByHowTheyWereMadeAndMeasured) {
+  const io::CohortScan usual{
+      .acquisition = {.manufacturer = "SIEMENS", .field_strength_t = 3, .echo_time_s = 0.003, .scanner = 1},
+      .basis = {{"t1", "t2", "flair"}, {1, 1, 1.2}, "auto"}};
+  const auto differences_after = [&](const auto& change) {
+    io::CohortScan later = usual;
+    change(later);
+    return differences_between(usual, later);
+  };
+  EXPECT_THAT(differences_after([](auto& scan) {
+                scan.acquisition = {.manufacturer = "Siemens Healthineers", .field_strength_t = 2.89};
+                scan.basis = {{"t1", "flair", "t2"}, {1.2, 1.05, 1.05}};
+              }),
+              IsEmpty());
+  EXPECT_THAT(differences_after([](auto& scan) { scan.acquisition.scanner = 2; }),
+              ElementsAre(HasSubstr("scanners")));
+  EXPECT_THAT(differences_after([](auto& scan) { scan.acquisition.field_strength_t = 1.5; }),
+              ElementsAre(HasSubstr("scanners")));
+  EXPECT_THAT(differences_after([](auto& scan) { scan.acquisition.echo_time_s = 0.01; }),
+              ElementsAre(HasSubstr("sequences")));
+  EXPECT_THAT(differences_after([](auto& scan) { scan.basis.contrasts = {"flair"}; }),
+              ElementsAre("the images differ: t1+flair+t2, then flair"));
+  EXPECT_THAT(differences_after([](auto& scan) { scan.basis.mask = "nonzero"; }),
+              ElementsAre(HasSubstr("masks")));
+  EXPECT_THAT(differences_after([](auto& scan) { scan.basis.lesions_given = true; }),
+              ElementsAre(HasSubstr("lesion mask")));
+}
+
+TEST(Notices, AContrastAgentIsToldOnceIfBothTagsAndImageShowIt) {
+  Result result;
+  result.notices = {{"contrast_agent", "By its look."}, {"other", "Else."}};
+  const std::vector<Notice> notices =
+      io::all_notices({.notices = {{"contrast_agent", "By its tags."}}}, result);
+  EXPECT_THAT(notices, ElementsAre(testing::Field(&Notice::message, "By its tags."),
+                                   testing::Field(&Notice::code, "other")));
 }
 
 TEST(Cohort, RefusesAFinishedScanWithoutItsVolumes) {

@@ -179,15 +179,16 @@ TEST_F(Workflow, AWindowClosesInMidRun) {
   EXPECT_TRUE(scan.expired());
 }
 
-TEST_F(Workflow, TheLargestAnatomicalSeriesIsProposed) {
+TEST_F(Workflow, TheSeriesThatSegmentWouldTakeIsProposed) {
   std::size_t chosen = 0;
   ask_for_series(window,
                  {{1, 2, "scout", {9, 9, 3}},
-                  {2, 5, "t1 %1", {9, 9, 8}},
-                  {3, 6, "t2", {9, 9, 4}},
+                  {2, 5, "t1 %1", {9, 9, 8}, {}, "", Contrast::t1},
+                  {3, 6, "t2", {9, 9, 16}, {}, "", Contrast::t2},
                   {4, 7, "ct", {9, 9, 20}, {}, "a CT"}},
-                 [&](std::size_t index) { chosen = index; });
+                 Contrast::t1, [&](std::size_t index) { chosen = index; });
   EXPECT_TRUE(dialog<QInputDialog>()->textValue().endsWith("t1 %1"));
+  EXPECT_TRUE(dialog<QInputDialog>()->comboBoxItems().at(2).endsWith("t2 (T2w, not T1w)"));
   dialog<QInputDialog>()->accept();
   EXPECT_EQ(chosen, 2U);
 }

@@ -47,20 +47,24 @@ void ask_for_result(QWidget& parent, const std::filesystem::path& current, const
   present(dialog);
 }
 
-void ask_for_series(QWidget& parent, const std::vector<io::Series>& series,
+void ask_for_series(QWidget& parent, const std::vector<io::Series>& series, Contrast contrast,
                     const std::function<void(std::size_t)>& then) {
+  const std::vector<std::string> reasons = io::reasons_against(series, {}, contrast);
   QStringList entries;
   for (const io::Series& one : series) {
+    const std::string& reason = reasons[entries.size()];
     entries << QString("%1: series %2, %3×%4×%5, %6")
                    .arg(one.index)
                    .arg(one.number)
                    .arg(one.size[0])
                    .arg(one.size[1])
                    .arg(one.size[2])
-                   .arg(QString::fromStdString(one.description));
+                   .arg(
+                       QString::fromStdString(one.description + (reason.empty() ? "" : " (" + reason + ')')));
   }
-  const auto largest = std::ranges::max_element(series, {}, [](const io::Series& one) {
-    return std::pair(one.objection.empty(), Grid{one.size}.voxels());
+  // Of those that are equally fit, the largest is proposed.
+  const auto largest = std::ranges::max_element(series, {}, [&](const io::Series& one) {
+    return std::pair(reasons[&one - series.data()].empty(), Grid{one.size}.voxels());
   });
   auto* dialog = new QInputDialog(&parent);
   dialog->setWindowTitle("Choose a series");

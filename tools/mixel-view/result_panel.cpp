@@ -70,7 +70,7 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
   add_warnings(warnings);
   describe_images(*done.scan, result);
   for (const std::string& note : done.record.notes) add_note(note);
-  for (const Notice& notice : result.notices) {
+  for (const Notice& notice : io::all_notices(done.record, result)) {
     if (notice.level == Notice::Level::note) add_note(notice.message);
   }
   if (done.loaded_from.empty()) {

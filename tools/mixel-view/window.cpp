@@ -97,7 +97,7 @@ Study::Events Window::study_events() {
           },
       .series_needed =
           [this](const auto& files, const auto& series) {
-            ask_for_series(*this, series, [this, files](std::size_t chosen) {
+            ask_for_series(*this, series, files.likely_contrast, [this, files](std::size_t chosen) {
               io::SubjectFiles completed = files;
               completed.series.push_back({.index = chosen});
               open(completed, wanted_result_);

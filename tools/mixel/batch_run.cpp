@@ -8,6 +8,7 @@
 #include "common/process.hpp"
 #include "common/remedies.hpp"
 #include "common/segment_options.hpp"
+#include "report/cohort.hpp"
 #include "study/summary.hpp"
 #include "support/contrast_name.hpp"
 #include "support/path_text.hpp"
@@ -118,6 +119,10 @@ void print_summary(const io::CohortSummary& summary, const std::filesystem::path
             << " fail" << std::endl;
 }
 
+void warn_of_withheld_changes(const io::CohortSummary& summary) {
+  std::ranges::for_each(report::withheld_changes(summary), print_warning);
+}
+
 int status_after(std::size_t failed, std::size_t poor, std::size_t of) {
   const auto tell = [of](std::size_t count, const char* what) {
     if (count > 0)
@@ -131,6 +136,7 @@ int status_after(std::size_t failed, std::size_t poor, std::size_t of) {
 int merge(const study::BatchOptions& options, bool quiet) {
   const io::CohortSummary summary = study::merge_batch(options);
   if (const std::string mixed = study::mixed_versions(summary); !mixed.empty()) print_warning(mixed);
+  warn_of_withheld_changes(summary);
   if (!quiet) print_summary(summary, options.output);
   const std::size_t pending = count_with(summary, Status::pending);
   if (pending == 0)
@@ -182,6 +188,7 @@ int segment_cohort(const study::BatchOptions& options, bool quiet) {
                  fixed(static_cast<double>(tally.done) / tally.seconds, 2) + " a second, on " +
                  tally.devices + '.');
   }
+  if (outcome.summary) warn_of_withheld_changes(*outcome.summary);
   if (!quiet && outcome.summary) print_summary(*outcome.summary, options.output);
   if (!tally.trouble) return status_after(tally.failed, outcome.poor, outcome.scans);
   print_message("mixel: " + count_of(outcome.to_do - tally.done - tally.failed, "scan") +

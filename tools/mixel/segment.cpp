@@ -116,6 +116,7 @@ int run_segment(const Arguments& arguments) {
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, control.cancel);
   io::RunRecord& record = subject.record;
   std::ranges::for_each(record.warnings, print_warning);
+  if (!quiet) std::ranges::for_each(record.notes, print_notice);
 
   show("opening the device", 0.05);
   std::unique_ptr<support::ChildProcess> helper;
@@ -123,7 +124,7 @@ int run_segment(const Arguments& arguments) {
       opening.get(subject.input(), control.cancel, [&] { helper = start_compile_helper(settings); });
   helper.reset();
   const Result result = engine.analyse(subject.input(), io::options_for(settings, subject), control);
-  for (const Notice& notice : result.notices) print_coded(notice, quiet);
+  for (const Notice& notice : io::all_notices(record, result)) print_coded(notice, quiet);
   // A driver takes its time to close, which can pass while the files are written.
   in_background([open = std::move(engine)]() mutable { const Engine closing = std::move(open); });
 

@@ -28,6 +28,10 @@ struct Acquisition {
   double echo_time_s = 0;
   double repetition_time_s = 0;
   double inversion_time_s = 0;
+  /// Whether its tags or its name say that it was made after a contrast agent was given.
+  bool contrast_agent = false;
+  /// A checksum of the scanner's serial number, which tells two scanners of one model apart.
+  std::uint64_t scanner = 0;
 };
 
 /// One stack of DICOM slices. Echoes and image types that share a series UID are separate stacks.
@@ -59,6 +63,17 @@ struct Series {
   std::vector<std::string> files;
   /// Each folder that holds every slice. There are several if it was copied, and none if it is spread out.
   std::vector<std::filesystem::path> whole_in;
+
+  /// Why it is only a second choice, such as "a slab of 40 mm"; empty if nothing speaks against it.
+  std::string drawback;
+  /// Whether it was resliced from another series. Not every derived series is: MP2RAGE's UNI is not.
+  bool reformatted = false;
+  /// The distance between its slices; 0 if unknown.
+  double slice_spacing_mm = 0;
+  /// How many corrections the scanner applied, such as for distortion. It may also keep a copy without them.
+  int corrections = 0;
+  /// Only in Volume::series(): each other series of the folder, and why it was not chosen.
+  std::vector<std::string> passed_over;
 };
 
 struct SeriesSurvey {
@@ -92,9 +107,14 @@ struct SeriesChoice {
 /// "2", "number:301" or "name:*mprage*". Throws InputError with the code "bad_value".
 MIXEL_API SeriesChoice parse_series_choice(const std::string& text);
 
-/// The place in `list` of the chosen series. Among several that the choice allows, it prefers those without
-/// objection, then those not known to be of another contrast, then 3D ones, then originals. Unless that
-/// leaves one, it throws InputError with the code "choose_series", which lists them all.
+/// For each series in `list`, why another is preferred to it; empty for the best, of which there may be
+/// several. docs/formats.md gives the order of preference.
+MIXEL_API std::vector<std::string> reasons_against(const std::vector<Series>& list,
+                                                   const SeriesChoice& choice,
+                                                   Contrast contrast = Contrast::t1);
+
+/// The place in `list` of the one series with no reason against it. If there is not exactly one, it throws
+/// InputError with the code "choose_series", which lists them all.
 MIXEL_API std::size_t choose_series(const std::vector<Series>& list, const SeriesChoice& choice,
                                     Contrast contrast = Contrast::t1);
 

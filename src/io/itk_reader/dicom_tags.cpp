@@ -34,6 +34,9 @@ enum Tag : std::uint32_t {
   complex_component = 0x0008'9208,
   patient_name = 0x0010'0010,
   patient_id = 0x0010'0020,
+  contrast_agent = 0x0018'0010,
+  contrast_agent_items = 0x0018'0012,
+  body_part = 0x0018'0015,
   scanning_sequence = 0x0018'0020,
   acquisition_type = 0x0018'0023,
   slice_thickness = 0x0018'0050,
@@ -43,7 +46,11 @@ enum Tag : std::uint32_t {
   echo_number = 0x0018'0086,
   field_strength = 0x0018'0087,
   spacing_between_slices = 0x0018'0088,
+  serial_number = 0x0018'1000,
   protocol_name = 0x0018'1030,
+  contrast_volume = 0x0018'1041,
+  contrast_ingredient = 0x0018'1048,
+  echo_pulse_sequence = 0x0018'9008,
   echo_planar_sequence = 0x0018'9018,
   inversion_times = 0x0018'9079,
   effective_echo_time = 0x0018'9082,
@@ -51,6 +58,8 @@ enum Tag : std::uint32_t {
   echo_group = 0x0018'9114,
   modifier_group = 0x0018'9115,
   frame_type_group = 0x0018'9226,
+  contrast_usage_group = 0x0018'9341,
+  contrast_administered = 0x0018'9342,
   study_uid = 0x0020'000d,
   series_uid = 0x0020'000e,
   series_number = 0x0020'0011,
@@ -216,6 +225,16 @@ protocol::StackKey stack_key(const FrameTags& tags) {
           .rows = binary<std::uint16_t>(tags(rows))};
 }
 
+std::string contrast_agent_of(const FrameTags& tags) {
+  // An enhanced file lists the study's agents, and says of each frame whether they had been given by then.
+  const std::string administered = unpadded(tags(contrast_usage_group, contrast_administered));
+  if (!administered.empty()) return administered == "YES" ? "yes" : "";
+  for (const Tag tag : {contrast_agent, contrast_ingredient}) {
+    if (std::string name = unpadded(tags(tag)); !name.empty()) return name;
+  }
+  return number(tags(contrast_volume)) > 0 || !items_in(tags.top, contrast_agent_items).empty() ? "yes" : "";
+}
+
 void add_acquisition(protocol::Frame& frame, const FrameTags& tags) {
   const std::string encoding = unpadded(tags(character_set));
   const std::string description = unpadded(tags(series_description));
@@ -237,6 +256,11 @@ void add_acquisition(protocol::Frame& frame, const FrameTags& tags) {
   frame.three_dimensional = kind.empty() ? frame.thickness < 2 : kind == "3D";
   frame.echo_planar =
       support::has_word(tags(scanning_sequence), {"ep"}) || unpadded(tags(echo_planar_sequence)) == "YES";
+  frame.gradient_echo =
+      support::has_word(tags(scanning_sequence), {"gr"}) || unpadded(tags(echo_pulse_sequence)) == "GRADIENT";
+  frame.body_part = to_text(tags(body_part));
+  frame.contrast_agent = to_text(contrast_agent_of(tags), encoding);
+  frame.scanner = checksum_of(unpadded(tags(serial_number)));
   const int date = nearest_integer(number(tags(study_date)));
   const auto day = std::chrono::year(date / 10000) / (date / 100 % 100) / (date % 100);
   frame.has_day = date > 1900'01'01 && day.ok();

@@ -11,7 +11,7 @@
 namespace mixel::io::protocol {
 
 /// The reader's first words. Change it with any struct here.
-inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'04;
+inline constexpr std::uint64_t greeting = 0x6d'69'78'65'6c'00'00'05;
 
 enum class Task : std::uint32_t {
   /// Answered with a Frame for each slice of a DICOM file.
@@ -97,6 +97,12 @@ struct Frame {
   /// Of the study, in days since 1970.
   bool has_day;
   std::int32_t day;
+  bool gradient_echo;
+  Text body_part;
+  /// As the operator entered it, or "yes" if the tags tell only that one was given.
+  Text contrast_agent;
+  /// A checksum of the serial number.
+  std::uint64_t scanner;
 };
 
 struct ImageInfo {
