@@ -13,6 +13,7 @@ mixel_layer(mixel_device
   multiplier.hpp
   nvidia_resources.cpp nvidia_resources.hpp
   opencl.cpp opencl.hpp
+  pocl_room.hpp
   process_guard.cpp process_guard.hpp
   program.cpp program.hpp
   program_cache.cpp program_cache.hpp

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "device/multiplier.hpp"
+#include "device/pocl_room.hpp"
 #include "device/process_guard.hpp"
 
 // After multiplier.hpp, which sets the OpenCL version.
@@ -62,6 +63,8 @@ class ClblastMultiplier final : public Multiplier {
   int call(std::atomic<bool>& cached, const std::function<clblast::StatusCode()>& routine) {
     if (cached) return static_cast<int>(routine());
     const std::lock_guard lock(clblast_mutex);
+    // CLBlast asks for the binary of each program that it builds.
+    if (on_pocl_) require_room_for_pocl(pocl_loading_mib + pocl_binary_mib);
     if (!counted_) ++clblast_users;
     counted_ = true;
     int status = CL_SUCCESS;

@@ -6,6 +6,7 @@
 
 #include "device/process_guard.hpp"
 #include "mixel/error.hpp"
+#include "support/address_space.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::device {
@@ -137,6 +138,10 @@ Discovery discover() {
       }
     }
   });
+  // The loader passes over a driver that it cannot load. PoCL's libraries take about this much.
+  constexpr std::size_t driver_mib = 256;
+  if (found.devices.empty() && !support::has_room_for(driver_mib))
+    found.warnings.push_back("There may be no room to load a driver." + support::address_space_remark());
   return found;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "device/nvidia_resources.hpp"
+#include "device/pocl_room.hpp"
 #include "device/program_cache.hpp"
 #include "device/state.hpp"
 #include "mixel/error.hpp"
@@ -39,17 +40,25 @@ cl::Program built_from_binary(const Session::State& session, const std::string& 
   return status == CL_SUCCESS ? program : cl::Program();
 }
 
+DeviceError build_failure(const DeviceFacts& facts, const std::string& log) {
+  if (facts.is_pocl && log.find("unknown target CPU") != std::string::npos) {
+    return {"device_unfit", "PoCL " + facts.info.driver +
+                                " is too old to know this processor. Install a PoCL that does: Debian 12's "
+                                "(apt install pocl-opencl-icd), or without root conda-forge's pocl-cpu, as "
+                                "the manual's page on installing describes."};
+  }
+  return {"device_unfit", "The kernels did not build for " + facts.info.name +
+                              ". Update its driver. The compiler said:\n" + log};
+}
+
 cl::Program built_from_text(const Session::State& session, const std::string& text) {
   cl_int status = CL_SUCCESS;
   cl::Program program(session.context, text, false, &status);
   check(status, "create a program");
   const auto compile = [&] { status = program.build(session.device, build_options(session.facts)); };
   session.facts.is_pocl ? guarding_first_compilation(compile) : compile();
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw DeviceError("device_unfit", "The kernels did not build for " + session.facts.info.name +
-                                          ". Update its driver. The compiler said:\n" +
-                                          program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device));
-  }
+  if (status == CL_BUILD_PROGRAM_FAILURE)
+    throw build_failure(session.facts, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device));
   check(status, "build the kernels");
   return program;
 }
@@ -75,6 +84,11 @@ Program build_program(Session::State& session, const std::string& text) {
   const ProgramCache cache(support::writable_cache_folder());
   std::optional<CachedProgram> cached = cache.load(key);
 
+  const auto require_room = [&] {
+    if (session.facts.is_pocl) require_room_for_pocl(cached ? pocl_loading_mib : pocl_binary_mib);
+  };
+  require_room();
+
   cl::Program program;
   if (cached && !cached->binary.empty()) {
     program = built_from_binary(session, cached->binary);
@@ -83,6 +97,7 @@ Program build_program(Session::State& session, const std::string& text) {
   if (!cached) tell_of_compiling(session);
   if (program() == nullptr) program = built_from_text(session, text);
   if (!cached) {
+    require_room();  // The compiler has grown meanwhile.
     cached = {.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device), .binary = {}};
     // NVIDIA's binary is PTX, which it would compile again; its own cache keeps the machine code.
     if (session.facts.nvidia_capability == 0) cached->binary = binary_of(program, session.device);

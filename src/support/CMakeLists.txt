@@ -1,4 +1,5 @@
 mixel_layer(mixel_support
+  address_space.cpp address_space.hpp
   background.hpp
   checksum.hpp
   class_name.hpp

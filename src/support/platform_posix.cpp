@@ -19,6 +19,8 @@
 #include <ctime>
 #include <thread>
 
+#include "support/address_space.hpp"
+
 #ifdef __GLIBC__
 #include <link.h>
 #endif
@@ -90,6 +92,7 @@ void run_as_program(const std::function<int()>& body) {
   // A file size limit should fail the write, which cleans up, and not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
   give_pocl_a_writable_cache();
+  fit_heaps_to_address_space();
   // PoCL would compile each kernel twice, for its launches and for the binary, and gain no speed by it.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   std::_Exit(body());

@@ -185,6 +185,7 @@ TEST(Faults, GroupsShrinkToTheKernelsOwnLimit) {
 TEST(Faults, SelfTestGivesTheReason) {
   for (const auto& [fault, reason] : {std::pair("skipped_kernels", "wrong results"),
                                       {"failed_build", "injected build failure"},
+                                      {"failed_build,unknown_cpu", "apt install pocl-opencl-icd"},
                                       {"refuse_after=0", "allocate"},
                                       {"lost_after=0", "CL_OUT_OF_RESOURCES"}}) {
     const ScopedVariable faults("MIXEL_FAULTS", fault);

@@ -2,10 +2,12 @@
 
 #include <iostream>
 #include <new>
+#include <system_error>
 
 #include "common/arguments.hpp"
 #include "common/console.hpp"
 #include "common/remedies.hpp"
+#include "support/address_space.hpp"
 #include "support/platform.hpp"
 
 namespace mixel::cli {
@@ -35,7 +37,12 @@ int status_of(const std::string& command, const std::function<int()>& body) {
   } catch (const OutputError& error) {
     return fail(exit_not_written, with_remedy(error.code(), error.what()));
   } catch (const std::bad_alloc&) {
-    return fail(exit_failure, "Out of host memory. Free some, or allow this job more.");
+    return fail(exit_failure,
+                "Out of host memory. Free some, or allow this job more." + support::address_space_remark());
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) return fail(exit_failure, error.what());
+    return fail(exit_failure, "The system would not start another thread or process. Lower --threads." +
+                                  support::address_space_remark());
   } catch (const std::exception& error) {
     return fail(exit_failure, error.what());
   }

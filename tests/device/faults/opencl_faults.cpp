@@ -15,6 +15,7 @@
 //   refused_pinned    pinned memory is refused
 //   whole_writes      an upload to a part of a buffer is followed by one of all that the buffer holds
 //   failed_build      every build fails, with the log "injected build failure"
+//   unknown_cpu       with failed_build, the log is that of a PoCL that does not know the processor
 //   refused_binary    programs cannot be made from binaries
 //   skipped_kernels   launches succeed but do nothing
 //   no_clock          every operation ends at time 3, as on Rusticl
@@ -285,7 +286,8 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info param_name,
                              size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
   if (fault("failed_build") && param_name == CL_PROGRAM_BUILD_LOG) {
-    return Reply{param_value_size, param_value, param_value_size_ret}.with_text("injected build failure");
+    const char* log = fault("unknown_cpu") ? "error: unknown target CPU 'generic'" : "injected build failure";
+    return Reply{param_value_size, param_value, param_value_size_ret}.with_text(log);
   }
   return REAL(clGetProgramBuildInfo)(program, device, param_name, param_value_size, param_value,
                                      param_value_size_ret);
