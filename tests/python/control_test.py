@@ -79,13 +79,26 @@ class Devices(InFolder):
         os.mkdir("vendors")
         environment = {**os.environ, "OCL_ICD_VENDORS": os.path.abspath("vendors"), "MIXEL_DEVICE": ""}
         script = [sys.executable, "-c", "import mixel; mixel.segment('t1.nii.gz')"]
-        for path, advice in ((os.environ["PATH"], 'pip install "mixel[cpu]"'), ("vendors", "apt install pocl")):
+        for path, advice in ((os.environ["PATH"], _drivers.install_command()), ("vendors", "apt install pocl")):
             error = subprocess.run(script, env={**environment, "PATH": path}, capture_output=True, text=True).stderr
             self.assertIn("DeviceError: No OpenCL device was found", error)
-            self.assertIn(advice if os.uname().machine == "x86_64" else "apt install pocl", error)
+            self.assertIn(advice, error)
         os.environ.update(environment)
         error = command("segment", "t1.nii.gz", "-o", "out").stderr
         self.assertTrue(error.endswith(f"To run on the CPU: {_drivers.install_command()}\n"), error)
+
+    def test_pips_driver_is_advised_only_for_a_processor_that_it_knows(self):
+        info = pathlib.Path("cpuinfo")
+        self.enterContext(mock.patch.object(_drivers, "_CPU_INFO", info))
+        self.enterContext(mock.patch.object(_drivers, "_pip_pocl", return_value=None))
+        self.enterContext(mock.patch("os.uname", return_value=mock.Mock(machine="x86_64")))
+        for vendor, family, advice in (
+            ("GenuineIntel", 6, 'pip install "mixel[cpu]"'),
+            ("AuthenticAMD", 25, 'pip install "mixel[cpu]"'),
+            ("AuthenticAMD", 26, "sudo apt install pocl-opencl-icd"),
+        ):
+            info.write_text(f"processor\t: 0\nvendor_id\t: {vendor}\ncpu family\t: {family}\nmodel\t\t: 2\n")
+            self.assertEqual(_drivers.install_command(), advice)
 
     def test_pips_driver_joins_the_machines_own(self):
         self.enterContext(mock.patch.object(_drivers, "_pip_pocl", return_value=pathlib.Path("/site/libpocl.so")))

@@ -1,5 +1,6 @@
 """Whatever form an image comes in, the result is the file's."""
 
+import gzip
 import pathlib
 import sys
 
@@ -71,6 +72,30 @@ class Images(InFolder):
                 self.assert_equal(result.labels, expected.labels)
                 self.assertAlmostEqual(result.volumes_ml["GM"], expected.volumes_ml["GM"], 3)
                 numpy.testing.assert_allclose(result.affine, expected.affine, atol=1e-4)
+
+    def test_an_affine_that_nibabel_invents_is_no_orientation(self):
+        tall = numpy.diag([5, 4, 4.5, 1])
+        nibabel.save(nibabel.AnalyzeImage(scan(), tall), "plain.img")
+        with_origin = nibabel.Spm2AnalyzeImage(scan(), None, nibabel.Spm2AnalyzeHeader(endianness=">"), dtype="i2")
+        with_origin.header["origin"][:3] = (9, 20, 11)
+        nibabel.save(with_origin, "origin.img")
+        nibabel.save(nibabel.Nifti1Image(scan(), None), "uncoded.nii")
+        mgh = bytearray(nibabel.MGHImage(scan(), tall).to_bytes())
+        mgh[28:30] = bytes(2)
+        pathlib.Path("unplaced.mgz").write_bytes(gzip.compress(mgh))
+        images = {name: nibabel.load(name) for name in ("plain.img", "origin.img", "uncoded.nii", "unplaced.mgz")}
+        in_memory = [("uncoded.nii", nibabel.Nifti1Image(scan(), None)), ("origin.img", with_origin)]
+        in_memory.append(("plain.img", nibabel.AnalyzeImage(scan(), images["plain.img"].affine)))
+        for name, image in [*images.items(), *in_memory]:
+            with self.subTest(name):
+                result, expected = segment(image, iterations=3), segment(name, iterations=3)
+                self.assertIn("no orientation", result.stats["warnings"][0])
+                self.assertEqual(result.stats["warnings"], expected.stats["warnings"])
+                self.assertEqual(result.volumes_ml, expected.volumes_ml)
+                self.assert_equal(result.affine, expected.affine)
+
+    def test_an_analyze_image_keeps_an_affine_that_was_given_to_it(self):
+        numpy.testing.assert_allclose(segment(nibabel.Spm2AnalyzeImage(scan(), AFFINE)).affine, AFFINE, atol=1e-4)
 
     def test_a_changed_affine_counts_and_not_the_header(self):
         image = nibabel.load("t1.nii.gz")

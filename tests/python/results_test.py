@@ -13,7 +13,7 @@ import mixel
 import nibabel
 import numpy
 from mixel import _notebook
-from phantom import AFFINE, MASK, TRUTH, InFolder, command, scan, segment, voxels
+from phantom import AFFINE, MASK, T2, TRUTH, InFolder, command, scan, segment, voxels
 from PIL import Image
 
 SAMPLE = pathlib.Path(__file__).parents[2] / "volumes/ch2bet.nii.gz"
@@ -24,6 +24,54 @@ def steady_part(stats):
 
 
 class Results(InFolder):
+    def assert_saves_alike(self, result, expected):
+        for path, other in zip(result.save("copy/sub"), expected.save("original/sub"), strict=True):
+            if path.suffix == ".json":
+                self.assertEqual(*(steady_part(json.loads(each.read_text())) for each in (path, other)))
+            elif path.suffix == ".html":
+                self.assertEqual(*(re.findall('base64,(.*?)"', each.read_text()) for each in (path, other)))
+            else:
+                self.assertEqual(path.read_bytes(), other.read_bytes(), path)
+
+    def test_a_pickled_result_is_whole_in_another_folder(self):
+        nibabel.save(nibabel.Nifti1Image(MASK.astype("u1"), AFFINE), "mask.nii")
+        result = segment(["t1.nii.gz", scan(T2)], mask="mask.nii", save="bias,posteriors", label_order="bids")
+        pickled = pickle.dumps(result)
+        os.mkdir("elsewhere")
+        os.chdir("elsewhere")
+        copy = pickle.loads(pickle.dumps(pickle.loads(pickled)))
+        self.assertEqual(copy.stats, result.stats)
+        self.assert_equal(copy.labels, result.labels)
+        self.assert_equal(copy.bias, result.bias)
+        self.assertEqual(copy._repr_html_(), result._repr_html_())
+        self.assert_saves_alike(copy, result)
+
+    def test_a_pickled_result_needs_its_inputs_only_to_be_saved(self):
+        result = segment("t1.nii.gz")
+        copy = pickle.loads(pickle.dumps(result))
+        nibabel.save(nibabel.Nifti1Image(scan(T2), AFFINE), "t1.nii.gz")
+        with self.assertRaisesRegex(mixel.InputError, "have changed"):
+            copy.save("out")
+        os.remove("t1.nii.gz")
+        with self.assertRaisesRegex(mixel.InputError, "needs its input files.*t1.nii.gz"):
+            copy.save("out")
+        self.assertEqual(os.listdir(), [])
+        self.assert_equal(copy.fractions["GM"], result.fractions["GM"])
+
+    def test_a_pickled_result_spares_the_file_of_a_nibabel_image(self):
+        nibabel.save(nibabel.Nifti1Image(MASK.astype("u1"), AFFINE), "out_desc-brain_mask.nii.gz")
+        result = segment("t1.nii.gz", mask=nibabel.load("out_desc-brain_mask.nii.gz"))
+        pickle.loads(pickle.dumps(result)).save("out", force=True)
+        self.assert_equal(voxels("out_desc-brain_mask.nii.gz"), MASK)
+
+    def test_errors_and_warnings_pickle(self):
+        kinds = (mixel.Error, mixel.InputError, mixel.DeviceError, mixel.OutputError, mixel.MixelWarning)
+        for kind in kinds:
+            copy = pickle.loads(pickle.dumps(kind("The cause.", "its_code")))
+            self.assertEqual((type(copy), str(copy), copy.code), (kind, "The cause.", "its_code"))
+        result = segment("t1.nii.gz")
+        self.assert_equal(pickle.loads(pickle.dumps(mixel.QualityError("Poor.", result))).result.labels, result.labels)
+
     def test_saves_the_commands_files(self):
         self.run_command("t1.nii.gz", "--save", "corrected,posteriors,mask", "--label-order", "bids", "-o", "a/sub")
         result = segment("t1.nii.gz", save=["corrected", "posteriors"], label_order="bids")
@@ -55,7 +103,8 @@ class Results(InFolder):
         nibabel.save(image, "sample.nii")
         outcome = command("segment", "sample.nii", "--save", "parcels,filled", "-o", "out")
         self.assertEqual(outcome.returncode, 0, outcome.stderr)
-        result = mixel.segment(image, save="parcels,filled")
+        result = mixel.segment(image, save="parcels,filled,mni")
+        self.assert_saves_alike(pickle.loads(pickle.dumps(result)), result)
         files = {
             "dseg": result.labels,
             "desc-aseg_dseg": result.structures,

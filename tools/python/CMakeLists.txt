@@ -6,15 +6,17 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+find_package(Boost 1.71 REQUIRED)
 find_package(fmt REQUIRED)
 
 nanobind_add_module(mixel_python NB_SUPPRESS_WARNINGS
   analysis.cpp analysis.hpp
   arrays.cpp arrays.hpp
   module.cpp
+  result_state.cpp result_state.hpp
 )
 mixel_target(mixel_python)
-target_link_libraries(mixel_python PRIVATE mixel_layers fmt::fmt)
+target_link_libraries(mixel_python PRIVATE mixel_layers fmt::fmt Boost::headers)
 mixel_own_runtime(mixel_python)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(mixel_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,10 +1,14 @@
 #include "analysis.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "mixel/io/read.hpp"
+#include "support/checksum.hpp"
 
 namespace mixel::python {
+
+using Milliseconds = std::chrono::duration<double, std::milli>;
 
 Analysis::Analysis(io::Settings settings, const CancelToken& cancel) : settings_(std::move(settings)) {
   validate(settings_.pipeline.model);
@@ -23,10 +27,36 @@ Analysis::Analysis(io::Settings settings, const CancelToken& cancel) : settings_
 }
 
 void Analysis::run(Engine& engine, const Control& control) {
-  result_ = engine.analyse(subject_.input(), options_, control);
-  statistics_ = io::statistics_text(settings_.save, settings_.pipeline, subject_.input(), geometry(), result_,
-                                    subject_.record);
-  time_taken_ = std::chrono::steady_clock::now() - subject_.record.started;
+  Outcome made{engine.analyse(subject_.input(), options_, control)};
+  made.statistics = io::statistics_text(settings_.save, settings_.pipeline, subject_.input(), geometry(),
+                                        made.result, subject_.record);
+  made.reading_ms = subject_.record.stages.front().duration_ms;
+  made.total_ms = Milliseconds(std::chrono::steady_clock::now() - subject_.record.started).count();
+  outcome_ = std::make_shared<Outcome>(std::move(made));
+}
+
+void Analysis::take_outcome(const Analysis& other) {
+  if (checksum() != other.checksum()) {
+    throw InputError("result_mismatch", "The images have changed since they were segmented.");
+  }
+  outcome_ = other.outcome_;
+  subject_.record.stages.front().duration_ms = outcome_->reading_ms;
+}
+
+std::uint64_t Analysis::checksum() const {
+  if (!has_inputs()) return checksum_;
+  support::Checksum sum;
+  const auto add = [&](const io::Volume& volume) {
+    const ImageView view = volume.view();
+    view.visit([&](const auto* voxels) { sum.add(voxels, view.grid.voxels() * sizeof *voxels); });
+    const std::string geometry = volume.geometry().describe();
+    sum.add(geometry.data(), geometry.size());
+  };
+  std::ranges::for_each(subject_.channels, add);
+  std::ranges::for_each(subject_.priors, add);
+  if (subject_.mask) add(*subject_.mask);
+  if (subject_.lesions) add(*subject_.lesions);
+  return sum.value();
 }
 
 std::vector<std::filesystem::path> Analysis::save(const io::Settings& settings,
@@ -38,9 +68,11 @@ std::vector<std::filesystem::path> Analysis::save(const io::Settings& settings,
   auto outputs = io::result_files(save, settings_.pipeline, settings_.counts());
   io::refuse_to_replace_inputs(settings_.files, outputs);
   io::RunRecord record = subject_.record;
-  record.started = std::chrono::steady_clock::now() - time_taken_;  // The wait for this call is no work.
+  // The wait for this call is no work.
+  record.started = std::chrono::time_point_cast<std::chrono::steady_clock::duration>(
+      std::chrono::steady_clock::now() - Milliseconds(outcome_->total_ms));
   io::ResultWriter(save, settings_.pipeline, settings_.counts())
-      .write(subject_.input(), geometry(), result_, record);
+      .write(subject_.input(), geometry(), result(), record);
   return outputs;
 }
 

@@ -8,7 +8,9 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <memory>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include "analysis.hpp"
@@ -16,6 +18,7 @@
 #include "mixel/colours.hpp"
 #include "mixel/io/read.hpp"
 #include "mixel/version.hpp"
+#include "result_state.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::python {
@@ -99,7 +102,6 @@ void bind_settings(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<io::Settings>(module, "Settings")
       .def(nb::init<>())
-      .def(nb::init<const io::Settings&>())
       .def("apply", apply_option)
       .def("add_image",
            [](io::Settings& s, const nb::bytes& path) {
@@ -114,9 +116,12 @@ void bind_settings(nb::module_& module) {
 /// The engine's notices come on any thread, so they wait here for Python to fetch them.
 class OpenEngine {
  public:
-  explicit OpenEngine(const io::Settings& settings) : engine_(with_listener(settings.engine)) {}
+  explicit OpenEngine(const io::Settings& settings)
+      : engine_(std::make_unique<Engine>(with_listener(settings.engine))) {}
 
-  Engine& engine() { return engine_; }
+  Engine& engine() { return *engine_; }
+  /// For a forked process, where closing the engine would wait for threads that were not copied.
+  void abandon() { std::ignore = engine_.release(); }
   std::vector<std::string> take_notices() {
     const std::scoped_lock lock(inbox_->mutex);
     return std::exchange(inbox_->notices, {});
@@ -137,7 +142,7 @@ class OpenEngine {
   }
 
   std::shared_ptr<Inbox> inbox_ = std::make_shared<Inbox>();
-  Engine engine_;
+  std::unique_ptr<Engine> engine_;
 };
 
 void run_analysis(OpenEngine& open, Analysis& analysis, const CancelToken& cancel, nb::handle on_progress,
@@ -164,6 +169,7 @@ void bind_engine(nb::module_& module) {
   nb::class_<OpenEngine>(module, "Engine")
       .def(nb::init<const io::Settings&>(), WithoutGil())
       .def("device", [](OpenEngine& open) { return device_fields(open.engine().device()); })
+      .def("abandon", &OpenEngine::abandon)
       .def("take_notices", &OpenEngine::take_notices)
       .def("run", run_analysis, "analysis"_a, "cancel"_a, "on_progress"_a.none(), "on_preview"_a.none());
 }
@@ -203,12 +209,31 @@ nb::dict structure_names(const Analysis& analysis) {
   return names;
 }
 
+nb::tuple analysis_state(const Analysis& analysis) {
+  const auto& [result, statistics, reading_ms, total_ms] = analysis.outcome();
+  return nb::make_tuple(version(), state_of(result), statistics, reading_ms, total_ms, analysis.checksum());
+}
+
+void restore_analysis(Analysis& place, const nb::tuple& state) {
+  if (const auto made_by = nb::cast<std::string>(state[0]); made_by != version()) {
+    throw InputError("bad_result",
+                     "The result was pickled by mixel " + made_by + ", and only that version can load it.");
+  }
+  new (&place) Analysis({result_from(state[1]), nb::cast<std::string>(state[2]), nb::cast<double>(state[3]),
+                         nb::cast<double>(state[4])},
+                        nb::cast<std::uint64_t>(state[5]));
+}
+
 void bind_analysis(nb::module_& module) {
   nb::class_<Analysis>(module, "Analysis")
       .def(nb::init<io::Settings, const CancelToken&>(), WithoutGil())
       .def("settings", [](const Analysis& analysis) { return analysis.settings(); })
       .def("affine", [](const Analysis& analysis) { return analysis.geometry().affine(); })
-      .def("statistics", &Analysis::statistics)
+      .def("statistics", [](const Analysis& analysis) { return analysis.outcome().statistics; })
+      .def("has_inputs", &Analysis::has_inputs)
+      .def("take_outcome", &Analysis::take_outcome, WithoutGil())
+      .def("__getstate__", analysis_state)
+      .def("__setstate__", restore_analysis)
       .def("image", image_named)
       .def("fractions", arrays_of<&Result::fractions>)
       .def("posteriors", arrays_of<&Result::posteriors>)

@@ -3,11 +3,15 @@
 import contextlib
 import importlib.util
 import os
+import re
 import shutil
 import threading
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+
+_CPU_INFO = Path("/proc/cpuinfo")
+_ZEN_4_FAMILY = 25
 
 _environment_lock = threading.Lock()
 
@@ -24,9 +28,18 @@ def _pip_pocl() -> Path | None:
     return next(Path(package.origin).parents[1].glob("pyopencl/.libs/libpocl*.so"), None)
 
 
+def _pip_pocl_knows_cpu() -> bool:
+    """Its compiler builds nothing for an AMD processor of a later family than it knows."""
+    try:
+        family = re.search(r"AuthenticAMD\ncpu family\s*: (\d+)", _CPU_INFO.read_text())
+    except OSError:
+        family = None
+    return os.uname().machine == "x86_64" and (family is None or int(family[1]) <= _ZEN_4_FAMILY)
+
+
 def install_command() -> str:
     """The command that gives this machine a CPU driver."""
-    if _pip_pocl_can_work() and _pip_pocl() is None and os.uname().machine == "x86_64":
+    if _pip_pocl_can_work() and _pip_pocl() is None and _pip_pocl_knows_cpu():
         return 'pip install "mixel[cpu]"'
     return "sudo apt install pocl-opencl-icd"
 

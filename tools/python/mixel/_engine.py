@@ -1,5 +1,6 @@
 """Devices, engines and the call that segments."""
 
+import contextlib
 import logging
 import os
 import warnings
@@ -10,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _drivers, _images, _options
+from . import _core, _images, _options, _process
 from ._errors import InputError, MixelWarning, QualityError
 from ._images import Image
 from ._result import Result
+from ._settings import Settings
 from ._work import Work
 
 __version__ = _core.version()
@@ -45,22 +47,23 @@ class Progress(NamedTuple):
 
 def devices() -> list[Device]:
     """Finds every OpenCL device, and runs a self-test on each. Any of them may be given as device=."""
-    with _drivers.shown_to_loader():
+    with _process.using_opencl():
         return [Device(*fields, usable, reason) for fields, usable, reason in Work().run(_core.devices)]
 
 
-def _device_settings(options: Mapping[str, Any]) -> _core.Settings:
-    device = options.get("device")
+def _device_named(device: str | int | Device | None) -> str | int | None:
     if isinstance(device, Device):
-        device = "reference" if device.type == "reference" else device.index
-    settings = _core.Settings()
-    _options.apply(settings, {**options, "device": os.environ.get("MIXEL_DEVICE") if device is None else device})
+        return "reference" if device.type == "reference" else device.index
+    return os.environ.get("MIXEL_DEVICE") if device is None else device
+
+
+def _device_settings(options: Mapping[str, Any]) -> Settings:
+    settings = Settings()
+    _options.apply(settings, {**options, "device": _device_named(options.get("device"))})
     return settings
 
 
-def _read(
-    settings: _core.Settings, images: Any, affine: ArrayLike | None, options: Mapping[str, Any]
-) -> _core.Analysis:
+def _read(settings: Settings, images: Any, affine: ArrayLike | None, options: Mapping[str, Any]) -> _core.Analysis:
     channels = list(images) if isinstance(images, list | tuple) else [images]
     if not channels:
         raise InputError("There is no image to segment.", "no_image")
@@ -84,19 +87,19 @@ def _warn(message: str, code: str) -> None:
     warnings.warn(MixelWarning(message, code), stacklevel=4)
 
 
-def _judged(analysis: _core.Analysis) -> Result:
-    result = Result(analysis)
+def _judged(analysis: _core.Analysis, settings: Settings) -> Result:
+    result = Result(analysis, settings.steps)
     notices = result.stats["notices"]
+    for note in result.stats["notes"]:
+        _log.info("%s", note)
     for notice in notices:
-        if notice["level"] == "note":
-            _log.info("%s", notice["message"])
-        else:
+        if notice["level"] != "note":
             _warn(notice["message"], notice["code"])
     reasons = result.stats["quality"]["reasons"] if result.verdict in ("check", "fail") else []
     for reason in reasons:
         if all(reason["message"] != notice["message"] for notice in notices):
             _warn(reason["message"], reason["code"])
-    if result.verdict == "fail" and analysis.settings().strict:
+    if result.verdict == "fail" and settings.strict:
         raise QualityError(" ".join(['The verdict is "fail".', *(reason["message"] for reason in reasons)]), result)
     return result
 
@@ -104,17 +107,25 @@ def _judged(analysis: _core.Analysis) -> Result:
 class Engine:
     """An open device with its built kernels. Reuse it for many scans.
 
-    Any thread may call it. Calls on one engine take turns; for two at once, open two.
+    Any thread may call it. Calls on one engine take turns; for two at once, open two. A copy that is pickled, or
+    inherited by a forked process, opens its own device when it is first used.
     """
 
     @_options.documented("device")
     def __init__(self, device: str | int | Device | None = None, **options: Any) -> None:
         """Opens the device. Raises DeviceError if none works, and InputError if there is no such device."""
         _options.check_names(options, ["device"])
-        self._settings = _device_settings({**options, "device": device})
-        with _drivers.shown_to_loader():
-            self._engine = Work().run(lambda: _core.Engine(self._settings))
-        self._pass_on_notices()
+        self._steps = _device_settings({**options, "device": device}).steps
+        self._is_reference = _device_named(device) == "reference"
+        self._pass_on_notices()  # This opens the device.
+
+    @property
+    def _engine(self) -> _core.Engine:
+        if self not in _process.open_engines:
+            settings = Settings(self._steps)
+            with contextlib.nullcontext() if self._is_reference else _process.using_opencl():
+                _process.open_engines.setdefault(self, Work().run(lambda: _core.Engine(settings)))
+        return _process.open_engines[self]
 
     @property
     def device(self) -> Device:
@@ -136,9 +147,10 @@ class Engine:
     ) -> Result:
         """As mixel.segment(), on this engine's device."""
         _options.check_names(options, ["input", "model", "output"])
-        analysis = _read(_core.Settings(self._settings), images, affine, options)
+        settings = Settings(self._steps)
+        analysis = _read(settings, images, affine, options)
         self._run(analysis, on_progress, on_preview)
-        return _judged(analysis)
+        return _judged(analysis, settings)
 
     def _run(
         self,
@@ -146,9 +158,9 @@ class Engine:
         on_progress: Callable[[Progress], object] | None,
         on_preview: Callable[[NDArray[np.uint8]], object] | None,
     ) -> None:
-        work = Work()
+        engine, work = self._engine, Work()
         progress = work.relay(None if on_progress is None else lambda *fields: on_progress(Progress(*fields)))
-        work.run(lambda: self._engine.run(analysis, work.cancel, progress, work.relay(on_preview)))
+        work.run(lambda: engine.run(analysis, work.cancel, progress, work.relay(on_preview)))
         self._pass_on_notices()
 
     def _pass_on_notices(self) -> None:
@@ -188,6 +200,7 @@ def segment(
     of_device = {keyword: value for keyword, value in options.items() if _options.OPTIONS[keyword].group == "device"}
     others = {keyword: value for keyword, value in options.items() if keyword not in of_device}
     # Bad input shows before the device, which may be slow, is opened.
-    analysis = _read(_device_settings(of_device), images, affine, others)
+    settings = _device_settings(of_device)
+    analysis = _read(settings, images, affine, others)
     Engine(**of_device)._run(analysis, on_progress, on_preview)
-    return _judged(analysis)
+    return _judged(analysis, settings)

@@ -29,14 +29,11 @@ class OutputError(Error, OSError):
 
 
 class QualityError(Error):
-    """With strict=True, the verdict is "fail". `result` is there to look at or save, unless this was pickled."""
+    """With strict=True, the verdict is "fail". `result` is there to look at or save."""
 
     def __init__(self, message: str, result: "Result | None" = None) -> None:
         super().__init__(message, "poor_result")
         self.result = result
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return QualityError, self.args
 
 
 class MixelWarning(UserWarning):

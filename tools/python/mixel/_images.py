@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 Image: TypeAlias = "str | os.PathLike[str] | SpatialImage | NDArray[Any]"
 
 _ENGINE_TYPES = {np.dtype(name) for name in ("u1", "i1", "u2", "i2", "u4", "i4", "f4", "f8")}
+# Where an MGH header says whether it holds a geometry.
+_MGH_PLACED_OFFSET = 28
 
 
 def is_path(value: object) -> bool:
@@ -76,13 +78,51 @@ def _nibabel_voxels(image: Any) -> ArrayLike:
     return voxels
 
 
-def _nifti_header(image: Any) -> bytes | None:
-    """The header as nibabel would save it, which decides the voxel size and goes into the outputs."""
+def _is_unplaced_mgh_file(image: Any) -> bool:
+    """nibabel makes up a place for such a file and marks it as good, so only the file can tell."""
     import nibabel
 
-    if not isinstance(image, nibabel.Nifti1Pair) or image.affine is None:
+    if not isinstance(image, nibabel.MGHImage) or not nibabel.is_proxy(image.dataobj):
+        return False
+    if not np.allclose(image.affine, image.header.get_affine()):
+        return False
+    with nibabel.openers.ImageOpener(image.dataobj.file_like) as file:
+        file.seek(_MGH_PLACED_OFFSET)
+        return int.from_bytes(file.read(2), "big", signed=True) <= 0
+
+
+def _has_invented_analyze_affine(image: Any) -> bool:
+    """It is a true one only if the user gave it, or if it comes from SPM's .mat file."""
+    if image.affine is None:
+        return True
+    if "mat" in image.file_map and os.path.exists(image.file_map["mat"].filename or ""):
+        return False
+    # In nibabel 5.5, each call of get_best_affine() moves the header's origin, so a file's axes must suffice.
+    axes = slice(3 if image.get_filename() else 4)
+    return np.allclose(image.affine[:, axes], image.header.copy().get_best_affine()[:, axes])
+
+
+def _header(image: Any) -> bytes | None:
+    """A NIfTI or Analyze header that places the image as its file would be placed, or None to use its affine.
+
+    nibabel invents an affine where a file states no orientation. The library must not take that for a true one.
+    """
+    import nibabel
+
+    if isinstance(image, nibabel.Nifti1Pair):
+        return type(image)(image.dataobj, image.affine, image.header).header.binaryblock
+    if isinstance(image, nibabel.AnalyzeImage):
+        return image.header.binaryblock if _has_invented_analyze_affine(image) else None
+    if image.affine is None:
+        zooms = image.header.get_zooms()
+    elif _is_unplaced_mgh_file(image):
+        zooms = (0, 0, 0)
+    else:
         return None
-    return type(image)(image.dataobj, image.affine, image.header).header.binaryblock
+    unplaced = nibabel.Nifti1Header()
+    unplaced.set_data_shape(image.shape)
+    unplaced["pixdim"][1:4] = (*zooms, 1)[:3]
+    return unplaced.binaryblock
 
 
 def lend(settings: _core.Settings, image: Any, role: str, affine: ArrayLike | None) -> bytes:
@@ -95,8 +135,7 @@ def lend(settings: _core.Settings, image: Any, role: str, affine: ArrayLike | No
     if hasattr(image, "dataobj"):
         if file := image.get_filename():
             settings.spare(os.path.abspath(file))
-        header = _nifti_header(image)
-        affine = image.header.get_best_affine() if image.affine is None else image.affine
+        header, affine = _header(image), image.affine
         image = _nibabel_voxels(image)
     name = f"({role} in memory)"
     settings.lend(name, engine_array(image, role), header, None if affine is None else _affine_rows(affine))

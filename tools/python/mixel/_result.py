@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _options
+from ._errors import InputError
+from ._settings import Settings, Step
 from ._work import Work
 
 if TYPE_CHECKING:
@@ -21,10 +24,14 @@ class Result:
 
     Its arrays are on the first image's grid, indexed as nibabel's. Each is made when it is first asked for, and is
     yours to change: save() does not look at it.
+
+    It can be pickled, and so returned from a worker. A copy made that way reads the input files again when it is
+    first saved or shown, so they must still be in place.
     """
 
-    def __init__(self, analysis: _core.Analysis) -> None:
+    def __init__(self, analysis: _core.Analysis, steps: Sequence[Step]) -> None:
         self._analysis = analysis
+        self._steps = steps
         self.stats: dict[str, Any] = json.loads(analysis.statistics())
         """The content of PREFIX_stats.json."""
         self.affine: NDArray[np.float64] = np.array([*analysis.affine(), (0, 0, 0, 1)], dtype=np.float64)
@@ -119,10 +126,25 @@ class Result:
         asked for there. Raises InputError if a file exists, and OutputError if one cannot be written.
         """
         _options.check_names(options, ["output"])
+        self._read_inputs_again()
         settings = self._analysis.settings()
         _options.apply(settings, options)
         work = Work()
         return [path for path in work.run(lambda: self._analysis.save(settings, prefix, work.cancel)) if path.exists()]
+
+    def _read_inputs_again(self) -> None:
+        """A pickle holds the result alone, but the files and the pictures also need the images and their headers."""
+        if self._analysis.has_inputs():
+            return
+        work = Work()
+        try:
+            settings = Settings(self._steps)
+            analysis = work.run(lambda: _core.Analysis(settings, work.cancel))
+            analysis.take_outcome(self._analysis)
+        except InputError as error:
+            lead = "A result that was pickled needs its input files to be saved or shown."
+            raise InputError(f"{lead} {str(error)[:1].upper()}{str(error)[1:]}", error.code) from None
+        self._analysis = analysis
 
     def _by_tissue(self, maps: list[NDArray[np.float32]]) -> dict[str, NDArray[np.float32]]:
         return dict(zip((tissue["name"] for tissue in self.stats["classes"]), maps, strict=False))
@@ -131,8 +153,12 @@ class Result:
         volumes = ", ".join(f"{name} {ml:.1f} ml" for name, ml in self.volumes_ml.items())
         return f"<mixel.Result: {volumes}; verdict {self.verdict}>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         from . import _notebook
 
+        try:
+            self._read_inputs_again()
+        except InputError:
+            return None  # The notebook then shows the text.
         scan, labels = self._analysis.image("scan"), self._analysis.image("labels")
         return _notebook.summary_html(self.stats, _notebook.three_planes(scan, labels, self.affine))
