@@ -186,5 +186,35 @@ TEST_F(BatchStudy, SlurmOptionsReplaceTheDefaults) {
   EXPECT_EQ(run("cat " + scripts + "/*.sbatch | grep -c '^#SBATCH --mem'").out, "0\n");
 }
 
+TEST_F(BatchStudy, OnSlurmTheUsersBatchOptionsWin) {
+  // This sbatch runs each job at once, and the tasks of an array in turn.
+  save_text("bin/sbatch", R"sh(#!/bin/bash
+    while [[ $1 != *.sbatch ]]; do [[ $1 != --array=* ]] || last=${1#*-*-*-}; shift; done
+    for task in $(seq 0 "${last:-0}"); do
+      SLURM_ARRAY_TASK_ID=$task SLURM_CPUS_PER_TASK=2 bash "$@" >>jobs.log 2>&1
+    done
+    echo 7)sh");
+  ASSERT_THAT(run("chmod +x bin/sbatch; scans in/{a,b,c,d,e}.nii.gz"), Succeeds());
+  const auto submit = [&](const std::string& options) {
+    return run("PATH=bin:$PATH '" MIXEL_CLI_TESTS_FOLDER
+               "/../../tools/slurm/submit' 2 -- in -o out --atlas none "
+               "--device reference --iterations 2 --no-report " +
+               options);
+  };
+  const auto threads_of = [&](const std::string& scan) {
+    return json("out/" + scan + "_stats.json").at("options").at("threads");
+  };
+
+  EXPECT_THAT(submit("--dry-run --threads 3").out, HasSubstr("5 scans to do"));
+  EXPECT_THAT(files_in("out"), testing::IsEmpty());
+  ASSERT_THAT(submit("--threads 3 --shard 0/2"), Succeeds());
+  EXPECT_EQ(run("cd out; echo *_stats.json").out, "a_stats.json c_stats.json e_stats.json\n");
+  EXPECT_EQ(threads_of("c"), 3);
+  ASSERT_THAT(submit("--shard=1/2"), Succeeds());
+  EXPECT_EQ(threads_of("d"), 2);
+  EXPECT_EQ(submit("--merge --threads=1").out, "Merge: job 7\n");
+  EXPECT_THAT(text("jobs.log"), HasSubstr("5 scans: 5 done"));
+}
+
 }  // namespace
 }  // namespace mixel::cli

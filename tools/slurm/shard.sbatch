@@ -12,8 +12,25 @@ most_restarts=3
 
 # PoCL would start a thread for each core of the node.
 cores=${SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}
-export POCL_MAX_PTHREAD_COUNT=$cores
-mixel batch "${@:2}" --shard "$SLURM_ARRAY_TASK_ID/$1" --threads "$cores"
+export POCL_MAX_PTHREAD_COUNT=${POCL_MAX_PTHREAD_COUNT:-$cores}
+
+# The user's own --threads and --shard win. The tasks then divide that shard among themselves.
+tasks=$1
+shift
+threads=(--threads "$cores")
+part=0/1
+words=()
+while (($# > 0)); do
+  case $1 in
+    --shard) part=$2 && shift ;;
+    --shard=*) part=${1#*=} ;;
+    --threads | --threads=*) threads=() && words+=("$1") ;;
+    *) words+=("$1") ;;
+  esac
+  shift
+done
+first=$((10#${part%/*})) step=$((10#${part#*/}))
+mixel batch "${words[@]}" --shard "$((first + step * SLURM_ARRAY_TASK_ID))/$((step * tasks))" "${threads[@]}"
 status=$?
 
 # Slurm requeues a task that it pre-empts or whose node fails, but not one that is killed or loses its device.
