@@ -84,9 +84,10 @@ class MethodsWriter {
   void describe_images() {
     constexpr std::array weightings{"T1-weighted", "T2-weighted", "proton-density-weighted", "FLAIR"};
     const std::size_t images = run_.input.channels.size();
-    std::vector<std::string> kinds;
-    for (const Contrast contrast : result_.contrasts)
-      kinds.emplace_back(weightings.at(static_cast<std::size_t>(contrast)));
+    std::vector<std::string> kinds(result_.contrasts.size());
+    std::ranges::transform(result_.contrasts, kinds.begin(), [&](Contrast contrast) {
+      return weightings.at(static_cast<std::size_t>(contrast));
+    });
     // Engine::segment does not tell the contrasts.
     const std::string what = kinds.size() == images ? in_prose(kinds) : "MR";
     say("The {} {} segmented with mixel {}.", what, images > 1 ? "images were" : "image was", version());

@@ -280,8 +280,11 @@ TEST_F(SavingAnalysis, TheReportEndsWithMethodsThatAreTrueToTheRun) {
                             "&#60;mine&#62;", "seeds in the FLAIR image", "filled", "cortical regions",
                             "MNI152NLin2009cSym space at 1.5 mm", "bias field"})
     EXPECT_THAT(text, HasSubstr(words));
-  for (const std::string author : {"Ashburner", "Billot", "Fonov", "Manera", "Schmidt", "Vercauteren"})
-    EXPECT_THAT(text, testing::ContainsRegex("<p>.*" + author + ".*class=\"caption\">" + author));
+  const std::size_t references = text.find("</p>");
+  for (const char* author : {"Ashburner", "Billot", "Fonov", "Manera", "Schmidt", "Vercauteren"}) {
+    EXPECT_THAT(text.substr(0, references), HasSubstr(author));
+    EXPECT_THAT(text.substr(references), HasSubstr(author));
+  }
 
   job_.input.mask = job_.input.lesions = job_.input.channels[0];
   job_.result.anatomy.reset();

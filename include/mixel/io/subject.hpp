@@ -35,10 +35,11 @@ struct SubjectFiles {
 
   /// Every file and folder that is named above.
   std::vector<std::filesystem::path> paths() const {
-    std::vector<std::filesystem::path> all{mask, lesions};
-    for (const auto* more : {&images, &priors, &in_memory_from})
-      all.insert(all.end(), more->begin(), more->end());
-    std::erase(all, std::filesystem::path());
+    std::vector<std::filesystem::path> all;
+    for (const auto* list : {&images, &priors, &in_memory_from})
+      all.insert(all.end(), list->begin(), list->end());
+    if (!mask.empty()) all.push_back(mask);
+    if (!lesions.empty()) all.push_back(lesions);
     return all;
   }
 };
