@@ -21,6 +21,14 @@ void refuse_empty_claim(const std::filesystem::path& path, std::uint64_t bytes) 
   }
 }
 
+/// ITK reads the first line whole before it looks at it, which takes minutes for a large file of zeros.
+void require_nrrd_magic(const std::filesystem::path& path) {
+  constexpr std::string_view magic = "NRRD";
+  std::string start(magic.size(), '\0');
+  open_input(path).read(start.data(), std::ssize(start));
+  if (start != magic) throw DamagedFile("it does not begin with an NRRD header");
+}
+
 /// ITK stops inflating at the last voxel, short of the checksum that would show damage.
 void verify_nrrd_gzip(const std::filesystem::path& path, const CancelToken& cancel) {
   std::ifstream header = open_input(path);
@@ -57,6 +65,7 @@ bool states_orientation(const std::filesystem::path& path, FileKind kind) {
 
 Volume read_nrrd_or_metaimage(const std::filesystem::path& path, FileKind kind, const CancelToken& cancel) {
   try {
+    if (kind == FileKind::nrrd) require_nrrd_magic(path);
     ItkClient itk(cancel);
     const auto info =
         itk.open(kind == FileKind::nrrd ? protocol::Task::open_nrrd : protocol::Task::open_metaimage, path);

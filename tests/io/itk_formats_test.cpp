@@ -61,6 +61,7 @@ TEST_F(ItkFormats, RefuseColourAndVastClaims) {
   EXPECT_THAT(refusal(save("b.nrrd", nrrd_header("raw", "", "short", "2000 2000 2000"))), HasSubstr("limit"));
   EXPECT_THAT(refusal(save("c.nrrd", nrrd_header("raw", "", "short", "1000 1000 1000"))),
               HasSubstr("calls for"));
+  EXPECT_THAT(refusal(save("d.nhdr", std::string(1000, '\0'))), HasSubstr("does not begin with an NRRD"));
 }
 
 TEST_F(ItkFormats, LeaveAGridUnorientedIfTheHeaderDoes) {
