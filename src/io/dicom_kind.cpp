@@ -66,8 +66,11 @@ std::string objection_to_product(const std::string& type, const SeriesName& name
     return "a projection";
   if (has_word(type, {"sub", "subtraction"}) || name.has_part({"subtr"}) || name.ends_with({"sub"}))
     return "a subtraction";
+  const bool is_named_map =
+      name.ends_with({"map", "maps"}) || name.has_part({"fieldmap"}) ||
+      name.has({"t1 map", "t2 map", "t1 mapping", "t2 mapping", "field map", "field mapping"});
   // Siemens calls the map of an MP2RAGE "..._T1_Images".
-  if (has_word(type, {"map", "t1map", "t2map"}) || name.has({"map", "maps", "mapping", "fieldmap"}) ||
+  if (is_named_map || has_word(type, {"map", "t1map", "t2map"}) ||
       (name.has({"mp 2 rage"}) && name.has({"t1 images"})))
     return "a map";
   return has_word(type, {"fat", "f"}) ? "an image of the fat alone" : "";

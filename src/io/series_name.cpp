@@ -114,7 +114,7 @@ std::optional<Contrast> SeriesName::contrast() const {
   if (int{t1} + int{t2} + int{pd} > 1) return std::nullopt;
   if (t2 || pd) return t2 ? Contrast::t2 : Contrast::pd;
   // The makers' names for fast gradient echoes, which are weighted by T1 unless the name says otherwise.
-  if (t1 || has({"uni", "tfe", "tfl", "fsp", "vibe", "lava", "thrive"})) return Contrast::t1;
+  if (t1 || has({"uni", "tfl", "fsp", "vibe", "lava", "thrive"})) return Contrast::t1;
   return std::nullopt;
 }
 

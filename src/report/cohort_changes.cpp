@@ -116,8 +116,11 @@ std::vector<Change> changes_in(const io::CohortSummary& cohort) {
   std::vector<Change> changes;
   for (auto& [participant, visits] : subjects) {
     sort_in_time(visits);
-    const auto usable = std::ranges::find_if(visits, is_usable);
-    const Visit first = usable != visits.end() ? *usable : visits.front();
+    // A DICOM study without a T1 is segmented from another image, which makes a poor baseline.
+    const Visit first = std::ranges::min(visits, {}, [](Visit scan) {
+      const std::vector<std::string>& contrasts = scan->basis.contrasts;
+      return std::pair(!is_usable(scan), !contrasts.empty() && contrasts.front() != "t1");
+    });
     for (const Visit later : visits) {
       if (!in_one_session(later, first)) changes.push_back({counterpart_of(later, first, visits), later});
     }

@@ -11,6 +11,8 @@ namespace {
 
 using Day = std::optional<double>;
 
+constexpr const char* digits = "0123456789";
+
 /// What a cell means if its day comes before its month, and if it comes after. Most spellings have one
 /// meaning, which is then in both.
 struct Readings {
@@ -40,13 +42,11 @@ int month_named_in(const std::string& text) {
 }
 
 std::vector<std::string> numbers_in(const std::string& text) {
-  constexpr const char* digits = "0123456789";
   std::vector<std::string> numbers;
   for (std::size_t end = 0, start = 0; (start = text.find_first_of(digits, end)) != std::string::npos;) {
     end = std::min(text.find_first_not_of(digits, start), text.size());
-    // What is left is the time of day.
-    if (end < text.size() && text[end] == ':' && numbers.size() >= 2) break;
-    numbers.push_back(text.substr(start, end - start));
+    const bool is_time_of_day = text[end] == ':' || (start > 0 && text[start - 1] == ':');
+    if (!is_time_of_day) numbers.push_back(text.substr(start, end - start));
   }
   return numbers;
 }
@@ -63,6 +63,7 @@ Day day_in_one_number(const std::string& number) {
 Readings readings_of(const std::string& cell) {
   const auto certain = [](Day day) { return Readings{day, day}; };
   std::vector<std::string> numbers = numbers_in(cell);
+  if (numbers.empty()) return {};
   if (numbers.front().size() > 4) return certain(day_in_one_number(numbers.front()));
   const int month = month_named_in(cell);
   const std::size_t needed = month > 0 ? 2 : 3;
@@ -93,7 +94,7 @@ DateColumn::DateColumn(const Table& table)
     const std::string& cell = row[*column_];
     by_cell_[cell];
     // Such as "n/a", "unknown" or "?".
-    if (numbers_in(cell).empty()) continue;
+    if (cell.find_first_of(digits) == std::string::npos) continue;
     const Readings& both = readings[cell] = readings_of(cell);
     if (both.day_first.has_value() != both.month_first.has_value())
       (both.day_first ? day_first : month_first) = cell;

@@ -148,7 +148,7 @@ TEST_F(BatchDicom, AVolumeFileIsDoneWithoutADicomSegmentation) {
 }
 
 TEST_F(BatchDicom, APatientsStudiesAreSessions) {
-  save_series("in/p1/x/t1", {.patient = "a", .number = 2, .date = "20220101", .width = "3.6"});
+  save_series("in/p1/x/t1", {.patient = "a", .number = 2, .date = "20220101", .width = "4.4"});
   save_series("in/p1/y/t1", {"a", 2});
   save_series("in/p2/t1", {"b", 2});
   save_text("in/participants.tsv", "participant_id\tage\np1\t70\np2\t30\n");
@@ -157,7 +157,7 @@ TEST_F(BatchDicom, APatientsStudiesAreSessions) {
   EXPECT_THAT(column("session_id"), ElementsAre("ses-2", "ses-1", "n/a"));
   EXPECT_THAT(column("age"), ElementsAre("70", "70", "30"));
   EXPECT_THAT(column("years", "out", "volume_changes"), ElementsAre("2.001"));
-  EXPECT_THAT(column("brain_change_percent", "out", "volume_changes"), ElementsAre("-10.000"));
+  EXPECT_THAT(column("brain_change_percent", "out", "volume_changes"), ElementsAre("10.000"));
   EXPECT_THAT(text("out/volume_changes.tsv"), Not(HasSubstr("2022")));
 
   save_series("in/p1/x/t1", {.patient = "a", .number = 3, .date = "20220101"});

@@ -79,6 +79,7 @@ TEST_F(BatchVisits, DatesAreReadInAnySpellingThatHasOneMeaning) {
                                        {"25.11.23", "1.2.20"},
                                        {"25-11-2023", "2020-02-01T10:00:00"},
                                        {"25-Nov-23", "February 1, 2020"},
+                                       {"Sat Nov 25 10:00:00 2023", "1 Feb 2020"},
                                        {"20231125", "2020/2/1"},
                                        {"45255", "43862"}}) {
     ASSERT_THAT(run_with_dates(later, earlier), Succeeds()) << later;
@@ -91,7 +92,7 @@ TEST_F(BatchVisits, ADoubtfulDateIsAnErrorIfItOrdersVisits) {
   EXPECT_THAT(run_with_dates("03/04/2023", "01/02/2020"),
               FailsWith(2, "'03/04/2023' in 'list.csv' may have"));
   EXPECT_THAT(run_with_dates("25/11/2023", "11/25/2020"), FailsWith(2, "the month first in '11/25/2020'"));
-  for (const char* date : {"2023-02-30", "2023", "23-11-25", "99999999999999999999"})
+  for (const char* date : {"2023-02-30", "2023", "10:30", "23-11-25", "99999999999999999999"})
     EXPECT_THAT(run_with_dates(date, "2020-02-01"), FailsWith(2, "YYYY-MM-DD")) << date;
   EXPECT_THAT(files_in("out"), testing::IsEmpty());
   save_text("list.csv", "path,participant_id,date\na.nii.gz,p,03/04/2023\nb.nii.gz,q,01/02/2020\n");

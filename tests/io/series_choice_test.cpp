@@ -165,6 +165,7 @@ TEST_F(Clinic, OfVolumesTheCorrectedOriginalIsChosen) {
                     {"mp2rage_INV2", "3D", 5000, 3, 2500},
                     mprage("mp2rage_UNI_Images_MPR_tra", R"(DERIVED\PRIMARY\MPR\ND)")});
   expect_preferred(mprage("no name"), {spin_echo_t1, spin_echo_t2});
+  expect_preferred(mprage("MAP study T1"), {spin_echo_t1, mprage("T1map")});
 }
 
 TEST_F(Clinic, OtherContrastsAreChosenAlike) {

@@ -149,6 +149,10 @@ TEST(Cohort, AChangeStartsFromTheFirstUsableVisitAndItsMostAlikeScan) {
   EXPECT_THAT(table, HasSubstr("\nscan0\ta\tses-1\tscan1\tses-2\tn/a\tfail\tn/a\tn/a\t"));
   EXPECT_THAT(table, HasSubstr("\nscan3\ta\tses-3\tscan2\tses-2\tn/a\tn/a\t1.000\t"));
   EXPECT_THAT(table, testing::EndsWith("\tn/a\tthis scan is pending\n"));
+
+  cohort.scans[0].verdict.reset();
+  cohort.scans[0].basis.contrasts = {"flair"};
+  EXPECT_THAT(io::cohort_files(cohort).changes_tsv, HasSubstr("\nscan3\ta\tses-3\tscan2\t"));
 }
 
 TEST(Cohort, DatedVisitsAreInOrderThoughAnotherHasNoDate) {
