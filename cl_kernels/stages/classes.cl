@@ -38,23 +38,38 @@ KERNEL void summarise_cells(BLOCK_RANGE, int4 size, int cell_plane, __global con
         cell[k / 4 * plane + k / 2 % 2 * row + k % 2 * SHARE_BYTES + outside];
     const int fluid = cell[lateral_ventricle] + cell[csf] * 3 / 4, grey = cell[cortex],
               white = cell[white_matter];
-    const int share = max(fluid, max(grey, white));
-    samples[i] = convert_ushort4((int4)(share == fluid  ? 0
-                                        : share == grey ? 1
-                                                        : 2,
-                                        share, (int)cell[outside], cavity));
+    const int share = max(max(fluid, (int)cell[dura]), max(grey, white));
+    const int tissue = share == fluid ? 0 : share == grey ? 1 : share == white ? 2 : 3;
+    samples[i] = convert_ushort4((int4)(tissue, share, (int)cell[outside], cavity));
   }
 }
 
-// `upright` and `mirrored` are a FLAIR's labellings.
-KERNEL void gather_classes(BLOCK_RANGE, int4 size, int is_stripped, int has_flair, int first_plane,
+// src/stages/judge/opinion.hpp states what this computes.
+KERNEL void condense_classes(BLOCK_RANGE, int4 size, int first_plane, __global const uchar* restrict shares,
+                             __global uchar4* restrict opinion) {
+  FOR_EACH_CELL(i, size.w) {
+    __global const uchar* cell = shares + i * SHARE_BYTES;
+    int fluid = 0, grey = 0, white = 0, most = 0;
+    UNROLLED for (int k = 0; k < class_count; ++k) {
+      const int share = cell[k];
+      fluid += k >= csf && k <= fourth_ventricle ? share : 0;
+      grey += k >= cortex && k <= caudate ? share : 0;
+      white += k >= ventral_dc && k <= lesion ? share : 0;
+      most = max(most, share);
+    }
+    opinion[i] = convert_uchar4(min((int4)(fluid, grey, white, WHOLE_CELL - most), WHOLE_CELL));
+  }
+}
+
+// `flair` is 1 if `upright` and `mirrored` are a FLAIR's labellings, and 2 if `view` is given too.
+KERNEL void gather_classes(BLOCK_RANGE, int4 size, int is_stripped, int flair, int first_plane,
                            __global const uchar* shares, __global const uchar* upright,
-                           __global const uchar* mirrored, __global uchar16* restrict gathered,
-                           __global uint* restrict contenders) {
+                           __global const uchar* mirrored, __global const float* view,
+                           __global uchar16* restrict gathered, __global uint* restrict contenders) {
   FOR_EACH_CELL(i, size.w) {
     __global const uchar* cell = shares + i * SHARE_BYTES;
     int lesions = cell[lesion];
-    if (has_flair != 0) {
+    if (flair == 1 || (flair == 2 && view[i] == view[i])) {
       const int opposite = i + size.x - 1 - 2 * (i % size.x);
       lesions = (upright[i * SHARE_BYTES + lesion] + mirrored[opposite * SHARE_BYTES + lesion] + 1) / 2;
     }

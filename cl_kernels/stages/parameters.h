@@ -166,8 +166,9 @@ typedef struct {
   // For each class, in the image's units: its mean, and how far a voxel may lie from what its fractions
   // predict.
   float means[8], tolerances[8];
-  // From the last class but one to the last; and the intensity that the bias field multiplies from.
-  float contrast, origin;
+  // The intensity of shade 0, the way from there to shade 1, and the intensity that the bias field multiplies
+  // from.
+  float base, contrast, origin;
   int classes, channel, channels;
   int has_lesions, has_atlas;
 } SampleRule;
@@ -189,13 +190,11 @@ typedef struct {
   // In the atlas's world, in whole mm.
   short place[3];
   float raw;
-  // Its intensity without the bias: 0 at the mean of the last class but one, GM, and 1 at that of the last,
-  // WM.
+  // Its intensity without the bias, on the scale of the rule's base and contrast.
   float shade;
   // Its fractions, and the atlas at its place, on the scale of Atlas::tissues.
   float tissue, atlas_tissue;
-  // In shades a mm. It is NaN at the mask's edge, and unless the shade is about halfway between GM's and
-  // WM's.
+  // In shades a mm. It is NaN at the mask's edge, and unless the shade is about a half.
   float slope;
 } Sample;
 

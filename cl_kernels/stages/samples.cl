@@ -75,7 +75,7 @@ KERNEL void take_samples(BLOCK_RANGE, __constant SampleRule* rule, __constant Co
     const float per_gain = inverse_field(field_row(&correction->field, &correction->units, at.y, at.z),
                                          x_coordinate(at.x, &correction->units));
     const float value = raw_at(&maps, voxel), corrected = (value - rule->origin) * per_gain + rule->origin;
-    const float shade = (corrected - rule->means[rule->classes - 2]) / rule->contrast;
+    const float shade = (corrected - rule->base) / rule->contrast;
     float predicted = 0.0f, tissue = 0.0f;
     NOT_VECTORISED for (int k = 0; k < rule->classes; ++k) {
       const float share =

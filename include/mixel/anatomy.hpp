@@ -68,4 +68,12 @@ struct Lesions {
   VoxelMap filled;
 };
 
+/// What is neither healthy brain nor a white-matter lesion, such as a tumour, an infarct or a cavity. It is
+/// left out of the labels, the fractions and every volume but the intracranial one.
+struct Unexplained {
+  /// On Result::grid: 1 there, else 0.
+  std::vector<std::uint8_t> mask;
+  double volume_ml = 0;
+};
+
 }  // namespace mixel

@@ -114,6 +114,9 @@ MIXEL_API std::string cohort_page_name(std::size_t page);
 /// A small JPEG of three slices with their labels, for the contact sheet. Throws OutputError.
 MIXEL_API std::string cohort_picture(const Input& input, const Geometry& geometry, const Result& result);
 
+/// A warning for each pair of visits that are too unlike for a change to be given.
+MIXEL_API std::vector<std::string> withheld_changes(const CohortSummary& cohort);
+
 /// Finds the outliers and lays out the files. Throws InputError if a scan that is done lacks a volume.
 MIXEL_API CohortFiles cohort_files(const CohortSummary& cohort);
 

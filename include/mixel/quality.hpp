@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,12 +27,15 @@ inline const char* verdict_advice(Verdict verdict) {
 /// Whether to trust a result. docs/quality.md defines the measures and the reasons.
 struct Quality {
   Verdict verdict = Verdict::pass;
-  /// The gravest first. Each names the likely cause and what to do.
+  /// The likeliest cause comes first. Each names a cause where there is evidence of it, and else says where
+  /// to look.
   std::vector<Notice> reasons;
   /// The figures behind the verdict, by name.
   std::map<std::string, double> measures;
   /// On Result::grid: the share, from 0 to 1, of the voxels around each one that the model does not explain.
   VoxelMap misfit;
+  /// One for each reason: the voxel of Result::grid to look at. It is unset if the reason has no one place.
+  std::vector<std::optional<std::array<std::size_t, 3>>> places;
 };
 
 }  // namespace mixel

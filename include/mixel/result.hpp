@@ -102,6 +102,8 @@ struct Result {
   std::optional<Quality> quality;
   /// Unset if no network was run.
   std::optional<NetworkInfo> network;
+  /// Unset if there is none, and without an atlas.
+  std::optional<Unexplained> unexplained;
 };
 
 }  // namespace mixel

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "model/start_values.hpp"
 #include "model/validation.hpp"
@@ -44,15 +45,38 @@ void Selection::drop_non_finite(Queue& queue, const DeviceImage& scan, bool mask
     const DeviceImage counter = compute::table_of(std::vector<std::uint32_t>(1));
     ops::narrow(queue, on_device, scan, ops::Test::finite(), counter);
     const std::uint32_t dropped = queue.download<std::uint32_t>(counter)[0];
-    if (dropped > 0) bits = ops::download(queue, on_device);
+    if (dropped > 0) {
+      model::BitMask gone = std::exchange(bits, ops::download(queue, on_device));
+      std::ranges::transform(gone.words, bits.words, gone.words.begin(), std::bit_xor());
+      if (mask_is_given) std::ranges::copy(gone.runs(), std::back_inserter(gaps));
+    }
     non_finite_voxels += dropped;
   }
   if (std::ranges::all_of(bits.words, std::logical_not()))
     model::refuse_empty(bits.grid, mask_is_given, non_finite_voxels > 0);
 }
 
+void Selection::take_out(const std::vector<model::Run>& runs) {
+  if (runs.empty()) return;
+  bits.flip(runs);
+  on_device = ops::upload(bits);
+}
+
+void Selection::leave_out(const std::vector<model::Run>& runs) {
+  take_out(runs);
+  gaps.insert(gaps.end(), runs.begin(), runs.end());
+}
+
+void Selection::put_back(const std::vector<model::Run>& runs) {
+  if (runs.empty()) return;
+  bits.flip(runs);
+  on_device = ops::upload(bits);
+  gaps.resize(gaps.size() - runs.size());
+}
+
 Brain gather_brain(Queue& queue, model::Layout layout, const std::vector<DeviceImage>& channels,
-                   const std::vector<DeviceImage>& priors, const Options& options) {
+                   const std::vector<DeviceImage>& priors, const Options& options,
+                   const std::vector<double>& zeros) {
   if (layout.mask_voxels == 0) model::refuse_empty(layout.grid, true, false);
   const auto shared = std::make_shared<const model::Layout>(std::move(layout));
   Brain brain{{shared}, ops::Strips(shared)};
@@ -64,7 +88,7 @@ Brain gather_brain(Queue& queue, model::Layout layout, const std::vector<DeviceI
   for (const std::array<float, 2>& range : ops::download_ranges(queue, packed)) {
     histograms.push_back(
         channel_histogram(queue, brain.intensities, brain.channels(), range, options.classes));
-    brain.scales.push_back(model::scale_of(histograms.back()));
+    brain.scales.push_back(model::scale_of(histograms.back(), zeros.empty() ? 0 : zeros[brain.channels()]));
   }
   model::StartVoxels voxels;
   if (model::needs_voxels_to_start(options, channels.size(), !priors.empty()))

@@ -4,6 +4,11 @@
 
 namespace mixel::image {
 
+std::vector<float> floats_of(const ImageView& image) {
+  return image.visit(
+      [&](const auto* voxels) { return std::vector<float>(voxels, voxels + image.grid.voxels()); });
+}
+
 float quantile(std::vector<float> values, double share) {
   if (values.empty()) return 0;
   const auto rank =

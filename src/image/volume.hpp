@@ -33,6 +33,8 @@ void for_each_voxel(const Grid& grid, Visit visit) {
   for (std::size_t z = 0; z < grid.size[2]; ++z) for_each_in_plane(grid, z, visit);
 }
 
+std::vector<float> floats_of(const ImageView& image);
+
 /// The value that `share` of the values lie below; 0 if there are none. They must not be NaN.
 float quantile(std::vector<float> values, double share);
 

@@ -14,7 +14,7 @@ find_package(ZLIB REQUIRED)
 
 mixel_layer(mixel_io
   atlas_read.cpp
-  bids_name.cpp bids_name.hpp
+  bids_name.cpp
   conform.cpp
   dicom_choice.cpp dicom_choice.hpp
   dicom_geometry.cpp dicom_geometry.hpp
@@ -41,7 +41,7 @@ mixel_layer(mixel_io
   output_stream.cpp output_stream.hpp
   read.cpp
   series_name.cpp series_name.hpp
-  sidecars.cpp sidecars.hpp
+  sidecars.cpp
   staged_files.cpp staged_files.hpp
   subject.cpp
   text.hpp

@@ -1,4 +1,4 @@
-#include "io/bids_name.hpp"
+#include "mixel/io/bids.hpp"
 
 #include <algorithm>
 #include <array>

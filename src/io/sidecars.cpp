@@ -1,8 +1,7 @@
-#include "io/sidecars.hpp"
+#include "mixel/io/bids.hpp"
 
 #include <algorithm>
 
-#include "io/bids_name.hpp"
 #include "io/series_name.hpp"
 #include "mixel/io/read.hpp"
 #include "support/checksum.hpp"

@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "io/bids_name.hpp"
-#include "io/sidecars.hpp"
+#include "mixel/io/bids.hpp"
 #include "mixel/io/read.hpp"
 #include "support/path_text.hpp"
 #include "support/span.hpp"

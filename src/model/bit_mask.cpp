@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 namespace mixel::model {
+
+void sort_runs(std::vector<Run>& runs) {
+  std::ranges::sort(runs, {}, [](const Run& run) { return std::tuple(run.z, run.y, run.first); });
+}
 
 BitMask BitMask::empty(const Grid& grid) {
   const std::array size{int(grid.size[0] + STRIP - 1) / STRIP, int(grid.size[1]), int(grid.size[2])};

@@ -22,6 +22,9 @@ struct Run {
   bool operator==(const Run&) const = default;
 };
 
+/// Puts runs into the order of the grid.
+void sort_runs(std::vector<Run>& runs);
+
 /// A mask with one bit for each voxel of a box in a grid. A word holds a strip, with its first voxel in the
 /// lowest bit. The mask holds nothing beyond the box.
 struct BitMask {

@@ -31,7 +31,8 @@ struct Tissue {
   ChannelMatrix covariance{};
 };
 
-IntensityScale scale_of(const Histogram& histogram);
+/// `zero` is the intensity of no signal, as far as that is known.
+IntensityScale scale_of(const Histogram& histogram, double zero);
 
 /// What the host knows of one subject's masked voxels.
 struct Brain {

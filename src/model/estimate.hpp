@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "mixel/options.hpp"
@@ -20,6 +21,12 @@ struct Fit {
   std::array<model::Axis, 3> axes;
   Contrast contrast = Contrast::t1;
   int classes = 0;
+
+  /// A channel's bias field at a voxel of the grid.
+  double field_at(std::size_t channel, int x, int y, int z) const {
+    const auto along = [&](int axis, int at) { return axes[axis].coordinate(at - axes[axis].first); };
+    return std::exp(model::BiasField::log_field(fields[channel].row(along(1, y), along(2, z)), along(0, x)));
+  }
 };
 
 namespace model {

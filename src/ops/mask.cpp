@@ -61,6 +61,11 @@ void narrow(Queue& queue, const Mask& mask, const DeviceImage& scan, const Test&
   test_voxels(queue, mask, scan, test, true, dropped);
 }
 
+Mask upload(model::BitMask mask) {
+  const Grid box{{std::size_t(mask.size[0]), std::size_t(mask.size[1]), std::size_t(mask.size[2])}};
+  return {mask.grid, mask.first, compute::image_of(box, std::move(mask.words))};
+}
+
 model::BitMask download(Queue& queue, const Mask& mask) {
   const compute::Int4 box = compute::size_of(mask.words.grid);
   return {mask.grid, mask.first, {box[0], box[1], box[2]}, queue.download<std::uint16_t>(mask.words)};

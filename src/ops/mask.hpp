@@ -17,6 +17,7 @@ struct Test {
   static Test above(float level) { return {std::nextafter(level, INFINITY), INFINITY}; }
   static Test other_than(float value) { return {value, value, true}; }
   static Test finite() { return {std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max()}; }
+  Test opposite() const { return {low, high, !inverted}; }
 };
 
 /// A model::BitMask on the device.
@@ -35,6 +36,7 @@ Mask mask_of(Queue& queue, const DeviceImage& scan, const Test& test);
 void narrow(Queue& queue, const Mask& mask, const DeviceImage& scan, const Test& test,
             const DeviceImage& dropped = {});
 
+Mask upload(model::BitMask mask);
 model::BitMask download(Queue& queue, const Mask& mask);
 
 }  // namespace mixel::ops

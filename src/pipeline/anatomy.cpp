@@ -6,7 +6,6 @@
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
 #include "stages/fit/priors.hpp"
-#include "stages/lesions/evidence.hpp"
 #include "stages/lesions/marks.hpp"
 #include "stages/register/atlas_registration.hpp"
 
@@ -21,8 +20,8 @@ Options model_options(const PipelineOptions& options, const Findings& findings) 
   Options model = options.model;
   model.contrast = findings.contrasts[0];
   if (!model.start_means.empty()) return model;
-  for (const auto& [csf, gm, wm] : findings.levels)
-    model.start_means.insert(model.start_means.end(), {csf, gm, wm});
+  for (const stages::TissueLevels& levels : findings.levels)
+    model.start_means.insert(model.start_means.end(), {levels.csf, levels.gm, levels.wm});
   return model;
 }
 
@@ -36,7 +35,7 @@ int early_thinning(const model::Layout& layout, bool has_t1, const Options& mode
 
 }  // namespace
 
-std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const model::BitMask& mask,
+std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const engine::Selection& mask,
                                    Findings findings, const PipelineOptions& options,
                                    engine::ResultMemory& memory, const Context& context) {
   Queue& queue = context.queue;
@@ -47,12 +46,14 @@ std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const model::
 
   // The host lays the mask out while the device registers.
   timeline.report("registering", 0.05);
-  auto laying_out = queue.workers().start([&] { return model::lay_out(mask); });
+  auto laying_out = queue.workers().start([&] { return model::lay_out(mask.bits); });
   const registration::Deformation coarse =
       stages::register_coarsely(queue, atlas, findings.sighting, subject.grid());
   timeline.end_stage("register");
 
-  engine::Brain brain = engine::gather_brain(queue, laying_out.get(), subject.channels, {}, model);
+  std::vector<double> zeros;
+  std::ranges::transform(findings.levels, std::back_inserter(zeros), stages::zero_of);
+  engine::Brain brain = engine::gather_brain(queue, laying_out.get(), subject.channels, {}, model, zeros);
   const model::Layout& layout = *brain.layout;
   const ops::Strips& strips = brain.strips;
   memory.expect_downloads(
@@ -75,14 +76,15 @@ std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const model::
 
   DeviceImage appearance = stages::appearance_of(queue, run, findings.contrasts);
   if (!marks) {
-    const auto flags =
-        stages::weigh_lesions(queue, {brain, run.em().fit(), findings.contrasts, findings.levels,
-                                      findings.sighting.labelling, seen, appearance, atlas.priors, coarse});
-    marks = stages::find_lesions(layout, flags, has(Contrast::flair));
+    marks = stages::find_lesions(queue,
+                                 {brain, run.em().fit(), findings.contrasts, findings.levels,
+                                  findings.sighting.labelling, seen, appearance, atlas.priors, coarse},
+                                 subject.unseen);
   }
   // Left as they look, lesions would pass for ventricles or cortex. What was given may be a tumour, of which
   // the atlas knows nothing.
-  stages::paint_over(queue, *marks, subject.lesions ? image::unknown : float{Atlas::wm}, appearance);
+  stages::paint_over(queue, marks->lesions, subject.lesions ? image::unknown : float{Atlas::wm}, appearance);
+  stages::paint_over(queue, stages::in_box(layout, mask.gaps), image::unknown, appearance);
   timeline.end_stage("lesions");
 
   timeline.report("registering", 0.55);

@@ -32,7 +32,7 @@ struct Outcome {
 
 /// Registers the atlas, fits the model with its priors and the network's, and names the structures. Gives
 /// nothing if the brain proves unlike the atlas's.
-std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const model::BitMask& mask,
+std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const engine::Selection& mask,
                                    Findings findings, const PipelineOptions& options,
                                    engine::ResultMemory& memory, const Context& context);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 #include "model/warnings.hpp"
 #include "network/kernels.hpp"
@@ -9,9 +10,13 @@
 #include "pipeline/anatomy.hpp"
 #include "pipeline/plan.hpp"
 #include "registration/kernels.hpp"
+#include "stages/find/blanks.hpp"
+#include "stages/find/unexplained.hpp"
 #include "stages/fit/anatomical_model.hpp"
+#include "stages/judge/limits.hpp"
 #include "stages/judge/verdict.hpp"
 #include "stages/lesions/filling.hpp"
+#include "stages/lesions/given.hpp"
 #include "stages/lesions/lesions.hpp"
 #include "stages/register/atlas_registration.hpp"
 #include "stages/standard_space.hpp"
@@ -85,10 +90,11 @@ class Analysis {
     choose_mask();
     align();
     if (plan_.uses_atlas) {
-      if (const auto outcome =
-              fit_anatomy(subject_, selection_->bits, findings(), options_, memory_, context_))
+      if (const auto outcome = fit_anatomy(subject_, *selection_, findings(), options_, memory_, context_))
         return deliver(*outcome);
-      plan_.give_up_atlas("its tissues do not lie as a human brain's do");
+      plan_.give_up_atlas({"its tissues do not lie as a human brain's do", true});
+      // The labeller's masses mean nothing in such an image.
+      selection_->put_back(std::exchange(unexplained_, {}));
     }
     Result result = deliver(fit_by_intensity());
     if (!is_unrecognised_t2(result)) return result;
@@ -105,8 +111,13 @@ class Analysis {
       about_mask_ = std::move(found.about);
     } else {
       selection_.emplace(queue_, engine::given_mask(queue_, scan_.voxels, subject_.mask));
+      given_mask_ = selection_->bits;
     }
     selection_->drop_non_finite(queue_, scan_.voxels, plan_.mask != stages::MaskMethod::nonzero);
+    if (plan_.is_head && (plan_.mask == stages::MaskMethod::by_network || (given_mask_ && plan_.uses_atlas)))
+      selection_->leave_out(stages::blanks_in(queue_, selection_->bits, scan_, *sighting_));
+    if (given_mask_ && plan_.uses_atlas && !plan_.is_head)
+      about_mask_.notices = stages::trim_to_stripped(queue_, *selection_, scan_, *sighting_);
     context_.timeline.end_stage("mask");
   }
 
@@ -116,8 +127,6 @@ class Analysis {
     if (gains_) subject_.level_slices(*gains_);
     subject_.add_further_channels(queue_, given_, selection_->bits, options_.align,
                                   options_.align || context_.atlas);
-    for (std::size_t c = 1; c < subject_.channels.size(); ++c)
-      selection_->drop_non_finite(queue_, subject_.channels[c], true);
     context_.timeline.end_stage("align");
   }
 
@@ -129,18 +138,38 @@ class Analysis {
       found.contrasts.push_back(stages::contrast_of(found.levels.back()));
     }
     contrasts_ = found.contrasts;
+    levels_ = found.levels;
     // The labeller sees lesions best in a FLAIR, as it was acquired.
     stages::FlairLabellings labellings;
     const std::size_t flair = std::ranges::find(contrasts_, Contrast::flair) - contrasts_.begin();
     if (flair < contrasts_.size() && options_.find_lesions && !subject_.lesions) {
       std::optional<stages::Scan> further;
-      if (flair > 0) further.emplace(queue_, subject_.placed_as_first(given_, flair), true);
+      if (flair > 0) further.emplace(queue_, subject_.originals[flair], true);
       labellings = stages::label_flair(queue_, scan_, *sighting_, further ? &*further : nullptr);
     }
+    unexplained_ =
+        stages::find_unexplained(queue_,
+                                 {subject_.channels[0].view(), sighting_->levels, sighting_->labelling,
+                                  labellings, labellings.view ? found.levels[flair].gm : 0},
+                                 selection_->bits, subject_.lesions);
+    selection_->leave_out(unexplained_);
     found.classes = stages::gather_classes(queue_, sighting_->labelling,
                                            sighting_->surroundings < stages::Surroundings::rim, labellings);
     context_.timeline.end_stage("find");
     return found;
+  }
+
+  void doubt_lesions() {
+    std::vector<DeviceImage> labellings;
+    for (std::size_t c = 0; c < levels_.size(); ++c) {
+      // In a T1 of thick slices, true lesions look healthy too.
+      const double slice_mm = std::ranges::max(subject_.originals[c].grid.spacing_mm);
+      if (contrasts_[c] == Contrast::t1 && slice_mm > judge::thin_slice_mm) continue;
+      labellings.push_back(
+          c == 0 ? sighting_->labelling
+                 : stages::label_further(queue_, *sighting_, {queue_, subject_.originals[c], true}));
+    }
+    about_lesions_ = stages::doubt_given_lesions(queue_, subject_.lesions, selection_->bits, labellings);
   }
 
   Outcome fit_by_intensity() {
@@ -160,22 +189,46 @@ class Analysis {
            std::ranges::count(result.notices, "wm_at_surface", &Notice::code) > 0;
   }
 
+  void add_contrasts(Result& result) const {
+    result.contrasts = contrasts_.empty() ? std::vector{plan_.contrast} : contrasts_;
+    result.contrasts[0] = plan_.contrast;
+    for (std::size_t c = result.contrasts.size(); c < given_.channels.size(); ++c)
+      result.contrasts.push_back(stages::contrast_of(result.classes, c));
+  }
+
+  judge::Evidence evidence_of(const Outcome& outcome, const Result& result) const {
+    judge::Evidence evidence{outcome.fitted,  result,        {},
+                             outcome.lesions, plan_.is_head, given_mask_ ? &*given_mask_ : nullptr};
+    for (std::size_t c = 0; c < subject_.channels.size(); ++c) {
+      judge::Channel& channel =
+          evidence.channels.emplace_back(judge::Channel{subject_.channels[c], subject_.originals[c]});
+      if (c > 0) channel.unseen = &subject_.unseen[c];
+      if (outcome.named) channel.levels = levels_[c];
+    }
+    if (!outcome.named) return evidence;
+    evidence.channels[0].blank = stages::blank_value(scan_, *sighting_);
+    evidence.atlas = context_.atlas().atlas.get();
+    evidence.atlas_tissues = context_.atlas().tissues;
+    evidence.deformation = outcome.deformation;
+    evidence.labelling = sighting_->labelling;
+    evidence.unexplained = unexplained_;
+    return evidence;
+  }
+
   /// Brings an outcome to the host, and judges it. The host measures the verdict's samples while the maps
   /// come down.
   Result deliver(const Outcome& outcome) {
     Result result = engine::describe(outcome.fitted);
-    judge::Evidence evidence{outcome.fitted, result, subject_.channels, outcome.lesions, plan_.is_head};
-    if (outcome.named) {
-      evidence.atlas = context_.atlas().atlas.get();
-      evidence.atlas_tissues = context_.atlas().tissues;
-      evidence.deformation = outcome.deformation;
-    }
-    const auto samples = std::make_shared<const judge::Samples>(queue_, evidence);
-    auto measures = queue_.workers().start([&] { return judge::measure(*samples, queue_.workers()); });
+    add_contrasts(result);
+    result.extracted = about_mask_.extracted;
+    if (subject_.lesions) doubt_lesions();
+    const judge::Evidence evidence = evidence_of(outcome, result);
+    const judge::Examination examination(queue_, evidence);
+    auto measures = queue_.workers().start([&] { return examination.measure(queue_.workers()); });
     context_.timeline.end_stage("judge");
     collect(outcome, result);
     add_decisions(outcome, result);
-    result.quality = judge::verdict_on(result, samples, measures.get());
+    result.quality = judge::verdict_on(examination, measures.get());
     context_.timeline.end_stage("judge");
     return result;
   }
@@ -214,25 +267,25 @@ class Analysis {
   /// they arose.
   void add_decisions(const Outcome& outcome, Result& result) const {
     add_notices(result, plan_.notices);
-    add_notices(result, about_mask_.notices);
+    for (const Notice& notice : about_mask_.notices) {
+      // The atlas tells better than the mask's faces how much lies beyond the view.
+      if (!outcome.named || notice.code != "brain_cut_off") engine::add_notice(result, notice);
+    }
     add_notices(result, subject_.notices);
+    if (about_lesions_) engine::add_notice(result, *about_lesions_);
     add_notices(result,
                 model::warnings_about(result, *outcome.fitted.brain.layout, selection_->non_finite_voxels));
     if (outcome.lesions && !outcome.named) stages::add_lesions_to_white(result);
 
-    result.contrasts = contrasts_.empty() ? std::vector{plan_.contrast} : contrasts_;
-    result.contrasts[0] = plan_.contrast;
-    for (std::size_t c = result.contrasts.size(); c < given_.channels.size(); ++c)
-      result.contrasts.push_back(stages::contrast_of(result.classes, c));
-    result.extracted = about_mask_.extracted;
     result.alignments = subject_.alignments;
     if (runs_networks_) result.network = {network::built_in_name, network::built_in_version};
     if (options_.keep_filled && result.lesions)
       result.lesions->filled = stages::with_lesions_filled(subject_.channels[0].view(), result);
+    if (!unexplained_.empty()) stages::add_unexplained(unexplained_, subject_.channels, result);
     if (!gains_) return;
-    if (!result.bias.empty()) result.bias[0] = gains_->applied_to(result.bias[0]);
+    if (!result.bias.empty()) result.bias[0] = gains_->applied_to(result.bias[0], 0);
     if (options_.keep_filled && result.lesions)
-      result.lesions->filled = gains_->applied_to(result.lesions->filled);
+      result.lesions->filled = gains_->applied_to(result.lesions->filled, gains_->zero);
   }
 
   const Input& given_;
@@ -246,10 +299,15 @@ class Analysis {
   const std::optional<stages::Sighting> sighting_;
   Plan plan_;
   std::optional<engine::Selection> selection_;
+  /// The user's mask, before anything was left out of it.
+  std::optional<model::BitMask> given_mask_;
   BrainMask about_mask_;
+  std::optional<Notice> about_lesions_;
   std::optional<stages::SliceGains> gains_;
-  /// One a channel, once the labeller has told them.
+  /// These two have one for each channel, once the labeller has told them.
   std::vector<Contrast> contrasts_;
+  std::vector<stages::TissueLevels> levels_;
+  std::vector<model::Run> unexplained_;
 };
 
 }  // namespace

@@ -9,11 +9,16 @@ namespace {
 /// No scanner's couch leaves a head turned this far from the axes that the header gives it.
 constexpr double doubtful_turn_degrees = 60;
 
-std::optional<std::string> objection_to_atlas(const Grid& grid, const stages::Sighting* sighting) {
-  if (!grid.orientation) return "the image's header gives no orientation, so left cannot be told from right";
-  if (std::ranges::min(grid.size) < 4) return "the image has too few slices";
-  if (sighting == nullptr) return "the image does not look like a human head or brain";
-  return stages::objection_to(*sighting);
+/// Scans without an agent have up to 0.06, and painted ones with it 0.29 or more.
+constexpr double enhanced_dura = 0.18;
+
+std::optional<Objection> objection_to_atlas(const Grid& grid, const stages::Sighting* sighting) {
+  if (!grid.orientation)
+    return Objection{"the image's header gives no orientation, so left cannot be told from right"};
+  if (std::ranges::min(grid.size) < 4) return Objection{"the image has too few slices"};
+  if (sighting == nullptr) return Objection{"the image does not look like a human head or brain", true};
+  const std::optional<std::string> cause = stages::objection_to(*sighting);
+  return cause ? std::optional(Objection{*cause}) : std::nullopt;
 }
 
 }  // namespace
@@ -36,14 +41,25 @@ Plan::Plan(const Input& given, const PipelineOptions& options, const stages::Sur
   }
   if (const auto objection = objection_to_atlas(grid, sighting); uses_atlas && objection)
     give_up_atlas(*objection);
+  if (uses_atlas && contrast == Contrast::t1 && sighting->bright_dura > enhanced_dura) {
+    notices.push_back({"contrast_agent",
+                       "The dura and the sinuses are brighter than white matter, so the image was probably "
+                       "made after a contrast agent. Compare its volumes only with those of like scans.",
+                       Notice::Level::note});
+  }
   // Where the atlas does not apply, the labeller is too unsure to trim a stripped image.
   if (!uses_atlas && !stages::needs_sighting(options.mask, surveyed)) sighting = nullptr;
   if (!given.mask) mask = stages::mask_method(options.mask, surveyed, sighting);
 }
 
-void Plan::give_up_atlas(const std::string& cause) {
+void Plan::give_up_atlas(const Objection& objection) {
+  if (objection.is_no_brain) {
+    notices.push_back({"not_a_brain",
+                       "No human brain was recognised in the image. It shows something else, or is no MR "
+                       "scan, or is too damaged to use."});
+  }
   notices.push_back(
-      {"atlas_does_not_fit", "The atlas could not be used, because " + cause +
+      {"atlas_does_not_fit", "The atlas could not be used, because " + objection.cause +
                                  ". The tissues are from intensities alone, and there are no structures."});
   uses_atlas = false;
 }

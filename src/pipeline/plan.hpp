@@ -9,6 +9,13 @@
 
 namespace mixel::pipeline {
 
+/// Why the atlas cannot be used.
+struct Objection {
+  std::string cause;
+  /// Otherwise it may well be a human brain, such as an infant's or a slab of one.
+  bool is_no_brain = false;
+};
+
 /// How one subject is analysed. It is decided once the networks have seen the first image.
 struct Plan {
   /// `sighting` is null if the networks saw no brain, or were not run.
@@ -16,7 +23,7 @@ struct Plan {
        const stages::Sighting* sighting);
 
   /// The fit may still prove these two decisions wrong.
-  void give_up_atlas(const std::string& cause);
+  void give_up_atlas(const Objection& objection);
   void recognise(Contrast seen, const PipelineOptions& options);
 
   bool uses_atlas = false;

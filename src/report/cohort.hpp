@@ -67,9 +67,6 @@ double total_ml(const io::CohortScan& scan);
 /// NaN unless there are three classes.
 double parenchyma_ml(const io::CohortScan& scan);
 
-/// A warning for each pair of visits that are too unlike for a change to be given.
-std::vector<std::string> withheld_changes(const io::CohortSummary& cohort);
-
 /// The charts of the index page.
 std::string cohort_charts(const io::CohortSummary& cohort, const std::vector<Measure>& measures);
 

@@ -130,17 +130,6 @@ std::vector<Change> changes_in(const io::CohortSummary& cohort) {
 
 }  // namespace
 
-std::vector<std::string> withheld_changes(const io::CohortSummary& cohort) {
-  std::vector<std::string> warnings;
-  for (const Change& change : changes_in(cohort)) {
-    // A scan without a usable result is reported by itself.
-    if (change.obstacles.empty() || change.verdict() == Verdict::fail) continue;
-    warnings.push_back(fmt::format("No change is given from '{}' to '{}', because {}.", change.first->name,
-                                   change.later->name, fmt::join(change.obstacles, "; ")));
-  }
-  return warnings;
-}
-
 TableFiles changes_table(const io::CohortSummary& cohort) {
   const std::vector<Change> changes = changes_in(cohort);
   if (changes.empty()) return {};
@@ -187,3 +176,18 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
 }
 
 }  // namespace mixel::report
+
+namespace mixel::io {
+
+std::vector<std::string> withheld_changes(const CohortSummary& cohort) {
+  std::vector<std::string> warnings;
+  for (const report::Change& change : report::changes_in(cohort)) {
+    // A scan without a usable result is reported by itself.
+    if (change.obstacles.empty() || change.verdict() == Verdict::fail) continue;
+    warnings.push_back(fmt::format("No change is given from '{}' to '{}', because {}.", change.first->name,
+                                   change.later->name, fmt::join(change.obstacles, "; ")));
+  }
+  return warnings;
+}
+
+}  // namespace mixel::io

@@ -229,7 +229,7 @@ std::vector<std::string> cohort_pages(const io::CohortSummary& cohort, const std
                                      page_links(page, pages.size()));
     if (page == 0) {
       std::vector<std::string> warnings = cohort.warnings;
-      std::ranges::move(withheld_changes(cohort), std::back_inserter(warnings));
+      std::ranges::move(io::withheld_changes(cohort), std::back_inserter(warnings));
       body.insert(0,
                   warnings_section(warnings) + attention_section(entries) + cohort_charts(cohort, measures));
       body += passed_over_section(cohort.passed_over);

@@ -39,14 +39,24 @@ std::vector<std::uint8_t> relabelled(const Result& result, const ValueOf& value_
   return labels;
 }
 
+/// A tumour has no label, but other tools must not take it for a hole in the brain.
+std::vector<std::uint8_t> brain_mask(const Result& result) {
+  std::vector<std::uint8_t> mask = relabelled(result, [](std::size_t) { return 1; });
+  if (result.unexplained) std::ranges::transform(mask, result.unexplained->mask, mask.begin(), std::bit_or());
+  return mask;
+}
+
 /// The corrected image in the mask, and around it the scan as it is, since no bias field is known there.
 VoxelMap corrected_head(const Run& run) {
   return {run.result.grid.voxels(), [&run](std::size_t first, std::size_t count, float* out) {
             run.result.corrected.at(0).read(first, count, out);
+            const std::optional<Unexplained>& unexplained = run.result.unexplained;
             run.input.channels.at(0).visit([&](const auto* scan) {
               for (std::size_t i = 0; i < count; ++i) {
                 const auto value = static_cast<float>(scan[first + i]);
-                if (run.result.labels[first + i] == 0 && std::isfinite(value)) out[i] = value;
+                const bool is_corrected =
+                    run.result.labels[first + i] != 0 || (unexplained && unexplained->mask[first + i] != 0);
+                if (!is_corrected && std::isfinite(value)) out[i] = value;
               }
             });
           }};
@@ -92,6 +102,11 @@ class Planner {
     add_tissues();
     if (with_lesions) add_lesions();
     if (with_atlas) add_structures("desc-aseg_dseg", &Anatomy::labels, &Anatomy::structures);
+    if (with_atlas) {
+      add_image(
+          Part::unexplained, "desc-unexplained_mask",
+          [](const Run& run) -> auto& { return run.result.unexplained.value().mask; });
+    }
     if (save_.parcels) add_structures("desc-aparcaseg_dseg", &Anatomy::parcel_labels, &Anatomy::parcels);
     return std::move(files_);
   }
@@ -166,8 +181,7 @@ class Planner {
       });
     }
     if (save_.mask || save_.for_fmriprep) {
-      add_image(Part::tissues, "desc-brain_mask",
-                [](const Run& run) { return relabelled(run.result, [](std::size_t) { return 1; }); });
+      add_image(Part::tissues, "desc-brain_mask", [](const Run& run) { return brain_mask(run.result); });
     }
     add_text(Part::tissues, "dseg.tsv",
              [=](const Run& run) { return label_table(run.result, order, run.pipeline != nullptr); });

@@ -12,15 +12,16 @@ namespace mixel::report {
 
 struct PlannedFile {
   /// The part of a result that the file shows.
-  enum class Part { tissues, anatomy, lesions };
+  enum class Part { tissues, anatomy, lesions, unexplained };
 
   std::filesystem::path path;
   std::function<void(io::OutputSet&, const std::filesystem::path&, const Run&)> write;
   Part part = Part::tissues;
 
   bool is_in(const Result& result) const {
-    return part == Part::anatomy ? result.anatomy.has_value()
-                                 : part != Part::lesions || result.lesions.has_value();
+    if (part == Part::anatomy) return result.anatomy.has_value();
+    if (part == Part::lesions) return result.lesions.has_value();
+    return part != Part::unexplained || result.unexplained.has_value();
   }
   /// Whether it takes a share of the threads.
   bool is_large() const { return path.extension() == ".gz" || path.extension() == ".html"; }

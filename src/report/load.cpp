@@ -55,6 +55,8 @@ class ResultReader {
           Lesions{labels("label-L_mask"), as_voxel_map(volume("label-L_probseg")),
                   statistics.at("lesions").at("volume_ml"), statistics.at("lesions").at("count")};
     }
+    if (has_value(statistics, "unexplained_ml") && statistics.at("unexplained_ml") > 0)
+      result.unexplained = Unexplained{labels("desc-unexplained_mask"), statistics.at("unexplained_ml")};
     if (has_value(statistics, "alignments")) read_alignments(statistics.at("alignments"), result);
     return result;
   } catch (const Json::exception&) {
@@ -132,8 +134,14 @@ class ResultReader {
     for (const Verdict verdict : {Verdict::pass, Verdict::check}) {
       if (stored.at("verdict") == verdict_name(verdict)) quality.verdict = verdict;
     }
-    for (const Json& reason : stored.at("reasons"))
+    // The image may be stored in another order of axes than the result was, and a voxel would then mislead.
+    const bool has_places = statistics.at("grid").at("size") == result.grid.size;
+    for (const Json& reason : stored.at("reasons")) {
       quality.reasons.push_back({reason.at("code"), reason.at("message")});
+      auto& place = quality.places.emplace_back();
+      if (has_places && reason.contains("voxel"))
+        place = reason.at("voxel").get<std::array<std::size_t, 3>>();
+    }
     for (const auto& [name, value] : stored.at("measures").items()) {
       quality.measures[name] = value.is_null() ? NAN : value.get<double>();
     }

@@ -72,16 +72,42 @@ std::vector<std::uint8_t> heat_pixels(const Album& album, const Slice& slice, co
   return pixels;
 }
 
+std::string ring_at(const Album& album, const Slice& slice, std::size_t voxel, Plane plane) {
+  const auto [x, y] = album.slicer.place_in(slice, voxel, plane);
+  return fmt::format(R"(<ellipse color="#fff" cx="{:.1f}" cy="{:.1f}" rx="{:.1f}" ry="{:.1f}"/>)", 2 * x,
+                     2 * y, 2 * ring_radius_mm / slice.pixel_width_mm,
+                     2 * ring_radius_mm / slice.pixel_height_mm);
+}
+
+Slice slice_through(const Album& album, std::size_t voxel, Plane plane) {
+  return album.slicer.slice_at(album.slicer.level_of(voxel, plane), plane, album.max_pixels);
+}
+
 std::string spot_figure(const Album& album, const Spot& spot, Plane plane, const VoxelMap& misfit) {
-  const Slice slice =
-      album.slicer.slice_at(album.slicer.level_of(spot.voxel, plane), plane, album.max_pixels);
-  const auto [x, y] = album.slicer.place_in(slice, spot.voxel, plane);
-  return slice_figure(
-      plane, slice,
-      fmt::format(
-          R"({}<g class="marks hollow"><ellipse color="#fff" cx="{:.1f}" cy="{:.1f}" rx="{:.1f}" ry="{:.1f}"/></g>)",
-          embedded_image(slice, heat_pixels(album, slice, misfit)), 2 * x, 2 * y,
-          2 * ring_radius_mm / slice.pixel_width_mm, 2 * ring_radius_mm / slice.pixel_height_mm));
+  const Slice slice = slice_through(album, spot.voxel, plane);
+  return slice_figure(plane, slice,
+                      fmt::format(R"({}<g class="marks hollow">{}</g>)",
+                                  embedded_image(slice, heat_pixels(album, slice, misfit)),
+                                  ring_at(album, slice, spot.voxel, plane)));
+}
+
+/// Each image through a voxel. Unexplained tissue there is outlined, and any other place has a ring.
+std::string place_figures(const Album& album, std::size_t voxel) {
+  const std::optional<Unexplained>& unexplained = album.run.result.unexplained;
+  std::string figures;
+  for (std::size_t channel = 0; channel < album.run.input.channels.size(); ++channel) {
+    for (const Plane plane : planes) {
+      const Slice slice = slice_through(album, voxel, plane);
+      const std::string mark =
+          unexplained && unexplained->mask[voxel] != 0
+              ? fmt::format(R"(<path color="#ffd21e" d="{}"/>)",
+                            outline_path(slice_of(slice, unexplained->mask), slice.width, slice.height, 1))
+              : ring_at(album, slice, voxel, plane);
+      figures += slice_figure(
+          plane, slice, fmt::format(R"({}<g class="marks hollow">{}</g>)", album.scan(slice, channel), mark));
+    }
+  }
+  return figures;
 }
 
 std::string alignment_figures(const Album& album, std::size_t channel) {
@@ -116,6 +142,23 @@ std::string verdict_section(const Run& run) {
                      verdict_name(quality->verdict), verdict_advice(quality->verdict),
                      reasons.empty() ? "" : "<ul>" + reasons + "</ul>") +
          (warnings.empty() ? "" : html_warnings(warnings));
+}
+
+std::string places_section(const Album& album) {
+  const Result& result = album.run.result;
+  if (!result.quality) return {};
+  const Quality& quality = *result.quality;
+  const auto& size = result.grid.size;
+  std::string html;
+  for (std::size_t i = 0; i < std::min(quality.reasons.size(), quality.places.size()); ++i) {
+    const auto& place = quality.places[i];
+    if (!place || !std::ranges::equal(*place, size, std::less())) continue;
+    const std::size_t voxel = ((*place)[2] * size[1] + (*place)[1]) * size[0] + (*place)[0];
+    html +=
+        marked_mosaic(fmt::format("place-{}", i), "Show the place", slice_row(place_figures(album, voxel))) +
+        html_caption(quality.reasons[i].message);
+  }
+  return html.empty() ? html : html_section("Where to look", html);
 }
 
 std::string misfit_section(const Album& album) {

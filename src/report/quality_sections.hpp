@@ -9,6 +9,9 @@ namespace mixel::report {
 /// The verdict with its reasons, then the other warnings. Without a verdict, the warnings alone.
 std::string verdict_section(const Run& run);
 
+/// The place of each reason that has one, in three planes.
+std::string places_section(const Album& album);
+
 /// The places where the model fits worst. Empty if the result does not tell.
 std::string misfit_section(const Album& album);
 

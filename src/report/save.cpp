@@ -49,6 +49,7 @@ bool has_maps_for(const SaveOptions& save, const Result& result, std::size_t cha
          (!(save.corrected || save.for_fmriprep) || result.corrected.size() == channels) &&
          (!save.posteriors || result.posteriors.size() == result.fractions.size()) &&
          (!result.anatomy || has_anatomy_for(save, *result.anatomy, result)) &&
+         (!result.unexplained || result.unexplained->mask.size() == voxels) &&
          (!lesions || (lesions->mask.size() == voxels && (!save.filled || lesions->filled.size() == voxels)));
 }
 

@@ -68,6 +68,7 @@ std::string volumes_section(const Result& result) {
     figures += volume_figure(html_swatch(colour_text(lesion_rgb), "Lesions"), result.lesions->volume_ml,
                              fmt::format(" · {} found", result.lesions->count));
   }
+  if (result.unexplained) figures += volume_figure("Unexplained", result.unexplained->volume_ml);
   return html_section(
       "Volumes", fmt::format(R"(<div class="volumes">{}</div><div class="shares">{}</div>)", figures, bar));
 }
@@ -222,8 +223,9 @@ std::string page_with_slices_of(int max_pixels, const Run& run) {
   for (const std::string& note : run.record.notes) slices += html_caption(note);
 
   const std::string body =
-      verdict_section(run) + volumes_section(result) + html_section("Slices", slices) +
-      structures_section(album) + lesions_section(album) + alignment_sections(album) + misfit_section(album) +
+      verdict_section(run) + places_section(album) + volumes_section(result) +
+      html_section("Slices", slices) + structures_section(album) + lesions_section(album) +
+      alignment_sections(album) + misfit_section(album) +
       columns(fit + html_section("Classes", classes_table(result)) + measures_section(result) +
               html_section("Options", options_table(run)) + html_section("Device", device_table(result))) +
       methods_section(run);

@@ -74,8 +74,10 @@ Json volumes_json(const std::vector<Structure>& structures) {
 
 Json quality_json(const Quality& quality) {
   Json reasons = Json::array();
-  for (const Notice& reason : quality.reasons)
-    reasons.push_back({{"code", reason.code}, {"message", reason.message}});
+  for (std::size_t i = 0; i < quality.reasons.size(); ++i) {
+    reasons.push_back({{"code", quality.reasons[i].code}, {"message", quality.reasons[i].message}});
+    if (i < quality.places.size() && quality.places[i]) reasons.back()["voxel"] = *quality.places[i];
+  }
   return {{"verdict", verdict_name(quality.verdict)}, {"reasons", reasons}, {"measures", quality.measures}};
 }
 
@@ -140,6 +142,7 @@ Json analysis_json(const Run& run) {
       {"lesions",
        {{"volume_ml", lesions ? Json(lesions->volume_ml) : Json()},
         {"count", lesions ? Json(lesions->count) : Json()}}},
+      {"unexplained_ml", anatomy ? Json(result.unexplained ? result.unexplained->volume_ml : 0) : Json()},
       {"structures_ml", anatomy ? volumes_json(anatomy->structures) : Json::object()},
       {"notices", notices_json(run)}};
   if (anatomy && run.save.parcels) json["parcels_ml"] = volumes_json(anatomy->parcels);

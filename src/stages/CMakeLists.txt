@@ -1,6 +1,7 @@
 mixel_layer(mixel_stages
   align/motion.cpp align/motion.hpp
   align/subject.cpp align/subject.hpp
+  find/blanks.cpp find/blanks.hpp
   find/contrast.cpp find/contrast.hpp
   find/labelling.cpp find/labelling.hpp
   find/mask.cpp find/mask.hpp
@@ -9,6 +10,7 @@ mixel_layer(mixel_stages
   find/sighting.cpp find/sighting.hpp
   find/slices.cpp find/slices.hpp
   find/survey.cpp find/survey.hpp
+  find/unexplained.cpp find/unexplained.hpp
   register/atlas_registration.cpp register/atlas_registration.hpp
   register/atlas_views.cpp register/atlas_views.hpp
   fit/anatomical_model.cpp fit/anatomical_model.hpp
@@ -16,17 +18,27 @@ mixel_layer(mixel_stages
   fit/priors.cpp fit/priors.hpp
   lesions/evidence.cpp lesions/evidence.hpp
   lesions/filling.cpp lesions/filling.hpp
+  lesions/given.cpp lesions/given.hpp
   lesions/lesions.cpp lesions/lesions.hpp
   lesions/marks.cpp lesions/marks.hpp
   name/reference.cpp name/reference.hpp
   name/region_vote.cpp name/region_vote.hpp
   name/structures.cpp name/structures.hpp
+  judge/causes.cpp judge/causes.hpp
+  judge/evidence.hpp
+  judge/examination.cpp judge/examination.hpp
+  judge/fit_measures.cpp judge/fit_measures.hpp
+  judge/image_measures.cpp judge/image_measures.hpp
   judge/limits.cpp judge/limits.hpp
-  judge/measures.cpp judge/measures.hpp
+  judge/local_means.cpp judge/local_means.hpp
+  judge/measures.hpp
   judge/misfit.cpp judge/misfit.hpp
+  judge/opinion.cpp judge/opinion.hpp
+  judge/probes.cpp judge/probes.hpp
   judge/samples.cpp judge/samples.hpp
   judge/sampling.cpp judge/sampling.hpp
   judge/verdict.cpp judge/verdict.hpp
+  judge/voxels.hpp
   kernels.cpp kernels.hpp
   standard_space.cpp standard_space.hpp
   stored_map.hpp

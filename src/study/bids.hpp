@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/bids_name.hpp"
+#include "mixel/io/bids.hpp"
 #include "mixel/options.hpp"
 #include "support/contrast_name.hpp"
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "io/sidecars.hpp"
+#include "mixel/io/bids.hpp"
 #include "mixel/version.hpp"
 #include "study/bids.hpp"
 #include "study/folder_walk.hpp"

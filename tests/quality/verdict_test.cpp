@@ -1,7 +1,7 @@
 #include <random>
 
 #include "quality/fixtures.hpp"
-#include "stages/judge/limits.hpp"
+#include "stages/judge/causes.hpp"
 
 namespace mixel::testing {
 namespace {
@@ -12,16 +12,6 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 const PipelineOptions no_atlas{.use_atlas = false};
-
-/// `change(value, place)` gives each voxel of the brain its new value.
-template <class Change>
-MadeUpScan spoilt(Change change) {
-  MadeUpScan scan = good_scan();
-  image::for_each_voxel(scan.grid, [&](std::size_t i, const image::Vector& place) {
-    if (scan.image[i] != 0) scan.image[i] = static_cast<float>(change(scan.image[i], place));
-  });
-  return scan;
-}
 
 void expect_flagged(const Input& input, const std::string& code, const PipelineOptions& options = {}) {
   const Quality quality = analysed(input, options).quality.value();
@@ -64,18 +54,15 @@ TEST(Verdict, NamesWhatIsWrongWithTheIntensities) {
                  "noisy", no_atlas);
 }
 
-TEST(Verdict, BlamesAMissingT1BeforeItsSigns) {
+TEST(Verdict, BlamesAMissingT1InsteadOfItsSigns) {
   const auto reasons = [](Contrast contrast, double noise) {
     ScanOptions options = sharp_scan();
     options.contrast = contrast;
     options.noise = noise;
-    return codes_in(analysed(make_scan(options).view()).quality.value().reasons);
+    return reasons_of(analysed(make_scan(options).view()));
   };
-  const std::vector<std::string> of_flair = reasons(Contrast::flair, 0.12);
-  ASSERT_THAT(of_flair, Contains("noisy"));
-  EXPECT_EQ(of_flair.front(), "no_t1");
-  EXPECT_THAT(reasons(Contrast::t1, 0.14),
-              ::testing::AllOf(Contains("noisy"), ::testing::Not(Contains("no_t1"))));
+  EXPECT_THAT(reasons(Contrast::flair, 0.12), ElementsAre("no_t1"));
+  EXPECT_THAT(reasons(Contrast::t1, 0.22), ElementsAre("noisy"));
   EXPECT_THAT(reasons(Contrast::t2, 0.01), ::testing::Not(Contains("no_t1")));
 }
 
@@ -104,15 +91,18 @@ TEST(Verdict, NamesAShiftedMaskAndACutView) {
   expect_flagged(ImageView(scan.image.data(), lower), "brain_cut_off");
 }
 
-TEST(Verdict, NamesGhostsInTheAir) {
-  ScanOptions options = sharp_scan();
-  options.whole_head = true;
-  const MadeUpScan head = make_scan(options);
-  EXPECT_THAT(codes_in(analysed(head.view()).quality.value().reasons), ::testing::Not(Contains("motion")));
-  std::vector<float> ghosted = head.image;
-  const std::size_t shift = head.grid.size[0] * (head.grid.size[1] / 3);
-  for (std::size_t i = shift; i < ghosted.size(); ++i) ghosted[i] += 0.15F * head.image[i - shift];
-  expect_flagged(ImageView(ghosted.data(), head.grid), "motion");
+TEST(Verdict, NamesGhostsInTheAirUnlessTheyAreHarmless) {
+  const MadeUpScan& head = good_head();
+  const auto ghosted = [&](float share) {
+    std::vector<float> voxels = head.image;
+    const std::size_t shift = head.grid.size[0] * (head.grid.size[1] / 3);
+    for (std::size_t i = shift; i < voxels.size(); ++i) voxels[i] += share * head.image[i - shift];
+    return analysed(ImageView(voxels.data(), head.grid));
+  };
+  const Result faint = ghosted(0.15F);
+  EXPECT_THAT(reasons_of(faint), IsEmpty());
+  EXPECT_NEAR(faint.classes[1].volume_ml / analysed(head.view()).classes[1].volume_ml, 1, 0.05);
+  EXPECT_THAT(reasons_of(ghosted(0.4F)), Contains("motion"));
 }
 
 TEST(Verdict, WarningsWeighOnIt) {
@@ -131,7 +121,7 @@ TEST(Verdict, BlurImprovesNoMeasureOfClarity) {
   }
   const Quality before = analysed(sharp.view(), no_atlas).quality.value();
   const Quality after = analysed(soft.view(), no_atlas).quality.value();
-  for (const char* name : {"ambiguity", "blur_mm", "ripple_mm"})
+  for (const char* name : {"ambiguity", "blur_mm", "ripple"})
     EXPECT_GE(after.measures.at(name), before.measures.at(name)) << name;
   EXPECT_THAT(codes_in(after.reasons), Contains("blurred"));
 }
@@ -168,7 +158,7 @@ TEST(Verdict, IsGivenForAnyNumberOfClasses) {
 TEST(Limits, GradeAMeasureOnEitherSideAndQuoteIt) {
   const auto verdicts = [](double brain_ml) {
     std::vector<Verdict> found;
-    for (const judge::Finding& finding : judge::beyond_limits({{"brain_ml", brain_ml}}))
+    for (const judge::Finding& finding : judge::beyond_limits({{"brain_ml", {brain_ml}}}))
       found.push_back(finding.verdict);
     return found;
   };
@@ -176,8 +166,36 @@ TEST(Limits, GradeAMeasureOnEitherSideAndQuoteIt) {
   EXPECT_THAT(verdicts(600), ElementsAre(Verdict::check));
   EXPECT_THAT(verdicts(1200), IsEmpty());
   EXPECT_THAT(verdicts(3000), ElementsAre(Verdict::fail));
-  EXPECT_THAT(judge::beyond_limits({{"saturated", 0.2}}).at(0).reason.message, HasSubstr(" 20% "));
-  EXPECT_THAT(judge::beyond_limits({{"voxel_mm", 3.5}}).at(0).reason.message, HasSubstr(" 3.5 mm"));
+  EXPECT_THAT(judge::beyond_limits({{"saturated", {0.2}}}).at(0).reason.message, HasSubstr(" 20% "));
+  EXPECT_THAT(judge::beyond_limits({{"voxel_mm", {4.5}}}).at(0).reason.message, HasSubstr(" 4.5 mm"));
+}
+
+/// The codes of the reasons that those measures of a T1 give.
+std::vector<std::string> causes_of(const judge::Measures& measures) {
+  std::vector<std::string> codes;
+  for (const judge::Finding& finding :
+       judge::by_cause(judge::beyond_limits(measures), {measures}, Contrast::t1, 0))
+    codes.push_back(finding.reason.code);
+  return codes;
+}
+
+TEST(Causes, ComeFirstAndReplaceWhatFollowsFromThem) {
+  EXPECT_THAT(causes_of({{"doubt", {0.3}}}), ElementsAre("doubtful_anatomy"));
+  EXPECT_THAT(causes_of({{"doubt", {0.3}}, {"noise", {0.4}}}), ElementsAre("noisy"));
+  EXPECT_THAT(causes_of({{"brain_ml", {600}}, {"out_of_view", {0.3}}}), ElementsAre("brain_cut_off"));
+  EXPECT_THAT(causes_of({{"brain_ml", {600}}, {"bare_wm", {0.2}}}), ElementsAre("brain_too_small"));
+}
+
+TEST(Causes, AreMotionOnlyWithGhostsInTheAir) {
+  EXPECT_THAT(causes_of({{"ripple", {0.13}}, {"ghosts", {0.01}}}), ElementsAre("motion_or_stripes"));
+  EXPECT_THAT(causes_of({{"ripple", {0.13}}, {"ghosts", {0.1}}}), ElementsAre("motion"));
+}
+
+TEST(Causes, IncludeAFaintArtefactOnlyWithAHintOfHarm) {
+  EXPECT_THAT(causes_of({{"ripple", {0.1}}}), IsEmpty());
+  EXPECT_THAT(causes_of({{"ripple", {0.1}}, {"doubt", {0.25}}}), ElementsAre("motion_or_stripes"));
+  EXPECT_THAT(causes_of({{"ripple", {0.1}}, {"unexplained_ml", {3}}}),
+              ElementsAre("motion_or_stripes", "unexplained_tissue"));
 }
 
 }  // namespace

@@ -53,10 +53,12 @@ class SavingAnalysis : public testing::Test {
                 space};
     result.lesions =
         Lesions{std::vector<std::uint8_t>(grid.voxels(), 1), ramp(grid, 0), 2.5, 3, ramp(grid, 5)};
+    result.unexplained = Unexplained{std::vector<std::uint8_t>(grid.voxels(), 1), 12.5};
     result.contrasts = {Contrast::flair};
     result.notices = {{"brain_extracted", "Cut out.", Notice::Level::note}};
     result.extracted = true;
     result.quality = Quality{Verdict::check, {{"blurred", "It is blurred."}}, {{"sharpness", 0.25}}};
+    result.quality->places = {std::array<std::size_t, 3>{1, 2, 3}};
   }
   ~SavingAnalysis() override { std::filesystem::remove_all(folder_); }
 
@@ -96,12 +98,13 @@ class SavingAnalysis : public testing::Test {
 
 TEST_F(SavingAnalysis, EachMapHasItsFile) {
   write();
-  EXPECT_EQ(names().size(), 31);
+  EXPECT_EQ(names().size(), 32);
   EXPECT_EQ(names().size(), io::result_files(job_.save, PipelineOptions(), {}).size());
   for (const auto& [name, value] : {std::pair{"desc-aseg_dseg", 17},
                                     {"desc-aparcaseg_dseg", 2035},
                                     {"label-L_mask", 1},
                                     {"label-L_probseg", 0},
+                                    {"desc-unexplained_mask", 1},
                                     {"desc-filled_T1w", 5},
                                     {"space-MNI152NLin2009cSym_label-GM_probseg", 1},
                                     {"space-MNI152NLin2009cSym_label-WM_desc-modulated_probseg", 12}}) {
@@ -161,8 +164,9 @@ TEST_F(SavingAnalysis, TheStatisticsHoldEachFinding) {
       "network": {"name": "unet", "version": "7"},
       "contrasts": ["flair"], "structures_ml": {"Left-Hippocampus": 3.5, "my \"own\"\tpart": 1},
       "parcels_ml": {"ctx-rh-insula": 7}, "icv_ml": 1500, "lesions": {"volume_ml": 2.5, "count": 3},
-      "quality": {"verdict": "check", "reasons": [{"code": "blurred", "message": "It is blurred."}],
-                  "measures": {"sharpness": 0.25}},
+      "quality": {"verdict": "check", "measures": {"sharpness": 0.25},
+                  "reasons": [{"code": "blurred", "message": "It is blurred.", "voxel": [1, 2, 3]}]},
+      "unexplained_ml": 12.5,
       "notes": ["Cut out."], "notices": [{"code": "brain_extracted", "level": "note", "message": "Cut out."}]})");
   for (const auto& item : expected.items()) EXPECT_EQ(stats.at(item.key()), item.value()) << item.key();
   EXPECT_EQ(stats.at("parenchyma_ml"), job_.result.classes[1].volume_ml + job_.result.classes[2].volume_ml);
@@ -191,9 +195,10 @@ TEST_F(SavingAnalysis, WhereTheAtlasDidNotFitEarlierFilesGoWithTheCommitAndNoSoo
   job_.save.output.overwrite = true;
   job_.result.anatomy.reset();
   job_.result.lesions.reset();
+  job_.result.unexplained.reset();
   const VoxelMap whole = std::exchange(job_.result.fractions[2], {});
   EXPECT_THROW(write(), OutputError);
-  EXPECT_EQ(names().size(), 31);
+  EXPECT_EQ(names().size(), 32);
 
   job_.result.fractions[2] = whole;
   write();
@@ -202,7 +207,7 @@ TEST_F(SavingAnalysis, WhereTheAtlasDidNotFitEarlierFilesGoWithTheCommitAndNoSoo
                            "s_label-CSF_probseg.nii.gz", "s_label-GM_probseg.nii.gz",
                            "s_label-WM_probseg.nii.gz", "s_stats.json", "s_report.html"));
   const nlohmann::json stats = statistics();
-  for (const char* key : {"/atlas", "/icv_ml", "/lesions/volume_ml", "/lesions/count"}) {
+  for (const char* key : {"/atlas", "/icv_ml", "/unexplained_ml", "/lesions/volume_ml", "/lesions/count"}) {
     EXPECT_EQ(stats.at(nlohmann::json::json_pointer(key)), nullptr) << key;
   }
 }
@@ -354,6 +359,8 @@ TEST_F(LoadingAnalysis, GivesBackWhatWasSavedInEitherLabelOrder) {
               testing::FieldsAre(99, "my \"own\"\tpart", ElementsAre(1, 2, 3), 1));
   EXPECT_EQ(loaded.lesions->mask, saved.lesions->mask);
   EXPECT_EQ(loaded.lesions->count, 3);
+  EXPECT_THAT(loaded.unexplained, testing::Optional(testing::FieldsAre(saved.unexplained->mask, 12.5)));
+  EXPECT_EQ(loaded.quality->places, saved.quality->places);
   EXPECT_EQ(loaded.quality->verdict, Verdict::check);
   EXPECT_EQ(loaded.quality->reasons.at(0).message, "It is blurred.");
   EXPECT_EQ(loaded.alignments.at(0).image.to_vector().at(0), job_.voxels[1]);

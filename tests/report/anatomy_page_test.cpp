@@ -55,6 +55,16 @@ TEST_F(AnalysedPage, BeginsWithTheVerdictAndGivesNoReasonTwice) {
   EXPECT_THAT(verdict_section(job.run()), AllOf(HasSubstr("Verdict: pass"), Not(HasSubstr("No warnings"))));
 }
 
+TEST_F(AnalysedPage, CutsEachImageThroughThePlaceOfAReason) {
+  Quality& quality =
+      result.quality.emplace(Quality{Verdict::check, {{"noisy", "Anywhere."}, {"signal_lost", "<b>Here."}}});
+  EXPECT_EQ(section(places_section), "");
+  quality.places = {std::nullopt, std::array<std::size_t, 3>{5, 30, 7}};
+  const std::string html = section(places_section);
+  EXPECT_THAT(positions(html), AllOf(testing::SizeIs(6), testing::IsSupersetOf({"z = 14", "y = 60"})));
+  EXPECT_THAT(html, AllOf(HasSubstr("&#60;b&#62;Here."), HasSubstr("<ellipse"), Not(HasSubstr("Anywhere"))));
+}
+
 TEST_F(AnalysedPage, PairsStructuresAndCutsThroughTheDeepOnes) {
   Anatomy& anatomy = result.anatomy.emplace();
   anatomy.structures = {{16, "<Stem>", {1, 2, 3}, 20},

@@ -10,6 +10,7 @@
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
 #include "stages/fit/priors.hpp"
+#include "stages/judge/opinion.hpp"
 #include "stages/judge/samples.hpp"
 #include "stages/lesions/evidence.hpp"
 #include "stages/name/region_vote.hpp"
@@ -146,14 +147,31 @@ TEST_P(StageKernels, Summarise) {
       0.7);
 }
 
+TEST_P(StageKernels, CondenseClasses) {
+  const Outputs expected = expect_as_reference([](Queue& queue) {
+    const judge::Opinion opinion(queue, random_labelling({{13, 7, 29}}));
+    std::vector<int> shares;
+    for (const judge::Opinion::Cell& cell : opinion.cells())
+      shares.insert(shares.end(), cell.begin(), cell.end());
+    return Outputs{{"share", shares}};
+  });
+  EXPECT_GT(count_above(expected[0], 0), 1000);
+}
+
 TEST_P(StageKernels, GatherClasses) {
-  for (const bool is_stripped_flair : {false, true}) {
+  enum Flair { none, first, further };
+  for (const Flair place : {none, first, further}) {
     expect_as_reference([=](Queue& queue) {
       const Grid grid{{13, 7, 29}};
       stages::FlairLabellings flair;
-      if (is_stripped_flair) flair = {random_labelling(grid, 2), random_labelling(grid, 3)};
+      if (place != none) flair = {random_labelling(grid, 2), random_labelling(grid, 3)};
+      if (place == further) {
+        flair.view = Random(4).image<float>(grid, 0, 1);
+        std::ranges::replace_if(
+            flair.view.values<float>(), [](float value) { return value < 0.4F; }, NAN);
+      }
       const stages::Gathered gathered =
-          stages::gather_classes(queue, random_labelling(grid), is_stripped_flair, flair);
+          stages::gather_classes(queue, random_labelling(grid), place == first, flair);
       return Outputs{{"seen", queue.download<std::uint8_t>(gathered.seen)},
                      {"contenders", queue.download<std::uint32_t>(gathered.contenders)}};
     });
@@ -226,15 +244,17 @@ TEST_P(StageKernels, WeighLesions) {
       // Half of the cells have no ventricles, whose doubt leaves few seeds.
       std::ranges::fill(labelling.values<network::Shares>().first(subject.cells.voxels() / 2),
                         network::Shares{});
-      const std::vector<std::uint32_t> flags = stages::weigh_lesions(queue, {subject.fitted.brain,
-                                                                             subject.fitted.outcome.fit,
-                                                                             contrasts,
-                                                                             {{30, 95, 100}, {700, 430, 400}},
-                                                                             labelling,
-                                                                             seen,
-                                                                             appearance,
-                                                                             priors,
-                                                                             wavy_deformation(2)});
+      const std::vector<std::uint32_t> flags = stages::weigh_lesions(queue,
+                                                                     {subject.fitted.brain,
+                                                                      subject.fitted.outcome.fit,
+                                                                      contrasts,
+                                                                      {{30, 95, 100}, {700, 430, 400}},
+                                                                      labelling,
+                                                                      seen,
+                                                                      appearance,
+                                                                      priors,
+                                                                      wavy_deformation(2)},
+                                                                     contrasts[1] == flair ? 1 : 0);
       std::vector<int> kinds;
       for (const std::uint32_t word : flags) {
         for (int lane = 0; lane < STRIP; ++lane)
@@ -310,18 +330,19 @@ TEST_P(StageKernels, TakeSamples) {
       for (const model::Tissue& tissue : subject.fitted.outcome.fit.tissues) {
         TissueClass& described = result.classes.emplace_back();
         described.mean = {100 * tissue.mean[0], 500 * tissue.mean[1] - 50};
-        // These decide which channel is sampled.
-        described.sd = {has_atlas ? 1.0 : 100.0, 50};
+        described.sd = {10, 50};
       }
       result.noise_sd = {5, 20};
       result.intensity_origin = {0, -50};
-      judge::Evidence evidence{subject.fitted, result, subject.channels};
+      result.contrasts = {Contrast::t1, Contrast::t2};
+      judge::Evidence evidence{subject.fitted, result, {}};
+      for (const DeviceImage& channel : subject.channels) evidence.channels.push_back({channel, channel});
       if (has_atlas) {
         evidence.lesions = subject.sparse_bytes(1);
         evidence.atlas_tissues = subject.random.image<float>(subject.atlas_grid, 0, 2);
         evidence.deformation = wavy_deformation(2);
       }
-      return outputs_of(judge::Samples(queue, evidence).all, has_atlas);
+      return outputs_of(judge::Samples(queue, evidence, has_atlas ? 0 : 1).all, has_atlas);
     });
     for (const int flag : {SAMPLE_UNEXPLAINED, SAMPLE_DEEP_WHITE})
       EXPECT_THAT(expected[0].values, ::testing::Contains(flag));

@@ -1,6 +1,5 @@
 """The ways in which spoil.py spoils a scan. Each takes the scan, a strength and a random generator."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +19,10 @@ class Scan:
     white: float = 1
     # To be passed with --mask.
     mask: Voxels | None = None
+    # FreeSurfer's codes, and the intensities of CSF and GM.
+    structures: Voxels | None = None
+    fluid: float = 0
+    grey: float = 1
 
     @property
     def spacing(self) -> Voxels:
@@ -91,6 +94,19 @@ def striped_slices(scan: Scan, share: float, _: Generator) -> Scan:
     return scan.showing(scan.voxels * (1 - share * (np.arange(scan.voxels.shape[2]) % 2)))
 
 
+def damaged_slices(scan: Scan, count: float, random: Generator) -> Scan:
+    """Some slices through the brain are blank, dark, noisy, or out of place within their plane."""
+    axis, damage = random.integers(3), random.integers(4)
+    voxels = np.moveaxis(scan.voxels.copy(), axis, 0)
+    low, high = np.percentile(np.nonzero(scan.brain)[axis], (10, 90)).astype(int)
+    first = random.integers(low, high - count)
+    run = np.arange(first, first + int(count))
+    for k in run if random.random() < 0.5 else random.choice(np.arange(low, high), int(count), replace=False):
+        static = random.uniform(0, 1.5 * scan.white, voxels[k].shape)
+        voxels[k] = (0 * voxels[k], 0.6 * voxels[k], static, np.roll(voxels[k], 12, 0))[damage]
+    return scan.showing(np.moveaxis(voxels, 0, axis))
+
+
 def saturation(scan: Scan, ceiling: float, _: Generator) -> Scan:
     return scan.showing(np.minimum(scan.voxels, ceiling * scan.white))
 
@@ -113,6 +129,54 @@ def cut_off(scan: Scan, mm: float, random: Generator) -> Scan:
     return replace(scan, voxels=scan.voxels.take(range(end), axis))
 
 
+PARTS = {
+    "hippocampus": ((17,), (53,)),
+    "thalamus": ((10,), (49,)),
+    "cerebellum": ((7, 8, 15, 46, 47), (7, 8), (7, 8, 15, 16, 46, 47)),
+}
+
+
+def missing_part(scan: Scan, part: str, random: Generator) -> Scan:
+    """A structure, or a piece of a lobe, is 0 or NaN, as a tool that strips or defaces may leave it."""
+    assert scan.structures is not None
+    if part in PARTS:
+        gone = np.isin(scan.structures, PARTS[part][random.integers(len(PARTS[part]))])
+    else:
+        gone = scan.distance_from(scan.surface_voxel(random)) < 35
+    return replace(scan, voxels=np.where(gone, random.choice((0, np.nan)), scan.voxels))
+
+
+def lumpy_distance(scan: Scan, centre: Voxels, random: Generator) -> Voxels:
+    waves = ndimage.gaussian_filter(random.standard_normal(np.array(scan.voxels.shape) // 4 + 1, np.float32), 2)
+    lumps = ndimage.zoom(waves / waves.std(), 4, order=1)[tuple(slice(size) for size in scan.voxels.shape)]
+    return np.asarray(scan.distance_from(centre) * np.exp(0.12 * lumps))
+
+
+def painted(scan: Scan, region: Voxels, level: Voxels | float, random: Generator) -> Scan:
+    share = ndimage.gaussian_filter((region & scan.brain).astype(np.float32), 0.8 / scan.spacing)
+    tissue = np.abs(level + 0.03 * scan.white * random.standard_normal(region.shape, np.float32))
+    return scan.showing(scan.voxels + share * (tissue - scan.voxels))
+
+
+def glioma(scan: Scan, radius_mm: float, random: Generator) -> Scan:
+    """In a T1, it is about as dark as GM. Half have a necrotic centre, in a rim that enhances."""
+    assert scan.structures is not None
+    centre = random.choice(np.argwhere(ndimage.binary_erosion(np.isin(scan.structures, (2, 41)), iterations=3)))
+    depth = lumpy_distance(scan, centre, random) / radius_mm
+    level = np.full(depth.shape, scan.grey + random.uniform(-0.3, 0.1) * (scan.grey - scan.fluid), np.float32)
+    if random.random() < 0.5:
+        level = np.select([depth < 0.5, depth < 0.7], [(scan.fluid + scan.grey) / 2, 1.4 * scan.white], level)
+    return painted(scan, depth < 1, level, random)
+
+
+def infarct(scan: Scan, radius_mm: float, random: Generator) -> Scan:
+    """It reaches in from the surface. A recent one is a little darker than GM, and an old one as dark as CSF."""
+    assert scan.structures is not None
+    cortex = np.isin(scan.structures, (3, 42)) & ~ndimage.binary_erosion(scan.brain, iterations=8)
+    region = lumpy_distance(scan, random.choice(np.argwhere(cortex)), random) < radius_mm
+    return painted(scan, region, scan.fluid + random.choice((0.1, 0.7)) * (scan.grey - scan.fluid), random)
+
+
 def voxel_size(scan: Scan, factor: float, _: Generator) -> Scan:
     return replace(scan, affine=scan.affine @ np.diag([factor, factor, factor, 1]))
 
@@ -128,23 +192,3 @@ def loose_mask(scan: Scan, mm: float, _: Generator) -> Scan:
 def shifted_mask(scan: Scan, mm: float, random: Generator) -> Scan:
     axis = random.integers(3)
     return replace(scan, mask=np.roll(scan.brain, round(mm / scan.spacing[axis]), axis))
-
-
-Spoiler = Callable[[Scan, float, Generator], Scan]
-STRENGTHS: dict[Spoiler, tuple[float, ...]] = {
-    noise: (0.04, 0.08, 0.16),
-    blur: (0.7, 1.4, 2.5),
-    thick_slices: (3, 5, 8),
-    motion: (1, 2, 5),
-    ghost: (0.08, 0.16, 0.3),
-    spike: (0.1, 0.2, 0.4),
-    striped_slices: (0.08, 0.16, 0.3),
-    saturation: (1.05, 0.95, 0.85),
-    shading: (1.3, 1.8, 3),
-    dropout: (25, 40, 60),
-    cut_off: (10, 25, 45),
-    voxel_size: (0.5, 0.75, 1.3),
-    tight_mask: (2, 4, 8),
-    loose_mask: (2, 4, 10),
-    shifted_mask: (4, 8, 16),
-}

@@ -22,10 +22,11 @@ const std::map<std::string_view, const char*> remedies{
 
     {"no_brain_found", own_mask},
     {"not_a_head", "To choose another, use --mask FILE or --mask nonzero."},
+    {"not_a_brain", "For an animal or a test object, give --atlas none."},
     {"implausible_mask", better_mask},
     {"brain_too_large",
      "To have the brain extracted, use --mask auto; or pass a better mask with --mask FILE."},
-    {"mask_cuts_brain", "Pass a better mask with --mask FILE, or give the whole head without one."},
+    {"mask_cuts_brain", "Pass a better mask with --mask FILE, or give an unstripped scan without one."},
     {"mask_too_wide", "Pass a tighter mask with --mask FILE, or use --mask auto."},
     {"contrast_contradicted", "Leave out --contrast to have it recognised."},
     {"channel_not_aligned", "Give --align auto to correct that."},

@@ -48,6 +48,8 @@ std::string volume_summary(const Result& result) {
     totals += "Lesions: " + fixed(result.lesions->volume_ml, 2) + " ml in " +
               support::count_of(result.lesions->count, "part") + '\n';
   }
+  if (result.unexplained)
+    totals += "Unexplained tissue: " + fixed(result.unexplained->volume_ml, 1) + " ml\n";
   return tissue_table(result) + (result.anatomy ? structure_table(result.anatomy->structures) : "") +
          (totals.empty() ? "" : '\n' + totals);
 }

@@ -8,7 +8,6 @@
 #include "common/process.hpp"
 #include "common/remedies.hpp"
 #include "common/segment_options.hpp"
-#include "report/cohort.hpp"
 #include "study/summary.hpp"
 #include "support/contrast_name.hpp"
 #include "support/path_text.hpp"
@@ -120,7 +119,7 @@ void print_summary(const io::CohortSummary& summary, const std::filesystem::path
 }
 
 void warn_of_withheld_changes(const io::CohortSummary& summary) {
-  std::ranges::for_each(report::withheld_changes(summary), print_warning);
+  std::ranges::for_each(io::withheld_changes(summary), print_warning);
 }
 
 int status_after(std::size_t failed, std::size_t poor, std::size_t of) {

@@ -188,6 +188,7 @@ nb::object image_named(const Analysis& analysis, const std::string& name) {
   if (result.anatomy && name == "parcels") return array_of(result.anatomy->parcel_labels, grid);
   if (result.lesions && name == "lesions") return array_of(result.lesions->mask, grid);
   if (result.lesions && name == "lesion_probability") return array_of(result.lesions->probability, grid);
+  if (result.unexplained && name == "unexplained") return array_of(result.unexplained->mask, grid);
   if (result.lesions && name == "filled") return array_of(result.lesions->filled, grid);
   return nb::none();
 }

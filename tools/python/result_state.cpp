@@ -62,7 +62,8 @@ MIXEL_MEMBERS(StandardSpace, name, grid, fractions, modulated, to_subject, to_at
 MIXEL_MEMBERS(Anatomy, atlas_name, atlas_version, labels, structures, parcel_labels, parcels, intracranial_ml,
               standard_space)
 MIXEL_MEMBERS(Lesions, mask, probability, volume_ml, count, filled)
-MIXEL_MEMBERS(Quality, verdict, reasons, measures, misfit)
+MIXEL_MEMBERS(Unexplained, mask, volume_ml)
+MIXEL_MEMBERS(Quality, verdict, reasons, measures, misfit, places)
 MIXEL_MEMBERS(Span, name, kind, start, duration_ms, bytes, flops)
 MIXEL_MEMBERS(KernelResources, name, group_size, registers, private_bytes, local_bytes, occupancy)
 MIXEL_MEMBERS(Profile, solve_ms, device_memory_mb, slabs, chunks, spans, kernels)
@@ -71,7 +72,7 @@ MIXEL_MEMBERS(DeviceInfo, index, type, name, vendor, driver, platform, opencl_ve
               may_drive_display)
 MIXEL_MEMBERS(Result, grid, labels, fractions, posteriors, bias, corrected, classes, noise_sd, smoothing,
               iterations, converged, changes, warnings, device, profile, fit, notices, intensity_origin,
-              contrasts, extracted, alignments, anatomy, lesions, quality, network)
+              contrasts, extracted, alignments, anatomy, lesions, quality, network, unexplained)
 
 #undef MIXEL_MEMBERS
 

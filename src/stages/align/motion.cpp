@@ -139,11 +139,17 @@ registration::Points detail_points(Queue& queue, const image::Volume& cells, con
   return registration::Points(points);
 }
 
-registration::AffineFit fit_detail(Queue& queue, const registration::Points& points, const DeviceImage& cells,
-                                   const image::Affine& start) {
+/// The cells, with NaN in those where `unseen` is above a tenth.
+DeviceImage where_seen(image::Volume cells, const image::Volume& unseen) {
+  std::ranges::transform(cells.values, unseen.values, cells.values.begin(),
+                         [](float value, float share) { return share > 0.1F ? image::unknown : value; });
+  return ops::upload(std::move(cells));
+}
+
+registration::AffineFit fit_detail(Queue& queue, const registration::Points& points,
+                                   const DeviceImage& detail, const image::Affine& start) {
   constexpr double pace = 0.7;
-  return registration::fit_affine(queue, points, ops::upload(detail_of(queue, ops::download(queue, cells))),
-                                  start, registration::Freedom::rigid, 20, pace);
+  return registration::fit_affine(queue, points, detail, start, registration::Freedom::rigid, 20, pace);
 }
 
 }  // namespace
@@ -177,33 +183,54 @@ Motion Aligner::motion_of(const DeviceImage& other) const {
   };
   const DeviceImage fine = cells_of(queue_, other);
   const DeviceImage head = ops::shrink(queue_, fine, head_cell_mm);
-  const DeviceImage brain = ops::shrink(queue_, fine, brain_cells_mm[0]);
+  const DeviceImage unseen = ops::resample(
+      queue_,
+      ops::shrink(queue_, other, std::ranges::min(fine.grid.spacing_mm), {.low = 0, .high = 0, .missing = 1}),
+      fine.grid);
+  const auto coarser = [&](const DeviceImage& cells) {
+    return ops::download(queue_, ops::shrink(queue_, cells, brain_cells_mm[0]));
+  };
+  const DeviceImage brain = where_seen(coarser(fine), coarser(unseen));
   const image::Affine by_headers{Eigen::Translation3d(centre_)};
   const image::Affine by_crowns =
       Eigen::Translation3d(crown_centre(ops::download(queue_, fine)) - crown_) * by_headers;
 
-  registration::AffineFit best{by_headers};
   // The headers as they are come first, because a thin slab would slide on the outline of a head.
+  std::vector<registration::AffineFit> coarse;
   for (const image::Affine& start : {by_headers, fit_rigidly(head_, head, by_headers).to_volume,
-                                     fit_rigidly(head_, head, by_crowns).to_volume}) {
-    const registration::AffineFit fit = fit_rigidly(brain_[0], brain, start);
-    if (fit.merit() > best.merit()) best = fit;
+                                     fit_rigidly(head_, head, by_crowns).to_volume})
+    coarse.push_back(fit_rigidly(brain_[0], brain, start));
+  std::ranges::stable_sort(coarse, std::greater(), &registration::AffineFit::merit);
+  // Strong shading or lost signal leads every coarse fit astray, but not the detail.
+  coarse.push_back({by_headers});
+
+  const DeviceImage detail =
+      where_seen(detail_of(queue_, ops::download(queue_, fine)), local_mean(queue_, unseen));
+  registration::AffineFit best{coarse[0].to_volume};
+  for (std::size_t k = 0; k < coarse.size() && best.explained < well_explained; ++k) {
+    const registration::AffineFit closer = fit_detail(queue_, brain_[1], detail, coarse[k].to_volume);
+    if (closer.merit() > best.merit()) best = closer;
   }
   // A small mask has too little that lies deep in it.
-  if (const auto closer = fit_detail(queue_, brain_[1], fine, best.to_volume); closer.seen > 0) best = closer;
+  if (best.seen == 0) best = coarse[0];
   const Motion motion{best.to_volume * by_headers.inverse(), best.explained};
   return motion.explained > well_explained
              ? motion
-             : std::ranges::max(motion, in_reverse(fine, motion), {}, &Motion::explained);
+             : std::ranges::max(motion, in_reverse(fine, unseen, motion), {}, &Motion::explained);
 }
 
-Motion Aligner::in_reverse(const DeviceImage& other, const Motion& start) const {
+Motion Aligner::in_reverse(const DeviceImage& other, const DeviceImage& unseen, const Motion& start) const {
   const image::Affine back = start.to_other.inverse();
-  const DeviceImage inside = ops::resample(queue_, inside_, other.grid, {.to_source = back});
+  image::Volume inside =
+      ops::download(queue_, ops::resample(queue_, inside_, other.grid, {.to_source = back}));
+  std::ranges::transform(inside.values, queue_.download<float>(unseen), inside.values.begin(),
+                         [](float share, float blank) { return share * (1 - blank); });
   const Eigen::Translation3d from_centre(start.to_other * centre_);
   const registration::AffineFit fit =
-      fit_detail(queue_, detail_points(queue_, ops::download(queue_, other), inside, from_centre.vector()),
-                 cells_, back * from_centre);
+      fit_detail(queue_,
+                 detail_points(queue_, ops::download(queue_, other), ops::upload(std::move(inside)),
+                               from_centre.vector()),
+                 ops::upload(detail_of(queue_, ops::download(queue_, cells_))), back * from_centre);
   return {from_centre * fit.to_volume.inverse(), fit.explained};
 }
 

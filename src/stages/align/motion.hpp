@@ -24,10 +24,11 @@ class Aligner {
 
   /// The centre of the brain, in the first image's world.
   const image::Vector& centre() const { return centre_; }
+  /// `other` is NaN where it saw nothing, and takes part only elsewhere.
   Motion motion_of(const DeviceImage& other) const;
 
  private:
-  Motion in_reverse(const DeviceImage& other, const Motion& start) const;
+  Motion in_reverse(const DeviceImage& other, const DeviceImage& unseen, const Motion& start) const;
 
   Queue& queue_;
   /// The first image and its mask.

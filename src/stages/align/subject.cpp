@@ -8,8 +8,7 @@
 #include "model/validation.hpp"
 #include "ops/kernels.hpp"
 #include "stages/align/motion.hpp"
-#include "stages/find/overview.hpp"
-#include "stages/find/survey.hpp"
+#include "stages/find/blanks.hpp"
 #include "stages/stored_map.hpp"
 
 namespace mixel::stages {
@@ -47,6 +46,17 @@ double largest_shift(const Affine& motion, const image::Vector& centre, const Ei
   return largest;
 }
 
+/// The voxels of the mask where the channel is NaN.
+model::BitMask unseen_in(model::BitMask mask, const std::vector<float>& channel) {
+  for (const model::Run& run : mask.runs()) {
+    for (int x = run.first; x < run.end; ++x) {
+      if (!std::isnan(channel[run.index(x, mask.grid)]))
+        mask.words[mask.word_of(x, run.y, run.z)] ^= 1U << x % STRIP;
+    }
+  }
+  return mask;
+}
+
 /// Where the channel is NaN in the mask, it gets its mean among the voxels that are as bright in the first.
 /// It then adds nothing there, and takes nothing away. Returns the share of the mask that it covers.
 double fill_in(std::vector<float>& channel, const ImageView& first, const std::vector<std::uint8_t>& mask) {
@@ -79,36 +89,15 @@ double fill_in(std::vector<float>& channel, const ImageView& first, const std::v
   return seen / std::max(seen + static_cast<double>(missing.size()), 1.0);
 }
 
-std::vector<float> floats_of(const ImageView& image) {
-  return image.visit(
-      [&](const auto* voxels) { return std::vector<float>(voxels, voxels + image.grid.voxels()); });
-}
-
-/// The image, with NaN where stripping or padding has blanked it.
-std::vector<float> seen_by(const ImageView& image) {
-  std::vector<float> floats = floats_of(image);
-  if (const std::optional<double> background = survey(image).background)
-    std::ranges::replace(floats, static_cast<float>(*background), image::unknown);
-  return floats;
-}
-
 std::string tenths(double value) {
   const long rounded = std::lround(10 * value);
   return std::to_string(rounded / 10) + '.' + std::to_string(rounded % 10);
 }
 
-/// The motion by that part of the mask that the channel sees, for one whose edge was stripped off more
-/// tightly.
-Motion motion_in_common(Queue& queue, const DeviceImage& first, const DeviceImage& channel,
-                        const std::vector<float>& seen, std::vector<std::uint8_t> mask) {
-  const std::vector<float> by_headers =
-      image::resample({seen.data(), channel.grid}, first.grid, Affine::Identity(),
-                      image::Interpolation::nearest, image::unknown, queue.workers());
-  const auto whole = std::ranges::count(mask, 1);
-  for (std::size_t i = 0; i < mask.size(); ++i) mask[i] = std::isnan(by_headers[i]) ? 0 : mask[i];
-  // A small part of two brains may be alike by chance.
-  if (2 * std::ranges::count(mask, 1) < whole) return {};
-  return Aligner(queue, first, std::move(mask)).motion_of(channel);
+bool has_any(const ImageView& mask) {
+  return mask.visit([&](const auto* voxels) {
+    return std::any_of(voxels, voxels + mask.grid.voxels(), [](double value) { return value > 0.5; });
+  });
 }
 
 enum class Content { mask, shares };
@@ -121,7 +110,7 @@ DeviceImage on_first_grid(const ImageView& image, const std::string& role, Conte
       {"resampled_by_header",
        "The grid of " + role + " is not the image's, so it was resampled as their headers say.",
        Notice::Level::note});
-  std::vector<float> values = floats_of(image);
+  std::vector<float> values = image::floats_of(image);
   // A mask may hold 255 or labels, which interpolation would spread.
   if (content == Content::mask)
     std::ranges::transform(values, values.begin(), [](float value) { return value > 0.5F; });
@@ -153,30 +142,29 @@ void check_first_content(const Input& given, const Options& options) {
 }
 
 Subject::Subject(const Input& given, const support::Workers& workers)
-    : channels{ops::scan_of(given.channels[0])} {
+    : channels{ops::scan_of(given.channels[0])}, originals(channels) {
   if (given.mask) mask = on_first_grid(*given.mask, "the mask", Content::mask, workers, *this);
-  if (given.lesions)
+  if (given.lesions) {
     lesions = on_first_grid(*given.lesions, "the lesion mask", Content::mask, workers, *this);
+    if (!lies_on(grid(), *given.lesions) && !has_any(lesions.view()) && has_any(*given.lesions)) {
+      throw InputError("lesions_misplaced",
+                       "None of the lesion mask lies within the image, as their headers place them. Check "
+                       "that it was drawn on this scan.");
+    }
+  }
   for (const ImageView& prior : given.priors)
     priors.push_back(
         on_first_grid(prior, "prior " + std::to_string(priors.size() + 1), Content::shares, workers, *this));
 }
 
 void Subject::level_slices(const SliceGains& gains) {
-  std::vector<float> levelled = floats_of(channels[0].view());
-  for (std::size_t i = 0; i < levelled.size(); ++i) levelled[i] /= gains.at(i);
+  std::vector<float> levelled = image::floats_of(channels[0].view());
+  for (std::size_t i = 0; i < levelled.size(); ++i)
+    levelled[i] = (levelled[i] - gains.zero) / gains.at(i) + gains.zero;
   channels[0] = compute::image_of(grid(), std::move(levelled));
   notices.push_back({"slices_levelled",
                      "The image's slices differ in brightness, which was corrected with the bias field.",
                      Notice::Level::note});
-}
-
-DeviceImage Subject::placed_as_first(const Input& given, std::size_t channel) const {
-  ImageView image = given.channels[channel];
-  const Affine back = image::affine_of(alignments[channel - 1].motion).inverse();
-  image.grid = image::grid_of(image.grid.size,
-                              back * image::voxel_to_world(lies_on(grid(), image) ? grid() : image.grid));
-  return ops::scan_of(image);
 }
 
 void Subject::add_further_channels(Queue& queue, const Input& given, const model::BitMask& selected,
@@ -191,20 +179,16 @@ void Subject::add_further_channels(Queue& queue, const Input& given, const model
     ImageView channel = given.channels[c];
     const bool same_grid = lies_on(grid(), channel);
     if (same_grid) channel.grid = grid();
-    std::vector<float> seen = seen_by(channel);
+    DeviceImage& original =
+        originals.emplace_back(compute::image_of(channel.grid, seen_by(queue, ops::scan_of(channel))));
     Motion motion;
-    if (aligner && std::ranges::min(channel.grid.size) > 1) {
-      const DeviceImage scan = ops::scan_of(channel);
-      motion = aligner->motion_of(scan);
-      if (motion.explained < least_explained)
-        motion = std::ranges::max(motion, motion_in_common(queue, channels[0], scan, seen, inside), {},
-                                  &Motion::explained);
-    }
+    if (aligner && std::ranges::min(channel.grid.size) > 1) motion = aligner->motion_of(original);
     if (align && motion.explained < least_explained) {
-      throw InputError("not_one_head",
-                       name +
-                           " cannot be of the same head as the first: however it is moved, their anatomy "
-                           "does not match. Check that both are of one person.");
+      throw InputError(
+          "not_one_head",
+          name +
+              " cannot be of the same head as the first: however it is moved, their anatomy "
+              "does not match. Check that both are of one person, and that neither is badly damaged.");
     }
     const double shift_mm = largest_shift(motion.to_other, centre, Eigen::Matrix3d::Identity());
     if (!align && (shift_mm > harmful_motion_mm || motion.explained < least_explained)) {
@@ -217,11 +201,15 @@ void Subject::add_further_channels(Queue& queue, const Input& given, const model
         same_grid && (!align || largest_shift(motion.to_other, centre, to_voxels) < negligible_motion);
     if (!align || as_stored) motion.to_other.setIdentity();
 
-    if (!as_stored) {
-      seen = image::resample({seen.data(), channel.grid}, grid(), motion.to_other,
-                             image::Interpolation::linear, image::unknown, queue.workers());
-    }
-    const auto values = std::make_shared<const std::vector<float>>(as_stored ? floats_of(channel) : seen);
+    std::vector<float> seen =
+        as_stored ? image::floats_of(original.view())
+                  : image::resample(original.view(), grid(), motion.to_other, image::Interpolation::linear,
+                                    image::unknown, queue.workers());
+    original.grid =
+        image::grid_of(channel.grid.size, motion.to_other.inverse() * image::voxel_to_world(channel.grid));
+    unseen.push_back(unseen_in(selected, seen));
+    const auto values =
+        std::make_shared<const std::vector<float>>(as_stored ? image::floats_of(channel) : seen);
     Alignment& alignment = alignments.emplace_back(Alignment{
         image::orientation_of(motion.to_other), (motion.to_other * centre - centre).norm(),
         Eigen::AngleAxisd(motion.to_other.linear()).angle() * 180 / std::numbers::pi, 1, stored_map(values)});

@@ -32,10 +32,12 @@ struct Subject {
   void add_further_channels(Queue& queue, const Input& given, const model::BitMask& selected, bool align,
                             bool measure);
 
-  /// A further channel as it was given, with an orientation that puts its head where the first one's is.
-  DeviceImage placed_as_first(const Input& given, std::size_t channel) const;
-
   std::vector<DeviceImage> channels;
+  /// For each further channel, its own voxels as floats, with NaN where it saw nothing. Its orientation puts
+  /// its head where the first one's is. The first is `channels[0]` as it was given.
+  std::vector<DeviceImage> originals;
+  /// For each channel, the voxels of the mask where it saw nothing and was filled in. The first has no words.
+  std::vector<model::BitMask> unseen{1};
   DeviceImage mask;
   DeviceImage lesions;
   std::vector<DeviceImage> priors;

@@ -26,6 +26,19 @@ float level_of(std::vector<TissueSample>& samples) {
   return image::quantile(std::move(values), 0.5);
 }
 
+float darkest_of(const std::vector<float>& values) {
+  // A prime, so that the sample does not follow rows or planes.
+  constexpr std::size_t step = 7;
+  std::vector<float> sample;
+  for (std::size_t i = 0; i < values.size(); i += step) {
+    if (!std::isnan(values[i])) sample.push_back(values[i]);
+  }
+  // A stripped image's background is one value, which need not be that of no signal.
+  const float darkest = image::quantile(sample, 0.002);
+  if (image::quantile(sample, 0.2) == darkest) std::erase(sample, darkest);
+  return image::quantile(std::move(sample), 0.002);
+}
+
 }  // namespace
 
 TissueLevels tissue_levels(const CellSummaries& summaries, const std::vector<float>& values) {
@@ -39,9 +52,11 @@ TissueLevels tissue_levels(const CellSummaries& summaries, const std::vector<flo
         &patches[(row / size[1] / patch_cells * side + row % size[1] / patch_cells) * side];
     for (std::size_t x = 0; x < size[0]; ++x, ++i) {
       const CellSummary& cell = summaries.cells[i];
-      if (cell.share <= network::whole_cell / 2 || std::isnan(values[i])) continue;
-      if (cell.tissue != 1) all[cell.tissue].push_back({cell.share, values[i]});
-      if (cell.tissue != 0) patch_row[x / patch_cells][cell.tissue].push_back({cell.share, values[i]});
+      if (cell.share <= network::whole_cell / 2 || cell.tissue == CellSummary::dura || std::isnan(values[i]))
+        continue;
+      if (cell.tissue != CellSummary::gm) all[cell.tissue].push_back({cell.share, values[i]});
+      if (cell.tissue != CellSummary::csf)
+        patch_row[x / patch_cells][cell.tissue].push_back({cell.share, values[i]});
     }
   }
   std::vector<float> differences;
@@ -50,7 +65,22 @@ TissueLevels tissue_levels(const CellSummaries& summaries, const std::vector<flo
       differences.push_back(level_of(samples[1]) - level_of(samples[2]));
   }
   const double wm = level_of(all[2]);
-  return {level_of(all[0]), wm + image::quantile(std::move(differences), 0.5), wm};
+  return {level_of(all[0]), wm + image::quantile(std::move(differences), 0.5), wm, darkest_of(values)};
+}
+
+double bright_dura(const CellSummaries& summaries, const std::vector<float>& values,
+                   const TissueLevels& levels) {
+  // About 5 ml.
+  constexpr int fewest = 60;
+  int dura = 0;
+  int bright = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const CellSummary& cell = summaries.cells[i];
+    if (cell.tissue != CellSummary::dura || cell.share <= network::whole_cell / 2) continue;
+    ++dura;
+    bright += int(values[i] > levels.wm);
+  }
+  return double(bright) / std::max(dura, fewest);
 }
 
 Contrast contrast_of(const TissueLevels& levels) {
@@ -67,6 +97,14 @@ Contrast contrast_of(const TissueLevels& levels) {
 Contrast contrast_of(const std::vector<TissueClass>& classes, std::size_t channel) {
   return contrast_of({classes.front().mean[channel], classes[(classes.size() - 1) / 2].mean[channel],
                       classes.back().mean[channel]});
+}
+
+double zero_of(const TissueLevels& levels) {
+  // Even in a stripped image, the darkest voxels have less than this share of WM's signal.
+  constexpr double brightest_darkest = 0.6;
+  const bool is_plausible = std::min({levels.csf, levels.gm, levels.wm}) > 0 &&
+                            std::abs(levels.darkest) < brightest_darkest * levels.wm;
+  return is_plausible ? 0 : levels.darkest;
 }
 
 const char* contrast_title(Contrast contrast) {

@@ -24,7 +24,7 @@ constexpr float unit_deviations = 3;
 ops::Sampling standardisation(Queue& queue, const Scan& scan, const image::Volume& cells, const Pose& pose) {
   constexpr float well_inside = 0.75F;
   const float range = scan.limits.high - scan.limits.low;
-  const float blank = (scan.background() - scan.limits.low) / range;
+  const float blank = (scan.dark() - scan.limits.low) / range;
   const std::vector<float> cavity = queue.download<float>(ops::resample(queue, pose.cavity, cells.grid));
   std::vector<float> inside;
   for (std::size_t i = 0; i < cavity.size(); ++i) {
@@ -34,8 +34,8 @@ ops::Sampling standardisation(Queue& queue, const Scan& scan, const image::Volum
   if (inside.empty()) inside.push_back(0);
   const Eigen::ArrayXd values = Eigen::ArrayXf::Map(inside.data(), std::ssize(inside)).cast<double>();
   const double deviation = std::max((values - values.mean()).abs().mean(), 1e-3);
-  return {.missing = scan.background(),
-          .outside = scan.background(),
+  return {.missing = scan.dark(),
+          .outside = scan.dark(),
           .offset = static_cast<float>(scan.limits.low + range * values.mean()),
           .gain = static_cast<float>(1 / std::max(unit_deviations * deviation * range, 1e-37)),
           .low = -unit_deviations,
@@ -62,8 +62,8 @@ void summarise_plainly(const DeviceImage& labelling, const DeviceImage& summarie
     };
     const Shares& shares = corner(0);
     // Unlike the sulci, the ventricles hold no vessels and no dura, and stripping leaves them whole.
-    const std::array<int, 3> tissues{shares[lateral_ventricle] + shares[csf] * 3 / 4, shares[cortex],
-                                     shares[white_matter]};
+    const std::array<int, 4> tissues{shares[lateral_ventricle] + shares[csf] * 3 / 4, shares[cortex],
+                                     shares[white_matter], shares[dura]};
     const auto most = std::ranges::max_element(tissues);
     summary = {std::uint16_t(most - tissues.begin()), std::uint16_t(*most), shares[outside], 0};
     for (std::size_t k = 0; k < 8; ++k) summary.cavity_of_cube += whole_cell - corner(k)[outside];
@@ -100,7 +100,7 @@ void gather_plainly(const DeviceImage& labelling, bool is_stripped, const FlairL
   for (std::size_t i = 0; const Shares& shares : labelling.values<Shares>()) {
     int lesions = shares[network::lesion];
     // The box is centred on the midline, so its mirror image has the same rows backwards.
-    if (flair.upright) {
+    if (flair.upright && !(flair.view && std::isnan(flair.view.values<float>()[i]))) {
       lesions = (flair.upright.values<Shares>()[i][network::lesion] +
                  flair.mirrored.values<Shares>()[i + width - 1 - 2 * (i % width)][network::lesion] + 1) /
                 2;
@@ -124,7 +124,7 @@ Grid labeller_box(const image::Affine& to_subject) {
 DeviceImage network_overview(Queue& queue, const Scan& scan) {
   // This is four times what the locator's largest box holds, since only a wrong voxel size gives more.
   constexpr std::size_t most_cells = 16 << 20;
-  return overview(queue, scan.voxels, {scan.limits.low, scan.limits.high, scan.background()}, overview_mm,
+  return overview(queue, scan.shown, {scan.limits.low, scan.limits.high, scan.dark()}, overview_mm,
                   most_cells);
 }
 
@@ -133,11 +133,10 @@ DeviceImage label(Queue& queue, const Scan& scan, const image::Volume& cells, co
   constexpr double fine_voxel_mm = 0.7;
   const Grid box = labeller_box(pose.to_subject);
   const double box_mm = std::cbrt(1000 * box.voxel_ml());
-  const bool is_fine = std::ranges::min(scan.voxels.grid.spacing_mm) < fine_voxel_mm * box_mm;
+  const bool is_fine = std::ranges::min(scan.shown.grid.spacing_mm) < fine_voxel_mm * box_mm;
   const ops::Sampling sampling = standardisation(queue, scan, cells, pose);
   DeviceImage upright = ops::resample(
-      queue,
-      is_fine ? ops::shrink(queue, scan.voxels, 0.8 * box_mm, {.missing = scan.background()}) : scan.voxels,
+      queue, is_fine ? ops::shrink(queue, scan.shown, 0.8 * box_mm, {.missing = scan.dark()}) : scan.shown,
       box, sampling);
   return network::infer(queue, network::labeller(), std::move(upright));
 }
@@ -186,9 +185,13 @@ CellSummaries summarise(Queue& queue, const DeviceImage& labelling) {
   return {grid, queue.download<CellSummary>(summaries)};
 }
 
+DeviceImage view_at(Queue& queue, const Grid& cells, const DeviceImage& scan) {
+  return ops::resample(queue, scan, cells,
+                       {.missing = image::unknown, .outside = image::unknown, .nearest = true});
+}
+
 std::vector<float> values_at(Queue& queue, const CellSummaries& summaries, const DeviceImage& scan) {
-  return queue.download<float>(ops::resample(
-      queue, scan, summaries.grid, {.missing = image::unknown, .outside = image::unknown, .nearest = true}));
+  return queue.download<float>(view_at(queue, summaries.grid, scan));
 }
 
 Gathered gather_classes(Queue& queue, const DeviceImage& labelling, bool is_stripped,
@@ -201,8 +204,9 @@ Gathered gather_classes(Queue& queue, const DeviceImage& labelling, bool is_stri
   }
   const compute::Reach planes = planes_of_cells(grid);
   queue.run(anatomy_program(), "gather_classes", blocks_of_cells(grid, SHARE_BYTES + BYTE_MAPS + 4, 60),
-            compute::size_of(grid, grid.voxels()), int{is_stripped}, int(bool(flair.upright)), planes,
-            reads(labelling, planes), reads(flair.upright, planes), reads(flair.mirrored, planes),
+            compute::size_of(grid, grid.voxels()), int{is_stripped},
+            int(bool(flair.upright)) + int(bool(flair.view)), planes, reads(labelling, planes),
+            reads(flair.upright, planes), reads(flair.mirrored, planes), reads(flair.view, planes),
             writes(gathered.seen, planes), writes(gathered.contenders, planes));
   return gathered;
 }

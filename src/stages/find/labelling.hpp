@@ -34,7 +34,9 @@ DeviceImage weigh_classes(Queue& queue, const DeviceImage& labelling, const Weig
 
 /// The first cell of a cube of eight.
 struct CellSummary {
-  /// Which of CSF, GM and WM fills most of it, from 0 to 2, and that tissue's share.
+  enum Tissue { csf, gm, wm, dura };
+
+  /// Which of those fills most of it, and that tissue's share.
   std::uint16_t tissue;
   std::uint16_t share;
   /// Its share outside the cavity of the skull, and the whole cube's inside.
@@ -50,8 +52,10 @@ struct CellSummaries {
 
 CellSummaries summarise(Queue& queue, const DeviceImage& labelling);
 
-/// A scan's nearest voxel to each of those cells. It is NaN beyond the scan's view, and where that is not
-/// finite.
+/// A scan's nearest voxel to each cell. It is NaN beyond the scan's view, and where that is not finite.
+DeviceImage view_at(Queue& queue, const Grid& cells, const DeviceImage& scan);
+
+/// The same for the summaries' cells, on the host.
 std::vector<float> values_at(Queue& queue, const CellSummaries& summaries, const DeviceImage& scan);
 
 /// A labelling as the later stages read it.
@@ -67,9 +71,11 @@ struct Gathered {
 struct FlairLabellings {
   DeviceImage upright = {};
   DeviceImage mirrored = {};
+  /// A FLAIR beside the first image, at each cell. It is NaN where the FLAIR saw nothing.
+  DeviceImage view = {};
 };
 
-/// The lesions are the mean of the FLAIR's, if those are given.
+/// The lesions are the mean of the FLAIR's, if those are given, wherever the FLAIR saw anything.
 Gathered gather_classes(Queue& queue, const DeviceImage& labelling, bool is_stripped,
                         const FlairLabellings& flair);
 

@@ -22,7 +22,7 @@ ops::Limits limits_of(const ImageView& image) {
   return {low, sample.empty() ? low : image::quantile(std::move(sample), 0.98), low};
 }
 
-Scan::Scan(Queue& queue, DeviceImage image, bool with_limits) : voxels(std::move(image)) {
+Scan::Scan(Queue& queue, DeviceImage image, bool with_limits) : voxels(std::move(image)), shown(voxels) {
   // The host looks at its samples while the upload holds this thread.
   const ImageView view = voxels.view();
   auto looked = queue.workers().start([&] { return survey(view); });
@@ -30,7 +30,14 @@ Scan::Scan(Queue& queue, DeviceImage image, bool with_limits) : voxels(std::move
   if (with_limits) limited = queue.workers().start([&] { return limits_of(view); });
   queue.send_ahead(voxels);
   surveyed = looked.get();
-  if (with_limits) limits = limited.get();
+  if (!with_limits) return;
+  limits = limited.get();
+  // Ripples reach a little below a background that is dark.
+  if (background() <= std::lerp(limits.low, limits.high, least_signal)) return;
+  std::vector<float> values = image::floats_of(view);
+  std::ranges::replace(values, background(), image::unknown);
+  shown = compute::image_of(view.grid, std::move(values));
+  limits = limits_of(shown.view());
 }
 
 DeviceImage overview(Queue& queue, const DeviceImage& scan, ops::Limits limits, double cell_mm,

@@ -16,9 +16,13 @@ struct Scan {
 
   /// The value of voxels that show nothing: a stripped image's background, or else the darkest.
   float background() const { return static_cast<float>(surveyed.background.value_or(limits.low)); }
+  /// What the networks are shown for those voxels.
+  float dark() const { return shown.storage == voxels.storage ? background() : limits.low; }
 
   /// As ops::scan_of() gives it.
   DeviceImage voxels;
+  /// The same, unless the background is as bright as tissue, as around a z-scored brain. It is then NaN here.
+  DeviceImage shown;
   Survey surveyed;
   ops::Limits limits;
 };

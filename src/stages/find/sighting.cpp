@@ -23,7 +23,7 @@ constexpr double least_halo = 0.03;
 
 Surroundings surroundings_of(float background, const Sighting& sighting, const std::vector<float>& values) {
   constexpr int surely = 230;
-  const auto& [csf, gm, wm] = sighting.levels;
+  const auto& [csf, gm, wm, darkest] = sighting.levels;
   // The scalp is not as bright as a T2's CSF, and ripples are far fainter than any tissue.
   const double faint = 0.2 * std::max(std::abs(gm - background), std::abs(wm - background));
   int cavity = 0;
@@ -67,10 +67,15 @@ std::optional<Sighting> find_brain(Queue& queue, const Scan& scan) {
   sighting.summaries = summarise(queue, sighting.labelling);
   sighting.cavity_ml = cavity_ml(sighting);
   if (sighting.cavity_ml < least_brain_ml) return std::nullopt;
-  const std::vector<float> values = values_at(queue, sighting.summaries, scan.voxels);
+  const std::vector<float> values = values_at(queue, sighting.summaries, scan.shown);
   sighting.levels = tissue_levels(sighting.summaries, values);
-  sighting.surroundings = surroundings_of(scan.background(), sighting, values);
+  sighting.bright_dura = bright_dura(sighting.summaries, values, sighting.levels);
+  sighting.surroundings = surroundings_of(scan.dark(), sighting, values);
   return sighting;
+}
+
+DeviceImage label_further(Queue& queue, const Sighting& sighting, const Scan& further) {
+  return label(queue, further, ops::download(queue, network_overview(queue, further)), sighting.pose);
 }
 
 FlairLabellings label_flair(Queue& queue, const Scan& sighted, const Sighting& sighting, const Scan* flair) {
@@ -80,7 +85,8 @@ FlairLabellings label_flair(Queue& queue, const Scan& sighted, const Sighting& s
   Pose mirror = sighting.pose;
   mirror.to_subject.scale(image::Vector(-1, 1, 1));
   return {flair != nullptr ? label(queue, scan, cells, sighting.pose) : sighting.labelling,
-          label(queue, scan, cells, mirror)};
+          label(queue, scan, cells, mirror),
+          flair != nullptr ? view_at(queue, sighting.labelling.grid, scan.voxels) : DeviceImage()};
 }
 
 std::optional<std::string> objection_to(const Sighting& sighting) {

@@ -31,6 +31,8 @@ struct Sighting {
   Surroundings surroundings = Surroundings::nothing;
   /// The cavity of the skull, as far as the image shows it.
   double cavity_ml = 0;
+  /// From stages::bright_dura().
+  double bright_dura = 0;
 };
 
 /// Whether the image is thick enough and large enough to show a brain, and is not blank.
@@ -38,6 +40,9 @@ bool may_show_brain(const Scan& scan);
 
 /// Runs both networks on an image that may show a brain. Gives nothing if they see none.
 std::optional<Sighting> find_brain(Queue& queue, const Scan& scan);
+
+/// The labelling of a further image whose brain lies as the sighting's does.
+DeviceImage label_further(Queue& queue, const Sighting& sighting, const Scan& further);
 
 /// The labellings of a FLAIR whose brain lies as the sighting's does. `flair` is null if it is the sighted
 /// image.

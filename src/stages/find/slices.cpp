@@ -18,7 +18,8 @@ constexpr int fewest_slices = 8;
 constexpr double least_unevenness = 0.015;
 
 /// The logarithm of the median of a slice's white matter; NaN if it holds little.
-double log_level(const ImageView& image, const image::Volume& white, int axis, std::size_t slice) {
+double log_level(const ImageView& image, const image::Volume& white, int axis, std::size_t slice,
+                 double zero) {
   const image::PointMap to_cell(image::voxel_map(image.grid, white.grid));
   const image::Trilinear cells(white.grid);
   const auto& size = image.grid.size;
@@ -36,7 +37,7 @@ double log_level(const ImageView& image, const image::Volume& white, int axis, s
       const double value = image.visit([&](const auto* voxels) {
         return static_cast<double>(voxels[(voxel[2] * size[1] + voxel[1]) * size[0] + voxel[0]]);
       });
-      if (value > 0) values.push_back(static_cast<float>(value));
+      if (value > zero) values.push_back(static_cast<float>(value - zero));
     }
   }
   return values.size() < fewest_samples ? NAN : std::log(image::quantile(std::move(values), 0.5));
@@ -44,20 +45,18 @@ double log_level(const ImageView& image, const image::Volume& white, int axis, s
 
 }  // namespace
 
-VoxelMap SliceGains::applied_to(const VoxelMap& map) const {
-  return {map.size(), [map, own = *this](std::size_t first, std::size_t count, float* out) {
+VoxelMap SliceGains::applied_to(const VoxelMap& map, float origin) const {
+  return {map.size(), [map, origin, own = *this](std::size_t first, std::size_t count, float* out) {
             map.read(first, count, out);
-            for (std::size_t i = 0; i < count; ++i) out[i] *= own.at(first + i);
+            for (std::size_t i = 0; i < count; ++i) out[i] = (out[i] - origin) * own.at(first + i) + origin;
           }};
 }
 
 std::optional<SliceGains> slice_gains(Queue& queue, const ImageView& image, const Sighting& sighting) {
   const std::array<int, 3> thin = image::thin_steps(image.grid);
   const auto axis = static_cast<int>(std::ranges::find(thin, 0) - thin.begin());
-  const bool is_2d = std::ranges::count(thin, 0) == 1;
-  // A gain needs an image whose zero means no signal.
-  if (!is_2d || std::min({sighting.levels.csf, sighting.levels.gm, sighting.levels.wm}) <= 0)
-    return std::nullopt;
+  if (std::ranges::count(thin, 0) != 1) return std::nullopt;
+  const double zero = zero_of(sighting.levels);
 
   Weighing is_white;
   for (const auto kind : {network::white_matter, network::cerebellar_white_matter, network::stem})
@@ -68,7 +67,7 @@ std::optional<SliceGains> slice_gains(Queue& queue, const ImageView& image, cons
   // A parabola, which is left to the bias field. The rows of unknown slices stay 0.
   Eigen::MatrixX3d trend = Eigen::MatrixX3d::Zero(slices, 3);
   for (Eigen::Index k = 0; k < slices; ++k) {
-    const double found = log_level(image, white, axis, k);
+    const double found = log_level(image, white, axis, k, zero);
     if (!std::isfinite(found)) continue;
     const double place = static_cast<double>(k) / static_cast<double>(slices);
     logs[k] = found;
@@ -79,7 +78,7 @@ std::optional<SliceGains> slice_gains(Queue& queue, const ImageView& image, cons
   logs -= trend * trend.colPivHouseholderQr().solve(logs);
   if (logs.norm() < least_unevenness * std::sqrt(known)) return std::nullopt;
 
-  SliceGains found;
+  SliceGains found{.zero = static_cast<float>(zero)};
   for (int a = 0; a < axis; ++a) found.stride *= image.grid.size[a];
   for (const double log : logs) found.gains.push_back(static_cast<float>(std::exp(log)));
   return found;

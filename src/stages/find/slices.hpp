@@ -13,10 +13,12 @@ struct SliceGains {
   /// From a voxel to the same one of the next slice.
   std::size_t stride = 1;
   std::vector<float> gains;
+  /// The intensity of no signal, which a gain leaves as it is.
+  float zero = 0;
 
   float at(std::size_t voxel) const { return gains[voxel / stride % gains.size()]; }
-  /// The map times the gains.
-  VoxelMap applied_to(const VoxelMap& map) const;
+  /// The map with its distance from `origin` multiplied by the gains.
+  VoxelMap applied_to(const VoxelMap& map, float origin) const;
 };
 
 /// It goes by the white matter that the network sees in each slice. Gives nothing for an image that is

@@ -27,20 +27,19 @@ void blur(Counts& counts, std::size_t stride) {
 }  // namespace
 
 VoxelMap misfit_map(const std::shared_ptr<const Samples>& samples, const std::vector<VoxelMap>& fractions) {
-  const Grid& grid = samples->image.grid;
+  const Grid& grid = samples->grid;
   const std::array<int, 3> cell = samples->cell;
   Grid cells;
   for (int a = 0; a < 3; ++a) cells.size[a] = (grid.size[a] + cell[a] - 1) / cell[a] + 2;
-  // Like the other maps, it is worked out when it is read. The samples' image and atlas may be gone by then.
-  const std::shared_future<Counts> counts = std::async(std::launch::deferred, [samples, cell, cells,
-                                                                               with_atlas = samples->atlas !=
-                                                                                            nullptr] {
+  // Like the other maps, it is worked out when it is read.
+  const std::shared_future<Counts> counts = std::async(std::launch::deferred, [samples, cell, cells] {
     const std::array<std::size_t, 3> strides{1, cells.size[0], cells.size[0] * cells.size[1]};
     Counts around(cells.voxels(), Eigen::Array2f::Zero());
     for (const Sample& sample : samples->all) {
       std::size_t i = 0;
       for (int a = 0; a < 3; ++a) i += (sample.voxel[a] / cell[a] + 1) * strides[a];
-      around[i] = {is_unexplained(sample) || (with_atlas && contradicts_atlas(sample)) ? 1.0F : 0.0F, 1.0F};
+      around[i] = {is_unexplained(sample) || (samples->has_atlas && contradicts_atlas(sample)) ? 1.0F : 0.0F,
+                   1.0F};
     }
     for (const std::size_t stride : strides) blur(around, stride);
     return around;
@@ -49,7 +48,7 @@ VoxelMap misfit_map(const std::shared_ptr<const Samples>& samples, const std::ve
   return {grid.voxels(), [counts, cell, size = grid.size, around = image::Trilinear(cells), fractions](
                              std::size_t first, std::size_t count, float* out) {
             // A lone sample at the mask's edge is no region.
-            constexpr float fewest = 9;
+            constexpr float least_samples = 9;
             std::fill_n(out, count, 0.0F);
             std::vector<float> shares(count);
             for (const VoxelMap& fraction : fractions) {
@@ -66,7 +65,7 @@ VoxelMap misfit_map(const std::shared_ptr<const Samples>& samples, const std::ve
                 if (*out == 0) continue;
                 const image::Point voxel = start + image::Point(float(i - row * size[0]), 0, 0, 0);
                 const Eigen::Array2f sum = around.read(in_cells, voxel * per_voxel + 0.5F);
-                *out = sum[0] / std::max(sum[1], fewest);
+                *out = sum[0] / std::max(sum[1], least_samples);
               }
             }
           }};

@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "atlas/atlas.hpp"
-#include "engine/run.hpp"
-#include "mixel/result.hpp"
+#include "stages/judge/evidence.hpp"
 #include "stages/kernels.hpp"
 
 namespace mixel::judge {
@@ -17,40 +15,30 @@ enum Label { outside, csf, gm, wm };
 inline bool is_lesion(const Sample& sample) { return (sample.flags & SAMPLE_LESION) != 0; }
 inline bool is_unexplained(const Sample& sample) { return (sample.flags & SAMPLE_UNEXPLAINED) != 0; }
 
-/// What a verdict rests on.
-struct Evidence {
-  const engine::Fitted& fitted;
-  /// From engine::describe().
-  const Result& result;
-  /// The scans that were fitted, as ops::scan_of() gives them.
-  const std::vector<DeviceImage>& channels;
-  /// Packed shares of lesion, or empty.
-  DeviceImage lesions = {};
-  bool whole_head = false;
-  /// These three are unset where the result was made without an atlas.
-  const Atlas* atlas = nullptr;
-  DeviceImage atlas_tissues = {};
-  registration::Deformation deformation = {};
-};
+/// The image that decides the tissues: the one that parts GM and WM best, among the T1s if there are any.
+std::size_t leading_channel(const Evidence& evidence);
 
-/// A voxel from each cell of about 4 mm, with what the measures need beside them. Its place in the cell
-/// varies, so that no stripes slip through.
+/// A voxel of one image from each cell of about 4 mm, with what the measures need beside them. Its place in
+/// the cell varies, so that no stripes slip through.
 struct Samples {
-  Samples(Queue& queue, const Evidence& evidence);
+  Samples(Queue& queue, const Evidence& evidence, std::size_t channel);
 
-  /// The channel that parts the last two classes best, and each class's mean in it.
-  ImageView image;
+  /// A sample's intensity without the bias field.
+  double corrected(const Sample& sample) const { return base + sample.shade * contrast; }
+
+  Grid grid;
+  /// Each class's level in the image, and the distance from the darkest to the brightest.
   std::vector<double> means;
-  /// From the last class but one to the last, in the image's units.
-  float contrast = 1;
-  /// The standard deviation of the noise, in shades.
+  double range = 1;
+  /// A shade is 0 at `base` and 1 at `base + contrast`. These are GM and WM in a T1. In the other
+  /// contrasts those are too alike to show an edge, and they are CSF and the tissue that is most like it.
+  double base = 0;
+  double contrast = 1;
+  /// The standard deviation of the noise, in the image's units.
   double noise = 0;
   /// The size of a cell, in voxels.
   std::array<int, 3> cell{};
-
-  bool whole_head;
-  const Atlas* atlas;
-  image::Affine to_subject;
+  bool has_atlas = false;
   std::vector<Sample> all;
 };
 

@@ -34,7 +34,7 @@ class PlainSampler {
     const double gain =
         std::exp(model::BiasField::log_field(field.row(coordinate(1), coordinate(2)), coordinate(0)));
     const double corrected = (sample.raw - rule_.origin) / gain + rule_.origin;
-    sample.shade = static_cast<float>(corrected - rule_.means[rule_.classes - 2]) / rule_.contrast;
+    sample.shade = static_cast<float>(corrected - rule_.base) / rule_.contrast;
     double predicted = 0;
     for (int k = 0; k < rule_.classes; ++k) {
       const float share = static_cast<float>(at<std::uint16_t>(evidence_.fitted.maps.fractions, voxel, k)) /

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "stages/judge/measures.hpp"
+#include "stages/judge/examination.hpp"
 
 namespace mixel::judge {
 
-/// The result must have its maps, its volumes and all its notices.
-Quality verdict_on(const Result& result, const std::shared_ptr<const Samples>& samples, Measures measures);
+/// The examination's result must by now have its maps, its volumes and all its notices.
+Quality verdict_on(const Examination& examination, std::vector<Measures> measures);
 
 }  // namespace mixel::judge

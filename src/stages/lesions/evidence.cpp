@@ -56,11 +56,11 @@ shared::LesionRule lesion_rule(const LesionSources& sources, const LesionImages&
   }
   // A sequence with more contrast between GM and WM has more in its lesions too, and some with none still
   // show them.
-  const model::IntensityScale& scale = sources.brain.scales[channel];
-  const double contrast =
-      scale.to_model(sources.levels[channel].gm) / scale.to_model(sources.levels[channel].wm) - 1;
-  rule.unit =
-      static_cast<float>((sources.contrasts[channel] == Contrast::t1 ? -1 : 1) * (0.2 + std::abs(contrast)));
+  constexpr double least_unit = 0.2;
+  const TissueLevels& levels = sources.levels[channel];
+  const double unit = least_unit * (levels.wm - levels.darkest) + std::abs(levels.gm - levels.wm);
+  rule.unit = static_cast<float>((sources.contrasts[channel] == Contrast::t1 ? -unit : unit) /
+                                 (levels.wm - sources.brain.scales[channel].origin));
   rule.white = static_cast<float>(sources.fit.tissues[Atlas::wm].mean[channel]);
   rule.in_flair = int{sources.contrasts[channel] == Contrast::flair};
   rule.has_t1 = int{std::ranges::count(sources.contrasts, Contrast::t1) > 0};
@@ -187,10 +187,7 @@ class PlainEvidence {
 
 }  // namespace
 
-std::vector<std::uint32_t> weigh_lesions(Queue& queue, const LesionSources& sources) {
-  const auto flair = std::ranges::find(sources.contrasts, Contrast::flair);
-  const int channel =
-      flair != sources.contrasts.end() ? static_cast<int>(flair - sources.contrasts.begin()) : 0;
+std::vector<std::uint32_t> weigh_lesions(Queue& queue, const LesionSources& sources, int channel) {
   const LesionImages images = lesion_images(queue, sources, channel);
   const shared::LesionRule rule = lesion_rule(sources, images, channel);
   if (queue.is_reference()) return PlainEvidence(rule, sources, images).flags();

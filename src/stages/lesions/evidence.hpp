@@ -10,7 +10,7 @@
 
 namespace mixel::stages {
 
-/// What the search for lesions reads. It looks in the FLAIR, or else in the first image.
+/// What the search for lesions reads.
 struct LesionSources {
   const engine::Brain& brain;
   const Fit& fit;
@@ -26,8 +26,8 @@ struct LesionSources {
   const registration::Deformation& deformation;
 };
 
-/// Weighs each voxel where the network expects a lesion. For each strip, it gives a bit for each voxel that
-/// may be a lesion's edge, and then one for each that is a seed.
-std::vector<std::uint32_t> weigh_lesions(Queue& queue, const LesionSources& sources);
+/// Weighs each voxel of a channel where the network expects a lesion. For each strip, it gives a bit for each
+/// voxel that may be a lesion's edge, and then one for each that is a seed.
+std::vector<std::uint32_t> weigh_lesions(Queue& queue, const LesionSources& sources, int channel);
 
 }  // namespace mixel::stages

@@ -31,8 +31,7 @@ Lesions describe_lesions(const model::Brain& brain, const model::Packed<std::uin
 }
 
 model::BitMask given_in_mask(Queue& queue, const DeviceImage& given, model::BitMask mask) {
-  const Grid box{{std::size_t(mask.size[0]), std::size_t(mask.size[1]), std::size_t(mask.size[2])}};
-  const ops::Mask lesions{mask.grid, mask.first, compute::image_of(box, std::move(mask.words))};
+  const ops::Mask lesions = ops::upload(std::move(mask));
   ops::narrow(queue, lesions, given, ops::Test::above(0.5F));
   return ops::download(queue, lesions);
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <tuple>
 
 #include "ops/fill.hpp"
 #include "ops/mask.hpp"
@@ -14,10 +13,6 @@ namespace {
 
 constexpr double least_lesion_mm3 = 3;
 
-void sort_runs(std::vector<model::Run>& runs) {
-  std::ranges::sort(runs, {}, [](const model::Run& run) { return std::tuple(run.z, run.y, run.first); });
-}
-
 /// Calls `visit(strip, bits)` for each strip that holds voxels of a run in the box. The run may reach beyond
 /// the box.
 template <class Visit>
@@ -27,6 +22,43 @@ void for_each_strip_of(const model::Layout& layout, const model::Run& run, Visit
         layout.strip_of(layout.left + x, layout.axes[1].first + run.y, layout.axes[2].first + run.z);
     if (strip != model::Layout::no_strip)
       visit(strip, (1U << std::min(run.end - x, STRIP)) - (1U << std::max(run.first - x, 0)));
+  }
+}
+
+/// The bits of a strip's voxels in a mask whose box holds the layout's.
+std::uint32_t bits_in(const model::BitMask& mask, const model::Layout& layout, const model::Strip& strip) {
+  return mask.words[mask.word_of(layout.left + strip.x, layout.axes[1].first + strip.y,
+                                 layout.axes[2].first + strip.z)];
+}
+
+/// Adds what follows from the flags of weigh_lesions() to the two members of LesionMarks.
+void mark_lesions(const model::Layout& layout, const std::vector<std::uint32_t>& flags, bool in_flair,
+                  std::vector<model::Run>& lesions, std::vector<std::uint32_t>& words) {
+  const Grid box = box_of(layout);
+  const std::array<int, 3> steps = image::thin_steps(box);
+  const auto mark = [&](const model::Run& run, int shift) {
+    for_each_strip_of(layout, run, [&](std::int32_t strip, unsigned bits) { words[strip] |= bits << shift; });
+  };
+  const std::size_t earlier = lesions.size();
+  for (const ops::Part& part :
+       ops::parts_of(runs_in_strips(layout, flags), box, ops::Touching::by_thin_faces)) {
+    unsigned seeds = 0;
+    for (const model::Run& run : part)
+      for_each_strip_of(layout, run,
+                        [&](std::int32_t strip, unsigned bits) { seeds |= flags[strip] >> STRIP & bits; });
+    const bool is_lesion =
+        seeds != 0 && 1000 * box.voxel_ml() * static_cast<double>(ops::voxels_in(part)) >= least_lesion_mm3;
+    for (const model::Run& run : part) {
+      if (is_lesion) lesions.push_back(run);
+      // Without a FLAIR, what has no seed may as well be GM.
+      if (is_lesion || in_flair) mark(run, is_lesion ? 0 : STRIP);
+    }
+  }
+  for (const model::Run& run : std::span(lesions).subspan(earlier)) {
+    for (int k = 0; k < 9; ++k)
+      mark({run.first - steps[0], run.end + steps[0], run.y + (k % 3 - 1) * steps[1],
+            run.z + (k / 3 - 1) * steps[2]},
+           STRIP);
   }
 }
 
@@ -43,7 +75,7 @@ std::vector<model::Run> runs_in_strips(const model::Layout& layout, const std::v
       bits = bits >> end << end;
     }
   }
-  sort_runs(pieces);
+  model::sort_runs(pieces);
   std::vector<model::Run> runs;
   for (const model::Run& piece : pieces) {
     const bool goes_on =
@@ -58,49 +90,50 @@ LesionMarks given_lesions(Queue& queue, const model::Layout& layout, const Devic
   if (given) {
     const model::BitMask mask = ops::download(queue, ops::mask_of(queue, given, ops::Test::above(0.5F)));
     std::ranges::transform(layout.strips, words.begin(), [&](const model::Strip& strip) {
-      return strip.inside & mask.words[mask.word_of(layout.left + strip.x, layout.axes[1].first + strip.y,
-                                                    layout.axes[2].first + strip.z)];
+      return strip.inside & bits_in(mask, layout, strip);
     });
   }
   return {runs_in_strips(layout, words), compute::table_of(words)};
 }
 
-LesionMarks find_lesions(const model::Layout& layout, const std::vector<std::uint32_t>& flags,
-                         bool in_flair) {
-  const Grid box = box_of(layout);
-  const std::array<int, 3> steps = image::thin_steps(box);
-  std::vector<std::uint32_t> words(flags.size());
-  const auto mark = [&](const model::Run& run, int shift) {
-    for_each_strip_of(layout, run, [&](std::int32_t strip, unsigned bits) { words[strip] |= bits << shift; });
-  };
+LesionMarks find_lesions(Queue& queue, const LesionSources& sources,
+                         const std::vector<model::BitMask>& unseen) {
+  const model::Layout& layout = *sources.brain.layout;
+  const auto flair = std::ranges::find(sources.contrasts, Contrast::flair);
+  const int channel =
+      flair != sources.contrasts.end() ? static_cast<int>(flair - sources.contrasts.begin()) : 0;
   std::vector<model::Run> lesions;
-  for (const ops::Part& part :
-       ops::parts_of(runs_in_strips(layout, flags), box, ops::Touching::by_thin_faces)) {
-    unsigned seeds = 0;
-    for (const model::Run& run : part)
-      for_each_strip_of(layout, run,
-                        [&](std::int32_t strip, unsigned bits) { seeds |= flags[strip] >> STRIP & bits; });
-    const bool is_lesion =
-        seeds != 0 && 1000 * box.voxel_ml() * static_cast<double>(ops::voxels_in(part)) >= least_lesion_mm3;
-    for (const model::Run& run : part) {
-      if (is_lesion) lesions.push_back(run);
-      // Without a FLAIR, what has no seed may as well be GM.
-      if (is_lesion || in_flair) mark(run, is_lesion ? 0 : STRIP);
+  std::vector<std::uint32_t> words(layout.strips.size());
+  const auto search = [&](int in_channel, bool where_unseen) {
+    std::vector<std::uint32_t> flags = weigh_lesions(queue, sources, in_channel);
+    for (std::size_t s = 0; s < flags.size() && channel > 0; ++s) {
+      const std::uint32_t bits = bits_in(unseen[channel], layout, layout.strips[s]) * (1U << STRIP | 1U);
+      flags[s] &= where_unseen ? bits : ~bits;
     }
-  }
-  for (const model::Run& run : lesions) {
-    for (int k = 0; k < 9; ++k)
-      mark({run.first - steps[0], run.end + steps[0], run.y + (k % 3 - 1) * steps[1],
-            run.z + (k / 3 - 1) * steps[2]},
-           STRIP);
-  }
-  sort_runs(lesions);
+    mark_lesions(layout, flags, sources.contrasts[in_channel] == Contrast::flair, lesions, words);
+  };
+  search(channel, false);
+  if (channel > 0 && !std::ranges::all_of(unseen[channel].words, std::logical_not())) search(0, true);
   return {std::move(lesions), compute::table_of(std::move(words))};
 }
 
-void paint_over(Queue& queue, const LesionMarks& marks, float value, const DeviceImage& box) {
+std::vector<model::Run> in_box(const model::Layout& layout, const std::vector<model::Run>& runs) {
+  std::vector<model::Run> inside;
+  for (const model::Run& run : runs) {
+    const model::Run own{std::max(run.first - layout.left, 0),
+                         std::min(run.end - layout.left, layout.columns * STRIP),
+                         run.y - layout.axes[1].first, run.z - layout.axes[2].first};
+    if (own.first < own.end && unsigned(own.y) < unsigned(layout.axes[1].size) &&
+        unsigned(own.z) < unsigned(layout.axes[2].size))
+      inside.push_back(own);
+  }
+  return inside;
+}
+
+void paint_over(Queue& queue, std::vector<model::Run> runs, float value, const DeviceImage& box) {
+  model::sort_runs(runs);
   std::vector<ops::Entry> entries;
-  for (const model::Run& run : marks.lesions) {
+  for (const model::Run& run : runs) {
     for (int x = run.first; x < run.end; ++x)
       entries.push_back({std::uint32_t(run.index(x, box.grid)), value});
   }

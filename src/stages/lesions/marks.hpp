@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "compute/queue.hpp"
-#include "model/layout.hpp"
+#include "stages/lesions/evidence.hpp"
 
 namespace mixel::stages {
 
@@ -24,10 +23,16 @@ struct LesionMarks {
 /// The voxels of the mask that are above 0.5 in `given`. If that is empty there are none.
 LesionMarks given_lesions(Queue& queue, const model::Layout& layout, const DeviceImage& given);
 
-/// The connected sets of edges that hold a seed, from weigh_lesions().
-LesionMarks find_lesions(const model::Layout& layout, const std::vector<std::uint32_t>& flags, bool in_flair);
+/// The lesions are the connected sets of edges that hold a seed. They are looked for in the FLAIR, if there
+/// is one, and in the first image wherever there is none. `unseen` has, for each channel, the voxels of the
+/// mask where it saw nothing.
+LesionMarks find_lesions(Queue& queue, const LesionSources& sources,
+                         const std::vector<model::BitMask>& unseen);
 
-/// Sets the lesions' voxels in an image of floats over the layout's box.
-void paint_over(Queue& queue, const LesionMarks& marks, float value, const DeviceImage& box);
+/// The runs of the grid, as far as they lie in the layout's box, and counted from its first voxel.
+std::vector<model::Run> in_box(const model::Layout& layout, const std::vector<model::Run>& runs);
+
+/// Sets those runs in an image of floats over the layout's box.
+void paint_over(Queue& queue, std::vector<model::Run> runs, float value, const DeviceImage& box);
 
 }  // namespace mixel::stages

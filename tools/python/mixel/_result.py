@@ -70,6 +70,11 @@ class Result:
         return self._analysis.image("lesion_probability")
 
     @cached_property
+    def unexplained(self) -> NDArray[np.uint8] | None:
+        """1 in a tumour, an infarct or a cavity, which no volume counts as tissue. None if none was found."""
+        return self._analysis.image("unexplained")
+
+    @cached_property
     def parcels(self) -> NDArray[np.uint16] | None:
         """With save="parcels": the structures, with the cortex in DKT regions."""
         return self._analysis.image("parcels")

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "stages/judge/examination.hpp"
+
+// The measures of one image's quality.
+namespace mixel::judge {
+
+/// Its voxels' size, its grey levels and its clipping.
+Measures measure_storage(const Examination& examination, std::size_t channel);
+
+/// Its noise, blur, ripples and shading, and the WM that it does not show. It needs a fit of three classes.
+Measures measure_clarity(const Examination& examination, std::size_t channel);
+
+/// The ghosts that motion leaves in the air above the ears. It needs the atlas.
+Measures measure_air(const Examination& examination, std::size_t channel);
+
+}  // namespace mixel::judge

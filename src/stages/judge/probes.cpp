@@ -1,0 +1,201 @@
+#include "stages/judge/probes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "atlas/parts.hpp"
+#include "stages/judge/local_means.hpp"
+#include "stages/judge/voxels.hpp"
+
+namespace mixel::judge {
+namespace {
+
+struct Probe {
+  /// In the atlas's world, and in the image.
+  image::Point place;
+  Voxel voxel;
+  /// The atlas's there, on the scale of Atlas::tissues.
+  float tissue;
+  /// It is NaN where the image is blank, and beyond its view.
+  float value;
+};
+
+/// An image in which blank voxels read as NaN.
+struct Reader {
+  ImageView image;
+  float blank;
+
+  float operator()(const Voxel& voxel) const {
+    const float value = value_at(image, voxel);
+    return value == blank || std::isinf(value) ? NAN : value;
+  }
+};
+
+std::vector<Probe> probes_of(const Examination& examination, const Reader& read) {
+  // About 20,000 of these lie in tissue. The multiples of the stride fill a cube evenly.
+  constexpr int tries = 100'000;
+  const Eigen::Array4d stride(0.8191725134, 0.6710436067, 0.5497004779, 0);
+  const image::Volume& tissues = examination.evidence.atlas->tissues;
+  const image::PointMap to_world(image::voxel_to_world(tissues.grid));
+  const image::PointMap to_voxel(examination.atlas_to(read.image.grid));
+  const auto& size = tissues.grid.size;
+  const image::Point last = image::point_of(size) - 1;
+  std::vector<Probe> probes;
+  Eigen::Array4d turns = Eigen::Array4d::Zero();
+  for (int k = 0; k < tries; ++k) {
+    turns += stride;
+    turns = (turns < 1).select(turns, turns - 1);
+    const image::Point cell = turns.cast<float>() * last;
+    const Voxel at = nearest(cell);
+    const float tissue = tissues.values[(at[2] * size[1] + at[1]) * size[0] + at[0]];
+    if (tissue < 0.8F) continue;
+    const image::Point place = to_world(cell);
+    probes.push_back({place, nearest(to_voxel(place)), tissue, 0});
+  }
+  for (Probe& probe : probes) probe.value = read(probe.voxel);
+  return probes;
+}
+
+/// Drops the probes beyond the slices that show anything, since padding may have widened the view. Returns
+/// their share.
+Measure drop_beyond_view(std::vector<Probe>& probes) {
+  Eigen::AlignedBox3i shown;
+  for (const Probe& probe : probes) {
+    if (!std::isnan(probe.value)) shown.extend(Eigen::Vector3i(probe.voxel.data()));
+  }
+  const auto is_beyond = [&](const Probe& probe) {
+    return !shown.contains(Eigen::Vector3i(probe.voxel.data()));
+  };
+  const auto all = static_cast<double>(probes.size());
+  return {static_cast<double>(std::erase_if(probes, is_beyond)) / all};
+}
+
+/// The deep structure with the largest blank share.
+Measure blankest_structure(const std::vector<Probe>& probes, const Atlas& atlas) {
+  // A hippocampus has about 50 probes.
+  constexpr float fewest_probes = 15;
+  constexpr float farthest_from_midline_mm = 45;
+  const atlas::Parts parts(atlas);
+  std::map<int, std::pair<Eigen::Array4f, float>> sums;
+  for (const Probe& probe : probes) {
+    if (std::abs(probe.place[0]) > farthest_from_midline_mm) continue;
+    const int code = parts.deep_structure_at(probe.place);
+    if (code == 0) continue;
+    auto& [blanks, count] = sums.try_emplace(code, Eigen::Array4f::Zero(), 0).first->second;
+    if (std::isnan(probe.value)) blanks += Eigen::Array4f(probe.place[0], probe.place[1], probe.place[2], 1);
+    ++count;
+  }
+  Measure worst{0};
+  for (const auto& [code, sum] : sums) {
+    const auto& [blanks, count] = sum;
+    if (const float share = blanks[3] / std::max(count, fewest_probes); share > worst.value)
+      worst = {share, image::point_of(blanks / blanks[3]), atlas::deep_structure_name(code)};
+  }
+  return worst;
+}
+
+/// Whether the image shows anything farther along the axis, in that direction. Padding goes on to the edge.
+bool resumes(const Reader& read, Voxel voxel, int axis, int direction) {
+  for (; in_view(read.image.grid, voxel); voxel[axis] += direction) {
+    if (!std::isnan(read(voxel))) return true;
+  }
+  return false;
+}
+
+/// For each slice along an axis, the mean step of the white matter's intensity to the next slice, and where
+/// that white matter lies. The step is NaN if there is little.
+std::vector<Measure> steps_between_slices(const std::vector<Probe>& probes, const Reader& read,
+                                          const Samples& samples, int axis) {
+  constexpr float mostly_white = 1.5F;
+  constexpr float fewest_on_slice = 20;
+  const auto dark = static_cast<float>(std::ranges::min(samples.means));
+  const auto or_dark = [dark](float value) { return std::isnan(value) ? dark : value; };
+  // The sums of the places, and last of the steps.
+  std::vector<Eigen::Array4f> sums(read.image.grid.size[axis], Eigen::Array4f::Zero());
+  std::vector<float> counts(sums.size());
+  for (const Probe& probe : probes) {
+    Voxel next = probe.voxel;
+    if (probe.tissue < mostly_white || std::size_t(++next[axis]) == sums.size()) continue;
+    if (!resumes(read, next, axis, 1) || !resumes(read, probe.voxel, axis, -1)) continue;
+    const float step =
+        std::abs(or_dark(read(next)) - or_dark(probe.value)) / static_cast<float>(samples.range);
+    sums[probe.voxel[axis]] +=
+        Eigen::Array4f(probe.place[0], probe.place[1], probe.place[2], std::min(step, 1.0F));
+    ++counts[probe.voxel[axis]];
+  }
+  std::vector<Measure> steps(sums.size());
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    if (counts[k] >= fewest_on_slice)
+      steps[k] = {sums[k][3] / counts[k], image::point_of(sums[k] / counts[k])};
+  }
+  return steps;
+}
+
+/// The largest step between two slices, beyond the usual one and over it. One thin slice does no harm, so the
+/// two steps to and from it do not count.
+Measure slice_jump(const std::vector<Probe>& probes, const Reader& read, const Samples& samples) {
+  // This share of the tissues' range keeps a very smooth image from making much of a small step.
+  constexpr double least_usual = 0.05;
+  constexpr double thin_mm = 1.5;
+  Measure worst{0};
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<Measure> steps = steps_between_slices(probes, read, samples, axis);
+    std::erase_if(steps, [](const Measure& step) { return std::isnan(step.value); });
+    if (steps.size() < 3) continue;
+    std::vector<float> sizes(steps.size());
+    std::ranges::transform(steps, sizes.begin(), &Measure::value);
+    const double usual = image::quantile(std::move(sizes), 0.5);
+    auto highest = std::ranges::max_element(steps, {}, &Measure::value);
+    for (const auto beside :
+         {highest - int(highest != steps.begin()), highest + int(highest + 1 != steps.end())}) {
+      if (read.image.grid.spacing_mm[axis] > thin_mm || beside == highest ||
+          beside->value < 0.6 * highest->value)
+        continue;
+      beside->value = highest->value = 0;
+      highest = std::ranges::max_element(steps, {}, &Measure::value);
+      break;
+    }
+    const double jump = (highest->value - usual) / (usual + least_usual);
+    if (jump > worst.value) worst = {jump, highest->place};
+  }
+  return worst;
+}
+
+/// Where the most tissue has next to no signal.
+Measure dark_region(const std::vector<Probe>& probes, const Examination& examination, std::size_t channel) {
+  constexpr double faint_share = 0.15;
+  const stages::TissueLevels& levels = examination.evidence.channels[channel].levels.value();
+  const double zero = stages::zero_of(levels);
+  const double faint = zero + faint_share * (std::max(levels.gm, levels.wm) - zero);
+  const image::PointMap to_cell(examination.atlas_to(examination.opinion->grid()));
+  // The labeller saw the first image. There it can tell only CSF from lost signal, and for the others it
+  // knows where tissue is.
+  const auto is_tissue = [&](const Probe& probe) {
+    const Eigen::Array4f seen = examination.opinion->at(to_cell(probe.place));
+    return channel == 0 ? seen[Opinion::fluid] < 0.5F : seen[Opinion::grey] + seen[Opinion::white] > 0.8F;
+  };
+  LocalMeans dark;
+  for (const Probe& probe : probes) dark.add(probe.place, probe.value < faint && is_tissue(probe) ? 1 : 0);
+  return dark.highest();
+}
+
+}  // namespace
+
+Measures probe_image(const Examination& examination, std::size_t channel) {
+  const Evidence& evidence = examination.evidence;
+  const Channel& image = evidence.channels[channel];
+  const Reader read{image.original.view(), image.blank};
+  std::vector<Probe> probes = probes_of(examination, read);
+  const Measure out_of_view = drop_beyond_view(probes);
+  Measures measures{{"slice_jump", slice_jump(probes, read, *examination.samples[channel])},
+                    {"dark_region", dark_region(probes, examination, channel)}};
+  if (channel > 0) return measures;
+  LocalMeans blank;
+  for (const Probe& probe : probes) blank.add(probe.place, std::isnan(probe.value) ? 1 : 0);
+  measures.insert({{"out_of_view", out_of_view},
+                   {"blank_region", blank.highest()},
+                   {"blank_structure", blankest_structure(probes, *evidence.atlas)}});
+  return measures;
+}
+
+}  // namespace mixel::judge
