@@ -224,7 +224,7 @@ class Analysis {
     if (subject_.lesions) doubt_lesions();
     const judge::Evidence evidence = evidence_of(outcome, result);
     const judge::Examination examination(queue_, evidence);
-    auto measures = queue_.workers().start([&] { return examination.measure(queue_.workers()); });
+    auto measures = queue_.workers().start([&] { return examination.measure(); });
     context_.timeline.end_stage("judge");
     collect(outcome, result);
     add_decisions(outcome, result);

@@ -128,6 +128,8 @@ std::string mosaic_css() {
   return R"(
 .mosaic{margin-top:12px;padding:6px;background:#000;border-radius:6px}
 .slices{display:grid;grid-template-columns:repeat(6,1fr);gap:4px;margin:4px 0}
+.places .slices{grid-template-columns:repeat(3,1fr)}
+.places .caption{margin-bottom:14px}
 @media(max-width:900px){.slices{grid-template-columns:repeat(3,1fr)}}
 figure{position:relative;display:flex;flex-direction:column;margin:0;min-width:0;color:#c9d1d9;font-size:12px;cursor:zoom-in;outline:0}
 figure svg{margin:auto;aspect-ratio:var(--aspect);width:min(100%,var(--aspect)*340px);background:#000}

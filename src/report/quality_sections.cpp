@@ -158,7 +158,7 @@ std::string places_section(const Album& album) {
         marked_mosaic(fmt::format("place-{}", i), "Show the place", slice_row(place_figures(album, voxel))) +
         html_caption(quality.reasons[i].message);
   }
-  return html.empty() ? html : html_section("Where to look", html);
+  return html.empty() ? html : html_section("Where to look", R"(<div class="places">)" + html + "</div>");
 }
 
 std::string misfit_section(const Album& album) {

@@ -73,14 +73,21 @@ class Faults(unittest.TestCase):
         self.assertEqual(self.reasons(pair), [])
         self.assertEqual(self.reasons(pair[:1], "--lesions", mask), [])
         thick = DATA / "lesions/toshiba_105074"
-        self.assertEqual(self.reasons([thick / "t1.nii.gz"], "--lesions", str(thick / "lesions.nii.gz")), ["thick_slices"])
+        self.assertEqual(
+            self.reasons([thick / "t1.nii.gz"], "--lesions", str(thick / "lesions.nii.gz")), ["thick_slices"]
+        )
         self.assertIn("lesions_misplaced", self.reasons([DATA / "faults/clean_head.nii.gz"], "--lesions", mask))
 
     def test_a_contrast_agent_is_noted(self):
         case = DATA / "sim/s20_n7_b50"
-        for image, has_agent in ((case / "t1.nii.gz", False), (after_gadolinium(case, self.mixel.folder / "gd.nii"), True)):
+        for image, has_agent in (
+            (case / "t1.nii.gz", False),
+            (after_gadolinium(case, self.mixel.folder / "gd.nii"), True),
+        ):
             self.mixel.run([image])
-            self.assertEqual("contrast_agent" in [each["code"] for each in self.mixel.statistics()["notices"]], has_agent)
+            self.assertEqual(
+                "contrast_agent" in [each["code"] for each in self.mixel.statistics()["notices"]], has_agent
+            )
 
     def test_a_head_that_is_too_striped_for_the_atlas_fails(self):
         source = DATA / "heads/openneuro_uts01/t1.nii.gz"
@@ -95,7 +102,10 @@ class Faults(unittest.TestCase):
         arguments = argparse.Namespace(mixel=self.mixel.program, shrink=1, seed=0)
         head = (DATA / "faults/clean_head.nii.gz",)
         pair = tuple(DATA / f"lesions/ljubljana_patient26/{name}.nii.gz" for name in ("t1", "flair"))
-        trials = [(head, name) for name in ("blur", "motion", "damaged_slices", "dropout", "missing_part", "glioma", "infarct")]
+        trials = [
+            (head, name)
+            for name in ("blur", "motion", "damaged_slices", "dropout", "missing_part", "glioma", "infarct")
+        ]
         trials += [(pair, f"{name}_in_second_image") for name in ("blur", "motion", "dropout", "cut_off")]
         ways = {way.name: way for way in spoil.WAYS}
         for images, name in trials:

@@ -39,6 +39,7 @@ TEST(LostSignal, IsNamedWithItsPlace) {
   const Result result = analysed(scan.view());
   ASSERT_THAT(result, blames("signal_lost", "left frontal lobe"));
   EXPECT_LT(distance_mm(result, metal), 20);
+  EXPECT_THAT(reasons_of(result), Not(Contains("unexplained_tissue")));
 }
 
 TEST(DamagedSlices, AreNamedAlongAnyAxis) {
@@ -74,7 +75,8 @@ TEST(UnexplainedTissue, IsPlacedAndCountedInNoVolume) {
     image::for_each_voxel(scan.grid, [&](std::size_t i, const image::Vector& place) {
       if (result.unexplained.value().mask[i] != 0) {
         ASSERT_EQ(result.labels[i] + result.anatomy.value().labels[i], 0);
-        ASSERT_LT((place - centre).norm(), 20 + 12);
+        // It may take some of the nuclei beside it, which are as bright.
+        ASSERT_LT((place - centre).norm(), 20 + 15);
       }
       if (scan.image[i] == good_scan().image[i]) return;
       painted += scan.grid.voxel_ml();

@@ -27,6 +27,8 @@ BAD_INPUT = 2
 TISSUE_TOLERANCE, STRUCTURE_TOLERANCE, LESION_TOLERANCE = 0.05, 0.25, 0.25
 NUCLEI = ("Thalamus", "Caudate", "Putamen", "Hippocampus", "Cerebellum-Cortex")
 STRUCTURES = ["Brain-Stem", *(f"{side}-{name}" for name in NUCLEI for side in ("Left", "Right"))]
+# A loss in one place shows only in the cortical regions. The small ones vary too much to tell.
+LEAST_PARCEL_ML = 5
 # Lesions are compared only where the unspoilt scan has so much of them.
 LEAST_LESIONS_ML = 2
 
@@ -103,9 +105,9 @@ class Outcome:
 def statistics_of(mixel: Segmenter, scans: list[Scan]) -> Any:
     """None if mixel refuses them."""
     images = [save(scan.voxels, scan.affine, mixel.folder / f"image{k}.nii") for k, scan in enumerate(scans)]
-    options = []
+    options = ["--save", "parcels"]
     if scans[0].mask is not None:
-        options = ["--mask", str(save(scans[0].mask, scans[0].affine, mixel.folder / "mask.nii"))]
+        options += ["--mask", str(save(scans[0].mask, scans[0].affine, mixel.folder / "mask.nii"))]
     run = subprocess.run(mixel.command(images, "--no-report", *options), capture_output=True, text=True, check=False)
     if run.returncode not in (0, BAD_INPUT):
         raise SystemExit(run.stderr)
@@ -133,7 +135,12 @@ def unspoilt(images: tuple[Path, ...], program: Path, shrink: int) -> tuple[list
 
 def volumes_in(statistics: Any) -> dict[str, float]:
     lesions = {"lesions": statistics["lesions"]["volume_ml"]} if len(statistics["contrasts"]) > 1 else {}
-    return {**statistics["volumes_ml"], **(statistics["structures_ml"] or {}), **lesions}
+    return {
+        **statistics["volumes_ml"],
+        **statistics.get("parcels_ml", {}),
+        **(statistics["structures_ml"] or {}),
+        **lesions,
+    }
 
 
 def outcome_of(arguments: argparse.Namespace, trial: Trial) -> Outcome:
@@ -148,6 +155,9 @@ def outcome_of(arguments: argparse.Namespace, trial: Trial) -> Outcome:
 
     before, after, quality = volumes_in(clean), volumes_in(statistics), statistics["quality"]
     tolerances = dict.fromkeys(("GM", "WM"), TISSUE_TOLERANCE) | dict.fromkeys(STRUCTURES, STRUCTURE_TOLERANCE)
+    tolerances |= {
+        name: STRUCTURE_TOLERANCE for name, ml in before.items() if name.startswith("ctx-") and ml >= LEAST_PARCEL_ML
+    }
     if before.get("lesions", 0) >= LEAST_LESIONS_ML:
         tolerances["lesions"] = LESION_TOLERANCE
     changes = {name: (after.get(name) or 0) / before[name] - 1 for name in tolerances}

@@ -24,6 +24,11 @@ bool is_about_anatomy(const Finding& sign) {
   return sign.reason.code == "doubtful_anatomy" || sign.reason.code == "asymmetric";
 }
 
+bool lie_together(const Measure& a, const Measure& b) {
+  constexpr float near_mm = 25;
+  return a.place && b.place && (*a.place - *b.place).head<3>().matrix().norm() < near_mm;
+}
+
 bool explains(const Finding& cause, const Finding& other) {
   if (&cause == &other || cause.channel != other.channel) return false;
   if (cause.reason.code == other.reason.code) return &cause < &other;
@@ -32,6 +37,8 @@ bool explains(const Finding& cause, const Finding& other) {
   // A shifted mask is too wide on one side and too tight on the other.
   if (cause.reason.code == "mask_too_wide" && other.reason.code == "mask_cuts_brain") return false;
   if (other.kind == Kind::sign) return cause.kind != Kind::protocol || !is_about_anatomy(other);
+  if (cause.reason.code == "signal_lost" && other.kind == Kind::disease)
+    return lie_together(cause.measure, other.measure);
   // Slices that are much thicker than the voxels they were resampled to look like any artefact.
   if (cause.reason.code == "thick_slices" && cause.channel > 0) return other.kind == Kind::artefact;
   // Of two artefacts the stronger is the cause, but nothing else makes an image smooth.
@@ -42,7 +49,7 @@ bool explains(const Finding& cause, const Finding& other) {
 
 /// A faint artefact counts if anything else hints that it did harm.
 void weigh_faint_artefacts(std::vector<Finding>& findings, const Measures& of_fit) {
-  constexpr double some_doubt = 0.23;
+  constexpr double some_doubt = 0.22;
   const auto is_imitable = [](const Finding& finding) {
     return finding.kind == Kind::disease || finding.kind == Kind::sign;
   };

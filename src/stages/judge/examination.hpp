@@ -15,7 +15,7 @@ struct Examination {
   Examination(Queue& queue, const Evidence& given);
 
   /// Of each image. Those of the fit are among the leading image's.
-  std::vector<Measures> measure(const support::Workers& workers) const;
+  std::vector<Measures> measure() const;
 
   /// From the atlas's world to a grid's voxels and back, by the affine alone. The displacement would squeeze
   /// the atlas into whatever is left of a brain.
@@ -29,6 +29,7 @@ struct Examination {
   }
 
   const Evidence& evidence;
+  const support::Workers& workers;
   std::size_t leading;
   /// One for each image.
   std::vector<std::shared_ptr<const Samples>> samples;

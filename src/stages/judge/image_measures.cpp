@@ -75,26 +75,6 @@ std::vector<float> deepest_white_matter(const Samples& samples) {
   return values;
 }
 
-/// Its ripples within the cubes, and its shading between them.
-Measures unevenness_of_white_matter(const Examination& examination, const Samples& samples) {
-  constexpr std::size_t fewest_cubes = 8;
-  const auto ripple_of = [&](const std::vector<float>& values) {
-    // White noise averages out of the volumes, and has its own measure.
-    const double variance = std::pow(spread(values), 2) - std::pow(samples.noise, 2);
-    return Measure{std::sqrt(std::max(variance, 0.0)) / samples.range};
-  };
-  std::vector<float> levels;
-  std::vector<float> residuals;
-  for (const std::vector<float>& cube : white_matter_by_cube(examination, samples)) {
-    levels.push_back(quantile(cube, 0.5));
-    for (const float value : cube) residuals.push_back(value - levels.back());
-  }
-  if (levels.size() < fewest_cubes) return {{"ripple", ripple_of(deepest_white_matter(samples))}};
-  const auto all_levels = Eigen::ArrayXf::Map(levels.data(), std::ssize(levels));
-  return {{"ripple", ripple_of(residuals)},
-          {"shading", {std::sqrt((all_levels - all_levels.mean()).square().mean()) / samples.range}}};
-}
-
 /// The mean of the 27 voxels around one, in which little noise is left. It is NaN at the edge of the view,
 /// and beside a voxel above `ceiling`.
 float mean_around(const ImageView& image, const Voxel& voxel, double ceiling) {
@@ -110,7 +90,7 @@ float mean_around(const ImageView& image, const Voxel& voxel, double ceiling) {
 /// The image's curvature over 3 mm, over that over 1 mm, along its sharpest axis. It runs from 1 for pure
 /// noise to 9 for a very smooth image, whatever the contrast and the shading.
 double smoothness_of(const Samples& samples, const ImageView& original) {
-  constexpr std::size_t stride = 5;
+  constexpr std::size_t stride = 11;
   constexpr double coarsest_mm = 1.6;
   const image::PointMap to_original(image::voxel_map(samples.grid, original.grid));
   double least = NAN;
@@ -174,8 +154,27 @@ Measures measure_clarity(const Examination& examination, std::size_t channel) {
     const double voxel_mm = std::max(std::ranges::min(samples.grid.spacing_mm), 1.0);
     measures["blur_mm"] = {std::max(1 / quantile(slopes, 0.5) - voxel_mm, 0.0)};
   }
-  measures.merge(unevenness_of_white_matter(examination, samples));
   return measures;
+}
+
+Measures measure_evenness(const Examination& examination, std::size_t channel) {
+  const Samples& samples = *examination.samples[channel];
+  constexpr std::size_t fewest_cubes = 8;
+  const auto ripple_of = [&](const std::vector<float>& values) {
+    // White noise averages out of the volumes, and has its own measure.
+    const double variance = std::pow(spread(values), 2) - std::pow(samples.noise, 2);
+    return Measure{std::sqrt(std::max(variance, 0.0)) / samples.range};
+  };
+  std::vector<float> levels;
+  std::vector<float> residuals;
+  for (const std::vector<float>& cube : white_matter_by_cube(examination, samples)) {
+    levels.push_back(quantile(cube, 0.5));
+    for (const float value : cube) residuals.push_back(value - levels.back());
+  }
+  if (levels.size() < fewest_cubes) return {{"ripple", ripple_of(deepest_white_matter(samples))}};
+  const auto all_levels = Eigen::ArrayXf::Map(levels.data(), std::ssize(levels));
+  return {{"ripple", ripple_of(residuals)},
+          {"shading", {std::sqrt((all_levels - all_levels.mean()).square().mean()) / samples.range}}};
 }
 
 Measures measure_air(const Examination& examination, std::size_t channel) {

@@ -39,6 +39,9 @@ constexpr std::string_view ghosted =
 constexpr std::string_view thick =
     "{image} has slices {} mm thick, more than the cortex, which biases the volumes. Compare them only with "
     "those of like scans, or use a 3D scan.";
+constexpr std::string_view blended =
+    "{image} has thick slices in which GM and WM blend, which biases the volumes. Compare them only with "
+    "those of like scans, or use a 3D scan.";
 constexpr std::string_view lopsided =
     "The volume of {part} is {%} below that of the other side. Look whether its outline follows the image.";
 constexpr std::string_view ambiguous =
@@ -70,7 +73,7 @@ constexpr Limit limits[] = {
     {"slice_jump", any, 2.5, never, fault, "damaged_slices",
      "{image} has slices that are blank, noisy or out of place, such as one through {part}. Export or "
      "convert the scan again, and check that no file of it is damaged."},
-    {"out_of_view", any, 0.02, 0.1, fault, "brain_cut_off",
+    {"out_of_view", any, 0.015, 0.1, fault, "brain_cut_off",
      "{%} of the brain lies outside the field of view, so the volumes are those of a part. Use a scan that "
      "covers it all."},
     {"unseen_wm", any, 0.03, never, fault, "channel_covers_part",
@@ -105,9 +108,9 @@ constexpr Limit limits[] = {
     {"smoothness", coarse, 7.2, never, artefact, "blurred", blurred},
     {"ripple", thin_t1, 0.11, 0.16, artefact, "motion_or_stripes", rippled},
     {"ripple", unaided, 0.06, never, artefact, "motion_or_stripes", rippled},
-    {"ripple", coarse, 0.22, never, artefact, "motion_or_stripes", rippled},
+    {"ripple", coarse, 0.18, never, artefact, "motion_or_stripes", rippled},
     {"ghosts", any, 0.22, never, artefact, "motion", ghosted},
-    {"shading", thin_t1, 0.11, 0.2, artefact, "uneven_tissues", shaded},
+    {"shading", thin_t1, 0.122, 0.2, artefact, "uneven_tissues", shaded},
     {"shading", coarse, 0.125, never, artefact, "uneven_tissues", shaded},
 
     {"ripple", thin_t1, 0.085, never, faint_artefact, "motion_or_stripes", rippled},
@@ -119,9 +122,8 @@ constexpr Limit limits[] = {
 
     {"voxel_mm", t1, 3.5, never, protocol, "thick_slices", thick},
     {"voxel_mm", not_t1 | unaided, thin_slice_mm, never, protocol, "thick_slices", thick},
-    {"ambiguity", thick_t1, 0.9, never, protocol, "thick_slices",
-     "{image} has thick slices in which GM and WM blend, which biases the volumes. Compare them only with "
-     "those of like scans, or use a 3D scan."},
+    {"ambiguity", thick_t1, 0.9, never, protocol, "thick_slices", blended},
+    {"blur_mm", thick_t1, 3, never, protocol, "thick_slices", blended},
     {"voxel_mm", further, 5.5, never, protocol, "thick_slices",
      "{image} has slices {} mm thick, which hide small lesions and blur large ones. Compare the lesions only "
      "with those of like scans."},

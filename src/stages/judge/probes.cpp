@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "atlas/parts.hpp"
+#include "stages/judge/limits.hpp"
 #include "stages/judge/local_means.hpp"
 #include "stages/judge/voxels.hpp"
 
@@ -32,27 +33,38 @@ struct Reader {
 };
 
 std::vector<Probe> probes_of(const Examination& examination, const Reader& read) {
-  // About 20,000 of these lie in tissue. The multiples of the stride fill a cube evenly.
-  constexpr int tries = 100'000;
-  const Eigen::Array4d stride(0.8191725134, 0.6710436067, 0.5497004779, 0);
+  // Each cell of this size has one, so about 20,000 lie in tissue. Its place in the cell varies by the
+  // multiples of `stride`, which fill a cube evenly.
+  constexpr float cell_mm = 4.2F;
+  const Eigen::Array4f stride(0.8191725F, 0.6710436F, 0.5497005F, 0);
   const image::Volume& tissues = examination.evidence.atlas->tissues;
   const image::PointMap to_world(image::voxel_to_world(tissues.grid));
   const image::PointMap to_voxel(examination.atlas_to(read.image.grid));
   const auto& size = tissues.grid.size;
-  const image::Point last = image::point_of(size) - 1;
+  const auto& spacing = tissues.grid.spacing_mm;
+  const image::Point cell = cell_mm / Eigen::Array4d(spacing[0], spacing[1], spacing[2], 1).cast<float>();
+  const Eigen::Array4i cells = ((image::point_of(size) - 1) / cell).cast<int>();
+  std::vector<std::vector<Probe>> planes(cells[2]);
+  examination.workers.for_each(planes.size(), [&](std::size_t z) {
+    Eigen::Array4f turns = stride * static_cast<float>(7 * z);
+    for (int y = 0; y < cells[1]; ++y) {
+      const image::Point corner = image::point_of(std::array{0, y, static_cast<int>(z)});
+      for (int x = 0; x < cells[0]; ++x) {
+        turns += stride;
+        turns -= turns.cast<int>().cast<float>();
+        const image::Point voxel =
+            (corner + Eigen::Array4f(1, 0, 0, 0) * static_cast<float>(x) + turns) * cell;
+        const Voxel at = nearest(voxel);
+        const float tissue = tissues.values[(at[2] * size[1] + at[1]) * size[0] + at[0]];
+        if (tissue < 0.8F) continue;
+        const image::Point place = to_world(voxel);
+        planes[z].push_back({place, nearest(to_voxel(place)), tissue, 0});
+      }
+    }
+    for (Probe& probe : planes[z]) probe.value = read(probe.voxel);
+  });
   std::vector<Probe> probes;
-  Eigen::Array4d turns = Eigen::Array4d::Zero();
-  for (int k = 0; k < tries; ++k) {
-    turns += stride;
-    turns = (turns < 1).select(turns, turns - 1);
-    const image::Point cell = turns.cast<float>() * last;
-    const Voxel at = nearest(cell);
-    const float tissue = tissues.values[(at[2] * size[1] + at[1]) * size[0] + at[0]];
-    if (tissue < 0.8F) continue;
-    const image::Point place = to_world(cell);
-    probes.push_back({place, nearest(to_voxel(place)), tissue, 0});
-  }
-  for (Probe& probe : probes) probe.value = read(probe.voxel);
+  for (const std::vector<Probe>& plane : planes) probes.insert(probes.end(), plane.begin(), plane.end());
   return probes;
 }
 
@@ -76,6 +88,10 @@ Measure blankest_structure(const std::vector<Probe>& probes, const Atlas& atlas)
   constexpr float fewest_probes = 15;
   constexpr float farthest_from_midline_mm = 45;
   const atlas::Parts parts(atlas);
+  const auto is_blank_structure = [&](const Probe& probe) {
+    return std::isnan(probe.value) && parts.deep_structure_at(probe.place) != 0;
+  };
+  if (std::ranges::none_of(probes, is_blank_structure)) return {0};
   std::map<int, std::pair<Eigen::Array4f, float>> sums;
   for (const Probe& probe : probes) {
     if (std::abs(probe.place[0]) > farthest_from_midline_mm) continue;
@@ -116,9 +132,11 @@ std::vector<Measure> steps_between_slices(const std::vector<Probe>& probes, cons
   for (const Probe& probe : probes) {
     Voxel next = probe.voxel;
     if (probe.tissue < mostly_white || std::size_t(++next[axis]) == sums.size()) continue;
-    if (!resumes(read, next, axis, 1) || !resumes(read, probe.voxel, axis, -1)) continue;
-    const float step =
-        std::abs(or_dark(read(next)) - or_dark(probe.value)) / static_cast<float>(samples.range);
+    const float beyond = read(next);
+    if (std::isnan(beyond + probe.value) &&
+        !(resumes(read, next, axis, 1) && resumes(read, probe.voxel, axis, -1)))
+      continue;
+    const float step = std::abs(or_dark(beyond) - or_dark(probe.value)) / static_cast<float>(samples.range);
     sums[probe.voxel[axis]] +=
         Eigen::Array4f(probe.place[0], probe.place[1], probe.place[2], std::min(step, 1.0F));
     ++counts[probe.voxel[axis]];
@@ -155,7 +173,9 @@ Measure slice_jump(const std::vector<Probe>& probes, const Reader& read, const S
       highest = std::ranges::max_element(steps, {}, &Measure::value);
       break;
     }
-    const double jump = (highest->value - usual) / (usual + least_usual);
+    // Between thick slices the anatomy itself makes larger steps, near the top of the brain most of all.
+    const double allowance = read.image.grid.spacing_mm[axis] > thin_slice_mm ? 1.4 : 1;
+    const double jump = (highest->value - usual) / (usual + least_usual) / allowance;
     if (jump > worst.value) worst = {jump, highest->place};
   }
   return worst;
@@ -187,14 +207,17 @@ Measures probe_image(const Examination& examination, std::size_t channel) {
   const Reader read{image.original.view(), image.blank};
   std::vector<Probe> probes = probes_of(examination, read);
   const Measure out_of_view = drop_beyond_view(probes);
-  Measures measures{{"slice_jump", slice_jump(probes, read, *examination.samples[channel])},
-                    {"dark_region", dark_region(probes, examination, channel)}};
-  if (channel > 0) return measures;
-  LocalMeans blank;
-  for (const Probe& probe : probes) blank.add(probe.place, std::isnan(probe.value) ? 1 : 0);
-  measures.insert({{"out_of_view", out_of_view},
-                   {"blank_region", blank.highest()},
-                   {"blank_structure", blankest_structure(probes, *evidence.atlas)}});
+  auto jump =
+      examination.workers.start([&] { return slice_jump(probes, read, *examination.samples[channel]); });
+  Measures measures{{"dark_region", dark_region(probes, examination, channel)}};
+  if (channel == 0) {
+    LocalMeans blank;
+    for (const Probe& probe : probes) blank.add(probe.place, std::isnan(probe.value) ? 1 : 0);
+    measures.insert({{"out_of_view", out_of_view},
+                     {"blank_region", blank.highest()},
+                     {"blank_structure", blankest_structure(probes, *evidence.atlas)}});
+  }
+  measures["slice_jump"] = jump.get();
   return measures;
 }
 
