@@ -31,6 +31,14 @@ TEST(MissingPart, IsNamedWhetherItIsZeroOrNaN) {
   EXPECT_THAT(analysed(without({49}, 0).view()), blames("part_missing", "right thalamus"));
 }
 
+TEST(MissingPart, MayBeScatteredVoxels) {
+  for (const MadeUpScan* scan : {&good_scan(), &good_head()}) {
+    std::mt19937 random(1);
+    const auto holed = [&](float value, const auto& /*place*/) { return random() % 16 == 0 ? NAN : value; };
+    EXPECT_THAT(reasons_of(analysed(spoilt(holed, *scan).view())), Contains("part_missing"));
+  }
+}
+
 TEST(LostSignal, IsNamedWithItsPlace) {
   const image::Vector metal(-30, 45, 10);
   const MadeUpScan scan = spoilt([&](float value, const auto& place) {
@@ -48,6 +56,22 @@ TEST(DamagedSlices, AreNamedAlongAnyAxis) {
         spoilt([=](float value, const auto& place) { return std::abs(place[axis] - 20) < 4 ? 0 : value; },
                good_head());
     EXPECT_THAT(analysed(scan.view()), blames("damaged_slices")) << axis;
+  }
+}
+
+TEST(DamagedSlices, MayBeMissingOrRepeated) {
+  ScanOptions options = sharp_scan();
+  options.voxel_mm = 1.4;
+  const MadeUpScan scan = make_scan(options);
+  EXPECT_THAT(reasons_of(analysed(scan.view())), Not(Contains("damaged_slices")));
+  const auto plane = std::ptrdiff_t(scan.grid.size[0] * scan.grid.size[1]);
+  const auto middle = scan.image.begin() + plane * std::ptrdiff_t(scan.grid.size[2] / 2);
+  for (const int slices : {-8, 8}) {
+    std::vector<float> voxels(scan.image.begin(), middle);
+    voxels.insert(voxels.end(), middle - plane * slices, scan.image.end());
+    Grid grid = scan.grid;
+    grid.size[2] += slices;
+    EXPECT_THAT(analysed(ImageView(voxels.data(), grid)), blames("damaged_slices", "breaks off")) << slices;
   }
 }
 

@@ -19,9 +19,10 @@ const std::map<std::string_view, std::set<std::string_view>> consequences{
     {"motion", {"motion_or_stripes", "blurred", "uneven_tissues"}},
     {"motion_or_stripes", {"blurred", "uneven_tissues"}}};
 
-/// A sound scan of any protocol has neither of these signs.
+/// A sound scan of any protocol has none of these signs.
 bool is_about_anatomy(const Finding& sign) {
-  return sign.reason.code == "doubtful_anatomy" || sign.reason.code == "asymmetric";
+  return sign.reason.code == "doubtful_anatomy" || sign.reason.code == "asymmetric" ||
+         sign.reason.code == "part_missing";
 }
 
 bool lie_together(const Measure& a, const Measure& b) {

@@ -73,6 +73,10 @@ constexpr Limit limits[] = {
     {"slice_jump", any, 2.5, never, fault, "damaged_slices",
      "{image} has slices that are blank, noisy or out of place, such as one through {part}. Export or "
      "convert the scan again, and check that no file of it is damaged."},
+    {"slice_break", any, 1.8, never, fault, "damaged_slices",
+     "{image} breaks off between two slices through {part}, so slices are missing, repeated or shifted. "
+     "Export or "
+     "convert the scan again."},
     {"out_of_view", any, 0.015, 0.1, fault, "brain_cut_off",
      "{%} of the brain lies outside the field of view, so the volumes are those of a part. Use a scan that "
      "covers it all."},
@@ -131,6 +135,8 @@ constexpr Limit limits[] = {
     {"bare_wm", any, 0.09, 0.7, sign, "mask_cuts_brain",
      "WM lies bare at the mask's surface, where cortex should cover it. The mask is too tight or shifted, or "
      "the image was stripped too tightly."},
+    {"blank_tissue", any, 0.03, never, sign, "part_missing",
+     "{%} of the brain's tissue is blank, so the volumes are too small. Use the original scan."},
     {"doubt", any, 0.28, 0.32, sign, "doubtful_anatomy",
      "The network is unsure of this brain's anatomy, most of all in {part}. Compare the labels with the "
      "image there."},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "atlas/parts.hpp"
 #include "stages/judge/limits.hpp"
@@ -10,6 +11,9 @@
 
 namespace mixel::judge {
 namespace {
+
+/// Anatomy changes little from one such slice to the next.
+constexpr double thin_mm = 1.5;
 
 struct Probe {
   /// In the atlas's world, and in the image.
@@ -110,6 +114,18 @@ Measure blankest_structure(const std::vector<Probe>& probes, const Atlas& atlas)
   return worst;
 }
 
+/// The share of the probes that are blank where the labeller sees tissue all the same, as in scattered holes.
+Measure blank_tissue(const std::vector<Probe>& probes, const Examination& examination) {
+  const image::PointMap to_cell(examination.atlas_to(examination.opinion->grid()));
+  Mean blank;
+  for (const Probe& probe : probes) {
+    const Eigen::Array4f seen =
+        std::isnan(probe.value) ? examination.opinion->at(to_cell(probe.place)) : Eigen::Array4f::Zero();
+    blank.add(seen[Opinion::grey] + seen[Opinion::white] > 0.5F ? 1 : 0);
+  }
+  return {blank.value()};
+}
+
 /// Whether the image shows anything farther along the axis, in that direction. Padding goes on to the edge.
 bool resumes(const Reader& read, Voxel voxel, int axis, int direction) {
   for (; in_view(read.image.grid, voxel); voxel[axis] += direction) {
@@ -118,12 +134,16 @@ bool resumes(const Reader& read, Voxel voxel, int axis, int direction) {
   return false;
 }
 
-/// For each slice along an axis, the mean step of the white matter's intensity to the next slice, and where
-/// that white matter lies. The step is NaN if there is little.
+/// The probes that a slice's step is taken over, and how many of them it needs.
+struct StepRule {
+  float least_tissue;
+  float fewest_on_slice;
+};
+
+/// For each slice along an axis, the mean step of its probes' intensity to the next slice, and where they
+/// lie. The step is NaN if there are too few.
 std::vector<Measure> steps_between_slices(const std::vector<Probe>& probes, const Reader& read,
-                                          const Samples& samples, int axis) {
-  constexpr float mostly_white = 1.5F;
-  constexpr float fewest_on_slice = 20;
+                                          const Samples& samples, int axis, const StepRule& rule) {
   const auto dark = static_cast<float>(std::ranges::min(samples.means));
   const auto or_dark = [dark](float value) { return std::isnan(value) ? dark : value; };
   // The sums of the places, and last of the steps.
@@ -131,7 +151,7 @@ std::vector<Measure> steps_between_slices(const std::vector<Probe>& probes, cons
   std::vector<float> counts(sums.size());
   for (const Probe& probe : probes) {
     Voxel next = probe.voxel;
-    if (probe.tissue < mostly_white || std::size_t(++next[axis]) == sums.size()) continue;
+    if (probe.tissue < rule.least_tissue || std::size_t(++next[axis]) == sums.size()) continue;
     const float beyond = read(next);
     if (std::isnan(beyond + probe.value) &&
         !(resumes(read, next, axis, 1) && resumes(read, probe.voxel, axis, -1)))
@@ -143,21 +163,21 @@ std::vector<Measure> steps_between_slices(const std::vector<Probe>& probes, cons
   }
   std::vector<Measure> steps(sums.size());
   for (std::size_t k = 0; k < steps.size(); ++k) {
-    if (counts[k] >= fewest_on_slice)
+    if (counts[k] >= rule.fewest_on_slice)
       steps[k] = {sums[k][3] / counts[k], image::point_of(sums[k] / counts[k])};
   }
   return steps;
 }
 
-/// The largest step between two slices, beyond the usual one and over it. One thin slice does no harm, so the
-/// two steps to and from it do not count.
+/// The largest step of WM between two slices, beyond the usual one and over it. One thin slice does no harm,
+/// so the two steps to and from it do not count.
 Measure slice_jump(const std::vector<Probe>& probes, const Reader& read, const Samples& samples) {
   // This share of the tissues' range keeps a very smooth image from making much of a small step.
   constexpr double least_usual = 0.05;
-  constexpr double thin_mm = 1.5;
+  constexpr StepRule white_matter{1.5F, 20};
   Measure worst{0};
   for (int axis = 0; axis < 3; ++axis) {
-    std::vector<Measure> steps = steps_between_slices(probes, read, samples, axis);
+    std::vector<Measure> steps = steps_between_slices(probes, read, samples, axis, white_matter);
     std::erase_if(steps, [](const Measure& step) { return std::isnan(step.value); });
     if (steps.size() < 3) continue;
     std::vector<float> sizes(steps.size());
@@ -177,6 +197,28 @@ Measure slice_jump(const std::vector<Probe>& probes, const Reader& read, const S
     const double allowance = read.image.grid.spacing_mm[axis] > thin_slice_mm ? 1.4 : 1;
     const double jump = (highest->value - usual) / (usual + least_usual) / allowance;
     if (jump > worst.value) worst = {jump, highest->place};
+  }
+  return worst;
+}
+
+/// The largest step between two thin slices, over the largest of those near it. Where slices are missing or
+/// repeated, the intensities stay the same but the anatomy breaks off.
+Measure slice_break(const std::vector<Probe>& probes, const Reader& read, const Samples& samples) {
+  constexpr StepRule all_tissue{0, 100};
+  // An image that was enlarged by repeating its voxels has a step at least this often.
+  constexpr std::size_t reach = 8;
+  constexpr double least_step = 0.03;
+  Measure worst{0};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (read.image.grid.spacing_mm[axis] > thin_mm) continue;
+    const std::vector<Measure> steps = steps_between_slices(probes, read, samples, axis, all_tissue);
+    for (std::size_t k = reach; k + reach < steps.size(); ++k) {
+      const auto around = std::span(steps).subspan(k - reach, 2 * reach + 1);
+      if (std::ranges::any_of(around, [](const Measure& step) { return std::isnan(step.value); })) continue;
+      double others = least_step;
+      for (const Measure& step : around) others = &step == &steps[k] ? others : std::max(others, step.value);
+      if (steps[k].value / others > worst.value) worst = {steps[k].value / others, steps[k].place};
+    }
   }
   return worst;
 }
@@ -209,15 +251,19 @@ Measures probe_image(const Examination& examination, std::size_t channel) {
   const Measure out_of_view = drop_beyond_view(probes);
   auto jump =
       examination.workers.start([&] { return slice_jump(probes, read, *examination.samples[channel]); });
+  auto gap =
+      examination.workers.start([&] { return slice_break(probes, read, *examination.samples[channel]); });
   Measures measures{{"dark_region", dark_region(probes, examination, channel)}};
   if (channel == 0) {
     LocalMeans blank;
     for (const Probe& probe : probes) blank.add(probe.place, std::isnan(probe.value) ? 1 : 0);
     measures.insert({{"out_of_view", out_of_view},
                      {"blank_region", blank.highest()},
+                     {"blank_tissue", blank_tissue(probes, examination)},
                      {"blank_structure", blankest_structure(probes, *evidence.atlas)}});
   }
   measures["slice_jump"] = jump.get();
+  measures["slice_break"] = gap.get();
   return measures;
 }
 
