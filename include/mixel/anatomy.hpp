@@ -56,6 +56,25 @@ struct Anatomy {
   std::optional<StandardSpace> standard_space;
 };
 
+/// Where a lesion lies, by the first of these that applies: in the cerebellum or the brain stem, against a
+/// lateral ventricle, against the cortex, or none of those.
+enum class LesionSite { infratentorial, periventricular, juxtacortical, deep };
+
+inline const char* site_name(LesionSite site) {
+  constexpr std::array names{"infratentorial", "periventricular", "juxtacortical", "deep"};
+  return names.at(static_cast<std::size_t>(site));
+}
+
+/// One connected part of the lesions' mask.
+struct Lesion {
+  double volume_ml = 0;
+  /// Its centre of mass in the scan's world: right, forwards and up.
+  std::array<double, 3> centre_mm{};
+  /// The same place in the atlas's standard space. It and the site are unset without an atlas.
+  std::optional<std::array<double, 3>> standard_mm;
+  std::optional<LesionSite> site;
+};
+
 /// White-matter lesions. The tissue maps count them as white matter.
 struct Lesions {
   /// Both on Result::grid. The mask is 1 in a lesion, else 0.
@@ -66,6 +85,8 @@ struct Lesions {
   std::size_t count = 0;
   /// With PipelineOptions::keep_filled: the whole first channel, with the lesions painted as white matter.
   VoxelMap filled;
+  /// The largest comes first. A loaded result has at most a thousand, and none if it is of version 0.2.
+  std::vector<Lesion> parts = {};
 };
 
 /// What is neither healthy brain nor a white-matter lesion, such as a tumour, an infarct or a cavity. It is

@@ -17,6 +17,7 @@
 #include "stages/judge/verdict.hpp"
 #include "stages/lesions/filling.hpp"
 #include "stages/lesions/given.hpp"
+#include "stages/lesions/inventory.hpp"
 #include "stages/lesions/lesions.hpp"
 #include "stages/register/atlas_registration.hpp"
 #include "stages/standard_space.hpp"
@@ -236,6 +237,7 @@ class Analysis {
   void collect(const Outcome& outcome, Result& result) {
     const engine::Brain& brain = outcome.fitted.brain;
     queue_.yield_memory();
+    stages::DescribedLesions described;
     engine::Tasks tasks;
     if (outcome.named) {
       const stages::AtlasViews& atlas = context_.atlas();
@@ -251,16 +253,26 @@ class Analysis {
     }
     if (outcome.lesions) {
       tasks.push_back(queue_.workers().start([&, shares = memory_.download<std::uint8_t>(outcome.lesions)] {
-        result.lesions = stages::describe_lesions(brain, shares, memory_.take_map(2));
+        described = stages::describe_lesions(brain, shares, memory_.take_map(2));
       }));
     }
     await(engine::collect(queue_, outcome.fitted, options_.model, memory_, result));
     await(std::move(tasks));
+    if (outcome.lesions) add_lesions(std::move(described), outcome, result);
     context_.timeline.end_stage("collect");
     if (!outcome.named || !options_.keep_standard_space) return;
     result.anatomy->standard_space =
         stages::standard_space(queue_, *context_.atlas().atlas, outcome.deformation, outcome.fitted);
     context_.timeline.end_stage("standard space");
+  }
+
+  void add_lesions(stages::DescribedLesions described, const Outcome& outcome, Result& result) {
+    std::vector<Lesion>& each = result.lesions.emplace(std::move(described.lesions)).parts;
+    if (!result.anatomy) return;
+    stages::place_in_atlas(queue_, outcome.deformation, each);
+    queue_.workers().for_each(each.size(), [&](std::size_t k) {
+      each[k].site = stages::site_of(described.parts[k], result.grid, result.anatomy->labels);
+    });
   }
 
   /// Adds what was decided for the subject and done to its images, with the notices in the order in which

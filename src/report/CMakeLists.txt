@@ -27,6 +27,7 @@ mixel_layer(mixel_report
   intensities.cpp intensities.hpp
   json.cpp json.hpp
   label_tables.cpp label_tables.hpp
+  lesion_table.cpp lesion_table.hpp
   load.cpp
   methods_section.cpp methods_section.hpp
   mosaic.cpp mosaic.hpp

@@ -9,6 +9,7 @@
 
 #include "report/colours.hpp"
 #include "report/html.hpp"
+#include "report/lesion_table.hpp"
 #include "report/outline.hpp"
 #include "report/picture.hpp"
 
@@ -184,7 +185,8 @@ std::string lesions_section(const Album& album) {
                                      html_caption(fmt::format(
                                          "Shown on {}. The tissue volumes count them as white matter. This "
                                          "is a measurement, and no diagnosis.",
-                                         album.channel_name(channel))));
+                                         album.channel_name(channel))) +
+                                     html_lesion_sites(lesions->parts));
 }
 
 }  // namespace mixel::report

@@ -10,6 +10,7 @@
 #include "mixel/atlas.hpp"
 #include "mixel/settings.hpp"
 #include "report/label_tables.hpp"
+#include "report/lesion_table.hpp"
 #include "report/segmentation_page.hpp"
 #include "report/transforms.hpp"
 #include "support/class_name.hpp"
@@ -193,6 +194,8 @@ class Planner {
       add_map(Part::lesions, "desc-filled_" + first_suffix_,
               [](const Result& result) { return result.lesions.value().filled; });
     }
+    add_text(Part::lesion_parts, "lesions.tsv",
+             [](const Run& run) { return lesion_table(run.result.lesions.value().parts); });
     add_map(Part::lesions, "label-L_probseg",
             [](const Result& result) { return result.lesions.value().probability; });
     add_image(

@@ -7,6 +7,7 @@
 #include "image/resample.hpp"
 #include "mixel/io/read.hpp"
 #include "report/json.hpp"
+#include "report/lesion_table.hpp"
 #include "support/contrast_name.hpp"
 #include "support/json_file.hpp"
 #include "support/path_text.hpp"
@@ -54,6 +55,8 @@ class ResultReader {
       result.lesions =
           Lesions{labels("label-L_mask"), as_voxel_map(volume("label-L_probseg")),
                   statistics.at("lesions").at("volume_ml"), statistics.at("lesions").at("count")};
+      if (has_value(statistics.at("lesions"), "parts"))
+        result.lesions->parts = report::lesions_from(statistics.at("lesions").at("parts"));
     }
     if (has_value(statistics, "unexplained_ml") && statistics.at("unexplained_ml") > 0)
       result.unexplained = Unexplained{labels("desc-unexplained_mask"), statistics.at("unexplained_ml")};

@@ -7,6 +7,7 @@
 #include "mixel/version.hpp"
 #include "report/json.hpp"
 #include "report/label_tables.hpp"
+#include "report/lesion_table.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::report {
@@ -141,7 +142,8 @@ Json analysis_json(const Run& run) {
        result.classes.size() == 3 ? Json(result.classes[1].volume_ml + result.classes[2].volume_ml) : Json()},
       {"lesions",
        {{"volume_ml", lesions ? Json(lesions->volume_ml) : Json()},
-        {"count", lesions ? Json(lesions->count) : Json()}}},
+        {"count", lesions ? Json(lesions->count) : Json()},
+        {"parts", lesions ? lesions_json(lesions->parts) : Json()}}},
       {"unexplained_ml", anatomy ? Json(result.unexplained ? result.unexplained->volume_ml : 0) : Json()},
       {"structures_ml", anatomy ? volumes_json(anatomy->structures) : Json::object()},
       {"notices", notices_json(run)}};

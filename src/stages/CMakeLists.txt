@@ -19,6 +19,7 @@ mixel_layer(mixel_stages
   lesions/evidence.cpp lesions/evidence.hpp
   lesions/filling.cpp lesions/filling.hpp
   lesions/given.cpp lesions/given.hpp
+  lesions/inventory.cpp lesions/inventory.hpp
   lesions/lesions.cpp lesions/lesions.hpp
   lesions/marks.cpp lesions/marks.hpp
   name/reference.cpp name/reference.hpp

@@ -142,6 +142,40 @@ TEST(Lesions, AreFoundCountedAsWhiteMatterAndFilled) {
   expect_white_and_filled(result, t1);
 }
 
+TEST(Lesions, AreListedLargestFirstWithTheirPlacesAndSites) {
+  const std::vector<std::pair<PaintedLesion, LesionSite>> painted{
+      {{{-21, -22, 29}, 7}, LesionSite::periventricular},
+      {{{20, -46, -36}, 6}, LesionSite::infratentorial},
+      {{{-14, 50, 28}, 5}, LesionSite::juxtacortical},
+      {{{27, -8, 36}, 3}, LesionSite::deep}};
+  ScanOptions options{.voxel_mm = 2,
+                      .pose = shifted(20, -9, 14) * turned(15, {1, 2, 1}) * ScanOptions().pose};
+  for (const auto& [lesion, site] : painted) options.lesions.push_back(lesion);
+  const MadeUpScan scan = make_scan(options);
+  Input input(scan.view());
+  input.lesions = ImageView(scan.lesions.data(), scan.grid);
+  Engine engine;
+  const Lesions found = engine.analyse(input).lesions.value();
+  ASSERT_EQ(found.parts.size(), painted.size());
+  double ml = 0;
+  for (std::size_t k = 0; k < painted.size(); ++k) {
+    SCOPED_TRACE(k);
+    const Lesion& lesion = found.parts[k];
+    const image::Vector& centre = painted[k].first.centre;
+    EXPECT_LT(
+        (place_in_atlas(options, options.pose.inverse() * image::Vector(lesion.centre_mm.data())) - centre)
+            .norm(),
+        1);
+    EXPECT_LT((image::Vector(lesion.standard_mm.value().data()) - centre).norm(), 2.5);
+    EXPECT_STREQ(site_name(lesion.site.value()), site_name(painted[k].second));
+    ml += lesion.volume_ml;
+  }
+  EXPECT_NEAR(ml, found.volume_ml, 1e-9);
+  EXPECT_THAT(
+      engine.analyse(input, {.use_atlas = false}).lesions.value().parts.at(0),
+      ::testing::FieldsAre(found.parts[0].volume_ml, found.parts[0].centre_mm, std::nullopt, std::nullopt));
+}
+
 TEST(Channels, AFlairBesideAT1LeavesItsTissuesAlone) {
   const MadeUpScan t1 = make_scan({.voxel_mm = 2.5});
   Engine engine;

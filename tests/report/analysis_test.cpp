@@ -53,6 +53,8 @@ class SavingAnalysis : public testing::Test {
                 space};
     result.lesions =
         Lesions{std::vector<std::uint8_t>(grid.voxels(), 1), ramp(grid, 0), 2.5, 3, ramp(grid, 5)};
+    result.lesions->parts = {
+        {2, {1, -2.04, 3}, {{-4, 5, 6}}, LesionSite::juxtacortical}, {0.4, {}}, {0.1, {}}};
     result.unexplained = Unexplained{std::vector<std::uint8_t>(grid.voxels(), 1), 12.5};
     result.contrasts = {Contrast::flair};
     result.notices = {{"brain_extracted", "Cut out.", Notice::Level::note}};
@@ -98,7 +100,7 @@ class SavingAnalysis : public testing::Test {
 
 TEST_F(SavingAnalysis, EachMapHasItsFile) {
   write();
-  EXPECT_EQ(names().size(), 32);
+  EXPECT_EQ(names().size(), 33);
   EXPECT_EQ(names().size(), io::result_files(job_.save, PipelineOptions(), {}).size());
   for (const auto& [name, value] : {std::pair{"desc-aseg_dseg", 17},
                                     {"desc-aparcaseg_dseg", 2035},
@@ -157,13 +159,27 @@ TEST_F(SavingAnalysis, TablesNameTheLabelsInEachReadersFormat) {
               HasSubstr("\n1\tCerebrospinal Fluid\tCSF\t#56b4e9\t3\n2\tGray Matter\tGM\t#d55e00\t1\n"));
 }
 
+TEST_F(SavingAnalysis, EachLesionHasARowAndTheReportCountsThemBySite) {
+  write();
+  EXPECT_THAT(bytes("lesions.tsv"),
+              testing::StartsWith("lesion\tvolume_ml\tx\ty\tz\tmni_x\tmni_y\tmni_z\tlocation\n"
+                                  "1\t2.0000\t1.0\t-2.0\t3.0\t-4.0\t5.0\t6.0\tjuxtacortical\n"
+                                  "2\t0.4000\t0.0\t0.0\t0.0\tn/a\tn/a\tn/a\tn/a\n"));
+  EXPECT_THAT(bytes("report.html"),
+              HasSubstr(R"(juxtacortical</td><td class="r">1</td><td class="r">2.00<)"));
+}
+
 TEST_F(SavingAnalysis, TheStatisticsHoldEachFinding) {
   write();
   const nlohmann::json stats = statistics();
   const auto expected = nlohmann::json::parse(R"({"format": 1, "atlas": {"name": "CerebrA", "version": "1"},
       "network": {"name": "unet", "version": "7"},
       "contrasts": ["flair"], "structures_ml": {"Left-Hippocampus": 3.5, "my \"own\"\tpart": 1},
-      "parcels_ml": {"ctx-rh-insula": 7}, "icv_ml": 1500, "lesions": {"volume_ml": 2.5, "count": 3},
+      "parcels_ml": {"ctx-rh-insula": 7}, "icv_ml": 1500,
+      "lesions": {"volume_ml": 2.5, "count": 3, "parts": [
+        {"volume_ml": 2, "centre_mm": [1, -2.04, 3], "mni_mm": [-4, 5, 6], "location": "juxtacortical"},
+        {"volume_ml": 0.4, "centre_mm": [0, 0, 0], "mni_mm": null, "location": null},
+        {"volume_ml": 0.1, "centre_mm": [0, 0, 0], "mni_mm": null, "location": null}]},
       "quality": {"verdict": "check", "measures": {"sharpness": 0.25},
                   "reasons": [{"code": "blurred", "message": "It is blurred.", "voxel": [1, 2, 3]}]},
       "unexplained_ml": 12.5,
@@ -198,7 +214,7 @@ TEST_F(SavingAnalysis, WhereTheAtlasDidNotFitEarlierFilesGoWithTheCommitAndNoSoo
   job_.result.unexplained.reset();
   const VoxelMap whole = std::exchange(job_.result.fractions[2], {});
   EXPECT_THROW(write(), OutputError);
-  EXPECT_EQ(names().size(), 32);
+  EXPECT_EQ(names().size(), 33);
 
   job_.result.fractions[2] = whole;
   write();
@@ -359,6 +375,10 @@ TEST_F(LoadingAnalysis, GivesBackWhatWasSavedInEitherLabelOrder) {
               testing::FieldsAre(99, "my \"own\"\tpart", ElementsAre(1, 2, 3), 1));
   EXPECT_EQ(loaded.lesions->mask, saved.lesions->mask);
   EXPECT_EQ(loaded.lesions->count, 3);
+  EXPECT_THAT(loaded.lesions->parts.at(0),
+              testing::FieldsAre(2, ElementsAre(1, -2.04, 3), testing::Optional(ElementsAre(-4, 5, 6)),
+                                 LesionSite::juxtacortical));
+  EXPECT_FALSE(loaded.lesions->parts.at(2).site);
   EXPECT_THAT(loaded.unexplained, testing::Optional(testing::FieldsAre(saved.unexplained->mask, 12.5)));
   EXPECT_EQ(loaded.quality->places, saved.quality->places);
   EXPECT_EQ(loaded.quality->verdict, Verdict::check);

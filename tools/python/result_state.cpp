@@ -61,7 +61,7 @@ MIXEL_MEMBERS(Structure, code, name, colour, volume_ml)
 MIXEL_MEMBERS(StandardSpace, name, grid, fractions, modulated, to_subject, to_atlas)
 MIXEL_MEMBERS(Anatomy, atlas_name, atlas_version, labels, structures, parcel_labels, parcels, intracranial_ml,
               standard_space)
-MIXEL_MEMBERS(Lesions, mask, probability, volume_ml, count, filled)
+MIXEL_MEMBERS(Lesions, mask, probability, volume_ml, count, filled, parts)
 MIXEL_MEMBERS(Unexplained, mask, volume_ml)
 MIXEL_MEMBERS(Quality, verdict, reasons, measures, misfit, places)
 MIXEL_MEMBERS(Span, name, kind, start, duration_ms, bytes, flops)

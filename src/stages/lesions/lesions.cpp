@@ -5,12 +5,13 @@
 #include "model/unpack.hpp"
 #include "ops/parts.hpp"
 #include "stages/kernels.hpp"
+#include "stages/lesions/inventory.hpp"
 #include "stages/lesions/marks.hpp"
 
 namespace mixel::stages {
 
-Lesions describe_lesions(const model::Brain& brain, const model::Packed<std::uint8_t>& shares,
-                         std::vector<std::uint8_t> mask) {
+DescribedLesions describe_lesions(const model::Brain& brain, const model::Packed<std::uint8_t>& shares,
+                                  std::vector<std::uint8_t> mask) {
   const model::Layout& layout = *brain.layout;
   std::vector<std::uint32_t> mostly_lesion(shares.strips());
   for (std::size_t s = 0; s < shares.strips(); ++s) {
@@ -20,14 +21,24 @@ Lesions describe_lesions(const model::Brain& brain, const model::Packed<std::uin
     for (int lane = 0; lane < STRIP && any != 0; ++lane)
       mostly_lesion[s] |= std::uint32_t{strip[lane] > model::whole_part / 2} << lane;
   }
-  const ops::Part runs = runs_in_strips(layout, mostly_lesion);
-  for (const model::Run& run : runs)
-    std::fill_n(
-        &mask[layout.grid_index({std::uint16_t(run.first), std::uint16_t(run.y), std::uint16_t(run.z)})],
-        run.end - run.first, 1);
-  return {std::move(mask), model::part_map(brain, shares, 0),
-          layout.grid.voxel_ml() * static_cast<double>(ops::voxels_in(runs)),
-          ops::parts_of(runs, box_of(layout), ops::Touching::by_corners).size()};
+  ops::Part runs = runs_in_strips(layout, mostly_lesion);
+  const int left = layout.left;
+  for (model::Run& run : runs) {
+    run = {.first = run.first + left,
+           .end = run.end + left,
+           .y = run.y + layout.axes[1].first,
+           .z = run.z + layout.axes[2].first};
+    std::fill_n(&mask[run.index(run.first, layout.grid)], run.end - run.first, 1);
+  }
+  std::vector<ops::Part> parts = ops::parts_of(runs, layout.grid, ops::Touching::by_corners);
+  std::ranges::stable_sort(parts, std::greater(), ops::voxels_in);
+  return {{std::move(mask),
+           model::part_map(brain, shares, 0),
+           layout.grid.voxel_ml() * static_cast<double>(ops::voxels_in(runs)),
+           parts.size(),
+           {},
+           measure_lesions(parts, layout.grid)},
+          std::move(parts)};
 }
 
 model::BitMask given_in_mask(Queue& queue, const DeviceImage& given, model::BitMask mask) {

@@ -2,12 +2,19 @@
 
 #include "engine/run.hpp"
 #include "mixel/anatomy.hpp"
+#include "ops/parts.hpp"
 
 namespace mixel::stages {
 
+/// The lesions, and the runs of each of their parts on the result's grid.
+struct DescribedLesions {
+  Lesions lesions;
+  std::vector<ops::Part> parts;
+};
+
 /// `shares` is each voxel's share of lesion, in units of model::whole_part. `mask` is a map of zeros.
-Lesions describe_lesions(const model::Brain& brain, const model::Packed<std::uint8_t>& shares,
-                         std::vector<std::uint8_t> mask);
+DescribedLesions describe_lesions(const model::Brain& brain, const model::Packed<std::uint8_t>& shares,
+                                  std::vector<std::uint8_t> mask);
 
 /// The voxels of `mask` that are above 0.5 in `given`, with the mask's box.
 model::BitMask given_in_mask(Queue& queue, const DeviceImage& given, model::BitMask mask);
