@@ -78,6 +78,11 @@ class Faults(unittest.TestCase):
         )
         self.assertIn("lesions_misplaced", self.reasons([DATA / "faults/clean_head.nii.gz"], "--lesions", mask))
 
+    def test_a_sound_flair_has_no_ripples_without_the_atlas_either(self):
+        for case in ("ljubljana_patient19", "ljubljana_patient26", "toshiba_105465"):
+            reasons = self.reasons([DATA / f"lesions/{case}/flair.nii.gz"], "--atlas", "none", "--contrast", "flair")
+            self.assertFalse({"motion", "motion_or_stripes"} & set(reasons), case)
+
     def test_a_contrast_agent_is_noted(self):
         case = DATA / "sim/s20_n7_b50"
         for image, has_agent in (

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/kernels.hpp"
 #include "ops/parts.hpp"
 #include "ops/resample.hpp"
 #include "stages/stored_map.hpp"

@@ -111,7 +111,7 @@ constexpr Limit limits[] = {
     {"blur_mm", thin_t1, 3.2, never, artefact, "blurred", blurred},
     {"smoothness", coarse, 7.2, never, artefact, "blurred", blurred},
     {"ripple", thin_t1, 0.11, 0.16, artefact, "motion_or_stripes", rippled},
-    {"ripple", unaided, 0.06, never, artefact, "motion_or_stripes", rippled},
+    {"ripple", unaided_thin_t1, 0.06, never, artefact, "motion_or_stripes", rippled},
     {"ripple", coarse, 0.18, never, artefact, "motion_or_stripes", rippled},
     {"ghosts", any, 0.22, never, artefact, "motion", ghosted},
     {"shading", thin_t1, 0.122, 0.2, artefact, "uneven_tissues", shaded},

@@ -40,7 +40,7 @@ struct Finding {
 
 /// The images that a limit is for, as bits. The leading image is a T1 of thin slices, a T1 of thick ones, or
 /// no T1. Without an atlas it is also `unaided`, since no prior then steadies its fit.
-enum Role { thin_t1 = 1, thick_t1 = 2, not_t1 = 4, further = 8, unaided = 16 };
+enum Role { thin_t1 = 1, thick_t1 = 2, not_t1 = 4, further = 8, unaided = 16, unaided_thin_t1 = 32 };
 
 /// Slices up to this are thin.
 inline constexpr double thin_slice_mm = 2.6;

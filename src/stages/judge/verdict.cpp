@@ -73,8 +73,9 @@ void measure_volumes(const Examination& examination, Measures& measures) {
 int roles_of(const Examination& examination, std::size_t channel) {
   if (channel != examination.leading) return further;
   const Role of_t1 = examination.slice_mm(channel) <= thin_slice_mm ? thin_t1 : thick_t1;
-  return (examination.evidence.result.contrasts[channel] == Contrast::t1 ? of_t1 : not_t1) |
-         (examination.opinion ? 0 : unaided);
+  const Role role = examination.evidence.result.contrasts[channel] == Contrast::t1 ? of_t1 : not_t1;
+  if (examination.opinion) return role;
+  return role | unaided | (role == thin_t1 ? unaided_thin_t1 : 0);
 }
 
 std::vector<Finding> findings_in(const Examination& examination, const std::vector<Measures>& measures) {
