@@ -68,9 +68,8 @@ void Selection::leave_out(const std::vector<model::Run>& runs) {
 }
 
 void Selection::put_back(const std::vector<model::Run>& runs) {
-  if (runs.empty()) return;
-  bits.flip(runs);
-  on_device = ops::upload(bits);
+  // Taking voxels out turns their bits over, so doing it again brings them back.
+  take_out(runs);
   gaps.resize(gaps.size() - runs.size());
 }
 

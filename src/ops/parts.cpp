@@ -76,6 +76,14 @@ std::size_t voxels_in(const Part& part) {
   return voxels;
 }
 
+std::vector<Part> large_parts(const model::BitMask& mask, double least_ml) {
+  std::vector<Part> parts = parts_of(mask.runs(), mask.grid, Touching::by_faces);
+  std::erase_if(parts, [&](const Part& part) {
+    return static_cast<double>(voxels_in(part)) * mask.grid.voxel_ml() < least_ml;
+  });
+  return parts;
+}
+
 Part keep_largest_part(model::BitMask& mask) {
   Part largest;
   std::size_t most = 0;

@@ -19,6 +19,9 @@ std::vector<Part> parts_of(const std::vector<model::Run>& runs, const Grid& grid
 
 std::size_t voxels_in(const Part& part);
 
+/// The parts, joined by faces, that measure at least so much.
+std::vector<Part> large_parts(const model::BitMask& mask, double least_ml);
+
 /// Returns that part. Of equally large ones, it keeps the one that begins first.
 Part keep_largest_part(model::BitMask& mask);
 

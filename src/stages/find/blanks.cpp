@@ -15,10 +15,8 @@ constexpr double least_patch_ml = 1;
 /// The large connected parts of a mask.
 std::vector<model::Run> patches_of(const model::BitMask& mask) {
   std::vector<model::Run> runs;
-  for (const ops::Part& part : ops::parts_of(mask.runs(), mask.grid, ops::Touching::by_faces)) {
-    if (static_cast<double>(ops::voxels_in(part)) * mask.grid.voxel_ml() >= least_patch_ml)
-      runs.insert(runs.end(), part.begin(), part.end());
-  }
+  for (const ops::Part& part : ops::large_parts(mask, least_patch_ml))
+    runs.insert(runs.end(), part.begin(), part.end());
   return runs;
 }
 

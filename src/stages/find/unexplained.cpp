@@ -38,8 +38,7 @@ void add_masses(Queue& queue, const DeviceImage& labelling, Accepts accepts, std
   const DeviceImage map = weigh_classes(queue, labelling, is_mass);
   const model::BitMask edges = ops::download(queue, ops::mask_of(queue, map, ops::Test::above(edge_share)));
   std::vector<float> shares;
-  for (const ops::Part& part : ops::parts_of(edges.runs(), grid, ops::Touching::by_faces)) {
-    if (static_cast<double>(ops::voxels_in(part)) * grid.voxel_ml() < least_mass_ml) continue;
+  for (const ops::Part& part : ops::large_parts(edges, least_mass_ml)) {
     if (shares.empty()) shares = queue.download<float>(map);
     const std::vector<float> own = values_in(part, grid, shares);
     if (std::ranges::max(own) < seed_share || !accepts(part)) continue;
@@ -121,12 +120,8 @@ std::vector<model::Run> find_unexplained(Queue& queue, const MassSources& source
   if (given_lesions) ops::narrow(queue, found, given_lesions, ops::Test::above(0.5F).opposite());
   const model::BitMask free = ops::download(queue, found);
   ops::narrow(queue, found, ops::resample(queue, ops::upload(field), mask.grid), ops::Test::above(0.5F));
-  std::vector<ops::Part> parts =
-      ops::parts_of(ops::download(queue, found).runs(), mask.grid, ops::Touching::by_faces);
   // A sliver is left where the user's mask holds the rest.
-  std::erase_if(parts, [&](const ops::Part& part) {
-    return static_cast<double>(ops::voxels_in(part)) * mask.grid.voxel_ml() < least_mass_ml / 2;
-  });
+  const std::vector<ops::Part> parts = ops::large_parts(ops::download(queue, found), least_mass_ml / 2);
   model::BitMask masses = model::BitMask::empty(mask.grid);
   for (const ops::Part& part : parts) masses.flip(part);
   for (const ops::Part& part : parts) grow(part, sources, free, masses);
