@@ -32,6 +32,7 @@
 #endif
 
 #define AXIS(vector, a) ((a) == 0 ? (vector).x : (a) == 1 ? (vector).y : (vector).z)
+#define OF_FOUR(vector, a) ((a) == 3 ? (vector).w : AXIS(vector, a))
 #define ROW(affine, a) ((a) == 0 ? (affine).s0123 : (a) == 1 ? (affine).s4567 : (affine).s89ab)
 #define BETWEEN(a, b, share) ((a) + ((b) - (a)) * (share))
 

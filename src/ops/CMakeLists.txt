@@ -1,4 +1,5 @@
 mixel_layer(mixel_ops
+  blend.cpp blend.hpp
   blur.cpp blur.hpp
   fill.cpp fill.hpp
   histogram.cpp histogram.hpp

@@ -11,8 +11,8 @@ namespace {
 /// From the centre outwards. The last stays 0.
 using BlurTaps = std::array<double, BLUR_REACH + 2>;
 
-BlurTaps taps_of(double spacing_mm, double sigma_mm, int passes) {
-  const double side = std::exp(-std::pow(spacing_mm / sigma_mm, 2) / 2);
+/// `side` is the weight of each neighbour in one pass, where the centre's is 1.
+BlurTaps taps_of(double side, int passes) {
   BlurTaps taps{1};
   for (; passes > 0; --passes) {
     const BlurTaps before = taps;
@@ -29,34 +29,55 @@ void blur_plainly(const DeviceImage& source, int axis, const BlurTaps& taps, con
   for (int i = 0; float& blurred : target.values<float>()) {
     const int at = i / stride % size[axis];
     double sum = 0;
-    for (int step = -BLUR_REACH; step <= BLUR_REACH; ++step)
-      sum += taps[std::abs(step)] * values[i + (std::clamp(at + step, 0, size[axis] - 1) - at) * stride];
+    for (int step = -BLUR_REACH; step <= BLUR_REACH; ++step) {
+      if (const double tap = taps[std::abs(step)]; tap > 0)
+        sum += tap * values[i + (std::clamp(at + step, 0, size[axis] - 1) - at) * stride];
+    }
     blurred = static_cast<float>(sum);
     ++i;
   }
 }
 
-}  // namespace
-
-DeviceImage blur(Queue& queue, DeviceImage image, double sigma_mm, int passes) {
-  const Grid grid = image.grid;
+DeviceImage blur_along(Queue& queue, const DeviceImage& source, int axis, const BlurTaps& taps) {
+  const Grid& grid = source.grid;
+  DeviceImage target(grid);
+  if (queue.is_reference()) {
+    blur_plainly(source, axis, taps, target);
+    return target;
+  }
   const compute::Reach planes = [&](compute::Range blocks) {
     const compute::Range own = compute::reach_of_items(ROWS_PER_BLOCK, grid.size[1])(blocks);
     return compute::Range{own.first - std::min<std::size_t>(own.first, BLUR_REACH), own.end + BLUR_REACH};
   };
   const double voxels = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
+  queue.run(program(), "blur",
+            {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), 8 * voxels, 13 * voxels},
+            compute::size_of(grid, axis),
+            compute::Float4{float(taps[1]), float(taps[2]), float(taps[3]), float(taps[4])}, float(taps[0]),
+            planes, reads(source, planes), writes(target, planes));
+  return target;
+}
+
+}  // namespace
+
+DeviceImage blur(Queue& queue, DeviceImage image, double sigma_mm, int passes) {
   for (int axis = 0; axis < 3; ++axis) {
-    const DeviceImage source = std::exchange(image, DeviceImage(grid));
-    const BlurTaps taps = taps_of(grid.spacing_mm[axis], sigma_mm, passes);
-    if (queue.is_reference()) {
-      blur_plainly(source, axis, taps, image);
-      continue;
+    const double side = std::exp(-std::pow(image.grid.spacing_mm[axis] / sigma_mm, 2) / 2);
+    image = blur_along(queue, image, axis, taps_of(side, passes));
+  }
+  return image;
+}
+
+DeviceImage blur_by(Queue& queue, DeviceImage image, const std::array<double, 3>& variances) {
+  // This is in voxels². A pass with more would turn the finest stripes over.
+  constexpr double most_in_pass = 0.5;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double variance = variances[axis] / std::pow(image.grid.spacing_mm[axis], 2);
+    const auto passes = static_cast<int>(std::ceil(variance / most_in_pass));
+    for (int done = 0; done < passes; done += BLUR_REACH) {
+      const double side = variance / (2 * (passes - variance));
+      image = blur_along(queue, image, axis, taps_of(side, std::min(passes - done, BLUR_REACH)));
     }
-    queue.run(program(), "blur",
-              {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), 8 * voxels, 13 * voxels},
-              compute::size_of(grid, axis),
-              compute::Float4{float(taps[1]), float(taps[2]), float(taps[3]), float(taps[4])}, float(taps[0]),
-              planes, reads(source, planes), writes(image, planes));
   }
   return image;
 }

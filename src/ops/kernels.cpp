@@ -13,11 +13,12 @@ const compute::Program& program() {
   using Image = DeviceImage;
   static const Program ops{
       .files = {"ops/parameters.h", "ops/stored.cl", "ops/fill.cl", "ops/resample.cl", "ops/shrink.cl",
-                "ops/blur.cl", "ops/mask.cl", "ops/pack.cl"},
+                "ops/blend.cl", "ops/blur.cl", "ops/mask.cl", "ops/pack.cl"},
       .cpu_lanes = 8,
       .kernels = {kernel<Int4, int, Image>("clear"), kernel<Int4, int, Image, int, Image>("scatter"),
                   kernel<Float16, Float16, Int4, Int4, Int4, int, Image, int, Image>("resample"),
                   kernel<Int4, Int4, Float4, Float4, int, Image, int, Image>("shrink"),
+                  kernel<Int4, float, int, Image, Image, Image>("blend"),
                   kernel<Int4, Float4, float, int, Image, Image>("blur"),
                   kernel<Int4, Int4, Int4, Float4, int, Image, int, Image, Image>("test_voxels"),
                   kernel<Int4, Int4, Int4, int, Image, int, Image, Image, Image>("pack"),

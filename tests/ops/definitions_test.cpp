@@ -91,6 +91,19 @@ TEST(Blur, KeepsTheSumAndLeavesThickSlicesApart) {
   EXPECT_LT(smooth[spot + 42], 1e-6);
 }
 
+TEST(Blur, GivesTheVarianceThatIsAskedFor) {
+  Bench bench;
+  for (const double variance : {0.2, 1.7, 9.0}) {
+    const DeviceImage image(Grid{{1, 41, 1}, {1, 1.5, 1}});
+    image.values<float>()[20] = 1;
+    double found = 0;
+    for (int y = -20;
+         const float weight : bench.queue.download<float>(ops::blur_by(bench.queue, image, {0, variance, 0})))
+      found += weight * std::pow(1.5 * y++, 2);
+    EXPECT_NEAR(found, variance, 1e-5);
+  }
+}
+
 TEST(Blur, LeavesAFlatImageFlatUpToItsFaces) {
   Bench bench;
   const DeviceImage flat = compute::image_of({{3, 1, 11}}, std::vector(33, 5.0F));

@@ -2,6 +2,7 @@
 
 #include "ops/kernels.hpp"
 
+#include "ops/blend.hpp"
 #include "ops/blur.hpp"
 #include "ops/fill.hpp"
 #include "ops/histogram.hpp"
@@ -124,6 +125,33 @@ TEST_P(OpsKernels, ShrinkOfLongRowsWithinLimits) {
                         queue, scan, 2.7, {.low = -20, .high = 250, .missing = 3, .normalises = true})),
                     1e-4}};
   });
+}
+
+TEST_P(OpsKernels, Mean) {
+  for (const ops::Gaps gaps : {ops::Gaps::spread, ops::Gaps::filled}) {
+    expect_as_reference(
+        [gaps](Queue& queue) {
+          Random random(5);
+          std::vector<DeviceImage> images;
+          for (std::size_t k = 0; k < 3; ++k) {
+            const std::span values =
+                images.emplace_back(random.image<float>({{19, 23, 37}}, -1, 1)).values<float>();
+            values[7] = values[100 + k] = NAN;
+          }
+          return Outputs{{"voxel", queue.download<float>(ops::mean_of(queue, images, gaps)), 1e-6}};
+        },
+        0.35);
+  }
+}
+
+TEST_P(OpsKernels, BlurByVariances) {
+  expect_as_reference(
+      [](Queue& queue) {
+        const DeviceImage image = Random(6).image<float>({{27, 5, 37}, {1, 2, 1.5}}, -1, 1);
+        image.values<float>()[27 * 5 * 18 + 27 * 2 + 12] = NAN;
+        return Outputs{{"voxel", queue.download<float>(ops::blur_by(queue, image, {0.8, 0.5, 6})), 1e-6}};
+      },
+      0.35);
 }
 
 TEST_P(OpsKernels, Blur) {
