@@ -3,6 +3,11 @@
 
 #define CELLS_PER_BLOCK 1024
 
+// A visit takes the mean of all visits' labellings in a cell where at most the first of these shares of it
+// differs from the others', and keeps its own from the second on. Noise seldom moves more than the first.
+#define SHARED_UP_TO (WHOLE_CELL * 3 / 10)
+#define OWN_FROM (WHOLE_CELL * 6 / 10)
+
 // The priors of the anatomical model, in the order of Atlas::Prior.
 enum PriorMap {
   PRIOR_CSF,

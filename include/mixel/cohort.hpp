@@ -74,6 +74,20 @@ struct CohortScan {
     std::string mask;
     bool lesions_given = false;
   } basis;
+
+  /// What a joint fit of its participant's visits found.
+  struct Joint {
+    /// The name of the first visit's scan, which may be this one.
+    std::string first;
+    /// As `report`, for the report on all visits.
+    std::string report;
+    Verdict verdict = Verdict::pass;
+    std::vector<std::string> reasons;
+    std::vector<VolumeChange> volumes;
+    /// For each of `lesion_change_kinds`, how many there are since the visit before. It is empty if unknown.
+    std::vector<std::size_t> changed_lesions;
+  };
+  std::optional<Joint> joint;
 };
 
 /// A file or series that is not one of the scans.
@@ -116,6 +130,10 @@ MIXEL_API std::string cohort_picture(const Input& input, const Geometry& geometr
 
 /// A warning for each pair of visits that are too unlike for a change to be given.
 MIXEL_API std::vector<std::string> withheld_changes(const CohortSummary& cohort);
+
+/// For each participant with several sessions, one scan of each in the order of time, as places in `scans`.
+/// Of a session's scans it takes the first, or else the one that is named like the first session's.
+MIXEL_API std::vector<std::vector<std::size_t>> visits_in_time(const std::vector<CohortScan>& scans);
 
 /// Finds the outliers and lays out the files. Throws InputError if a scan that is done lacks a volume.
 MIXEL_API CohortFiles cohort_files(const CohortSummary& cohort);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mixel/cancel.hpp"
+#include "mixel/change.hpp"
 #include "mixel/devices.hpp"
 #include "mixel/error.hpp"
 #include "mixel/export.hpp"
@@ -106,6 +107,12 @@ class MIXEL_API Engine {
   /// the atlas, fits the model and judges the result.
   Result analyse(const Input& input, const PipelineOptions& options = {}, const Control& control = {});
   Job start_analysis(Input input, PipelineOptions options = {}, Control control = {});
+
+  /// Fits 2 to `most_visits` visits of one person jointly, and measures what changed. It needs an atlas, and
+  /// ignores the previews and the warm start of `control`. It throws InputError with the code
+  /// "not_one_person" for scans of two people.
+  Change measure_change(const std::vector<Input>& visits, const PipelineOptions& options = {},
+                        const Control& control = {});
 
   /// Takes effect at the next chunk, in mid-run too.
   void set_chunk_ms(double chunk_ms);

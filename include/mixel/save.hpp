@@ -128,6 +128,11 @@ class MIXEL_API ResultWriter {
   void write(const Input& input, const Geometry& geometry, const Result& result,
              const RunRecord& record = {});
 
+  /// write() in two steps, for results that must all be written before any of them appears.
+  void stage(const Input& input, const Geometry& geometry, const Result& result,
+             const RunRecord& record = {});
+  void commit() { files_.commit(); }
+
  private:
   ResultWriter(SaveOptions save, PipelineOptions options, const InputCounts& counts, bool analysed);
   std::vector<std::filesystem::path> files_to_remove(const std::vector<std::filesystem::path>& inputs) const;

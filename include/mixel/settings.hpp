@@ -38,6 +38,11 @@ struct Settings {
 /// give a file that is to be saved.
 MIXEL_API PipelineOptions options_for(const Settings& settings, Subject& subject);
 
+/// The files of each visit of a change, from its images. The settings' choices of series go to the folders in
+/// their order. Throws InputError for settings that are for one scan alone, such as a mask in a file.
+MIXEL_API std::vector<SubjectFiles> files_of_visits(
+    const Settings& settings, const std::vector<std::vector<std::filesystem::path>>& images);
+
 /// One option. A program's parser and help, the `options` of the statistics, a batch's test of what is up to
 /// date and a comparison's task all follow from these.
 struct Setting {

@@ -105,6 +105,11 @@ Job Engine::start_analysis(Input input, PipelineOptions options, Control control
           on_own_thread(*impl_, &Impl::analyse, std::move(input), std::move(options), control)};
 }
 
+Change Engine::measure_change(const std::vector<Input>& visits, const PipelineOptions& options,
+                              const Control& control) {
+  return impl_->measure_change(visits, options, control);
+}
+
 /// For the API's free functions. MinGW cannot import one that is a friend itself.
 struct EngineAccess {
   static Engine::Impl& impl_of(Engine& engine) { return *engine.impl_; }

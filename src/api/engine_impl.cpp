@@ -7,6 +7,7 @@
 #include "mixel/version.hpp"
 #include "model/validation.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/visits.hpp"
 #include "stages/align/subject.hpp"
 
 namespace mixel {
@@ -85,6 +86,15 @@ void Engine::Impl::start_unpacking(const PipelineOptions& options) {
   if (!options.atlas && !built_in_.valid()) built_in_ = std::async(std::launch::async, atlas::built_in);
 }
 
+std::function<const stages::AtlasViews&()> Engine::Impl::atlas_for(const PipelineOptions& options,
+                                                                   Queue& queue) {
+  start_unpacking(options);
+  return [this, &options, &queue]() -> const stages::AtlasViews& {
+    const std::shared_ptr<const Atlas>& atlas = options.atlas ? options.atlas : built_in_.get();
+    return views_ && views_->atlas == atlas ? *views_ : views_.emplace(queue, atlas);
+  };
+}
+
 Result Engine::Impl::segment(const Input& input, const Options& options, const Control& control) {
   model::check_input(input, options);
   const Turn turn(*this, control.cancel);
@@ -101,17 +111,30 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   const Turn turn(*this, control.cancel);
   return timed_run(device_, info_, pool_, control, [&](pipeline::Context context) {
     context.timeline.report("preparing", 0);
-    if (options.wants_atlas(!input.priors.empty())) {
-      start_unpacking(options);
-      context.atlas = [&]() -> const stages::AtlasViews& {
-        const std::shared_ptr<const Atlas>& atlas = options.atlas ? options.atlas : built_in_.get();
-        return views_ && views_->atlas == atlas ? *views_ : views_.emplace(context.queue, atlas);
-      };
-    }
+    if (options.wants_atlas(!input.priors.empty())) context.atlas = atlas_for(options, context.queue);
     pipeline::prepare(device_, options, input.channels.size(), !input.priors.empty());
     context.timeline.skip_stage();
     return pipeline::analyse(input, options, context);
   });
+}
+
+Change Engine::Impl::measure_change(const std::vector<Input>& visits, const PipelineOptions& options,
+                                    const Control& control) {
+  pipeline::check_visits(visits, options);
+  const Turn turn(*this, control.cancel);
+  Change change;
+  const Result times =
+      timed_run(device_, info_, pool_, {.on_progress = control.on_progress, .cancel = control.cancel},
+                [&](pipeline::Context context) {
+                  context.atlas = atlas_for(options, context.queue);
+                  change = pipeline::measure_change(visits, options, context);
+                  return Result();
+                });
+  for (Visit& visit : change.visits) {
+    visit.result.device = times.device;
+    visit.result.profile = times.profile;
+  }
+  return change;
 }
 
 BrainMask Engine::Impl::choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel) {

@@ -29,6 +29,8 @@ class Engine::Impl {
                                           bool with_priors);
   Result segment(const Input& input, const Options& options, const Control& control);
   Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
+  Change measure_change(const std::vector<Input>& visits, const PipelineOptions& options,
+                        const Control& control);
   BrainMask choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel);
   void set_chunk_ms(double chunk_ms);
 
@@ -41,6 +43,8 @@ class Engine::Impl {
  private:
   class Turn;
   void start_unpacking(const PipelineOptions& options);
+  /// For pipeline::Context::atlas.
+  std::function<const stages::AtlasViews&()> atlas_for(const PipelineOptions& options, Queue& queue);
 
   std::unique_ptr<device::Session> session_;
   DeviceInfo info_;

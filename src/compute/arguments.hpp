@@ -12,6 +12,7 @@ namespace mixel::compute {
 
 using Int4 = std::array<std::int32_t, 4>;
 using Float4 = std::array<float, 4>;
+using Float8 = std::array<float, 8>;
 using Float16 = std::array<float, 16>;
 
 inline Int4 size_of(const Grid& grid, std::size_t last = 0) {

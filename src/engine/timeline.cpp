@@ -1,13 +1,14 @@
 #include "engine/timeline.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "device/scheduler.hpp"
 
 namespace mixel::engine {
 
 void Timeline::report(const std::string& stage, double done, int round) {
-  done_ = std::max(done_, done);
+  done_ = std::max(done_, std::lerp(part_.first, part_.second, done));
   if (control_.on_progress) control_.on_progress({stage, round, done_});
   control_.cancel.throw_if_cancelled();
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mixel/engine.hpp"
@@ -18,6 +19,9 @@ class Timeline {
   /// Tells the caller, with a `done` that never falls. Throws Cancelled.
   void report(const std::string& stage, double done, int round = 0);
 
+  /// From now on, `done` runs over that part of the whole work.
+  void narrow_to(double from, double to) { part_ = {from, to}; }
+
   /// Ends the stage that began when the last one ended.
   void end_stage(const std::string& name);
   /// Leaves the time since then out, as for building kernels.
@@ -29,6 +33,7 @@ class Timeline {
  private:
   const Control& control_;
   double done_ = 0;
+  std::pair<double, double> part_{0, 1};
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::vector<Span> stages_;
 };

@@ -1,8 +1,13 @@
 mixel_layer(mixel_pipeline
+  analysis.cpp analysis.hpp
   anatomy.cpp anatomy.hpp
+  comparison.cpp comparison.hpp
   context.hpp
+  likeness.cpp likeness.hpp
   pipeline.cpp pipeline.hpp
   plan.cpp plan.hpp
+  steps.cpp steps.hpp
+  visits.cpp visits.hpp
 )
 target_link_libraries(mixel_pipeline PUBLIC mixel_stages)
 mixel_optimise(mixel_pipeline 1)

@@ -1,13 +1,10 @@
 #include "pipeline/anatomy.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
 #include "stages/fit/priors.hpp"
-#include "stages/lesions/marks.hpp"
-#include "stages/register/atlas_registration.hpp"
 
 namespace mixel::pipeline {
 namespace {
@@ -35,77 +32,84 @@ int early_thinning(const model::Layout& layout, bool has_t1, const Options& mode
 
 }  // namespace
 
-std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const engine::Selection& mask,
-                                   Findings findings, const PipelineOptions& options,
-                                   engine::ResultMemory& memory, const Context& context) {
-  Queue& queue = context.queue;
-  engine::Timeline& timeline = context.timeline;
-  const Options model = model_options(options, findings);
-  const auto has = [&](Contrast contrast) { return std::ranges::count(findings.contrasts, contrast) > 0; };
-  const stages::AtlasViews& atlas = context.atlas();
+AnatomyFit::AnatomyFit(const stages::Subject& subject, const engine::Selection& mask, Findings findings,
+                       const PipelineOptions& options, engine::ResultMemory& memory, const Context& context)
+    : subject_(subject),
+      mask_(mask),
+      findings_(std::move(findings)),
+      options_(options),
+      model_(model_options(options, findings_)),
+      memory_(memory),
+      context_(context),
+      laying_out_(context.queue.workers().start([&mask] { return model::lay_out(mask.bits); })) {}
 
-  // The host lays the mask out while the device registers.
-  timeline.report("registering", 0.05);
-  auto laying_out = queue.workers().start([&] { return model::lay_out(mask.bits); });
-  const registration::Deformation coarse =
-      stages::register_coarsely(queue, atlas, findings.sighting, subject.grid());
-  timeline.end_stage("register");
+bool AnatomyFit::has_t1() const { return std::ranges::count(findings_.contrasts, Contrast::t1) > 0; }
 
+DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
+  Queue& queue = context_.queue;
   std::vector<double> zeros;
-  std::ranges::transform(findings.levels, std::back_inserter(zeros), stages::zero_of);
-  engine::Brain brain = engine::gather_brain(queue, laying_out.get(), subject.channels, {}, model, zeros);
+  std::ranges::transform(findings_.levels, std::back_inserter(zeros), stages::zero_of);
+  engine::Brain brain = engine::gather_brain(queue, laying_out_.get(), subject_.channels, {}, model_, zeros);
   const model::Layout& layout = *brain.layout;
   const ops::Strips& strips = brain.strips;
-  memory.expect_downloads(
+  memory_.expect_downloads(
       strips.count() * STRIP *
-      (engine::collected_bytes(model, brain.channels()) + (options.keep_parcels ? 4 : 2)));
-  timeline.end_stage("gather");
+      (engine::collected_bytes(model_, brain.channels()) + (options_.keep_parcels ? 4 : 2)));
+  context_.timeline.end_stage("gather");
 
-  // The first fit is under the network's priors alone. The last gets at least half of the rounds that the
-  // user allows.
-  std::optional<stages::LesionMarks> marks;
-  if (subject.lesions || !options.find_lesions) marks = stages::given_lesions(queue, layout, subject.lesions);
-  DeviceImage seen = stages::seen_in_mask(queue, strips, std::exchange(findings.classes.seen, {}));
+  if (subject_.lesions || !options_.find_lesions)
+    marks_ = stages::given_lesions(queue, layout, subject_.lesions);
+  seen_ = stages::seen_in_mask(queue, strips, std::exchange(findings_.classes.seen, {}));
   brain.priors = strips.packed(ScalarType::uint8, Atlas::prior_count);
-  stages::make_priors(queue, strips, {seen, has(Contrast::t1), {}, marks ? marks->bits : DeviceImage()},
+  stages::make_priors(queue, strips, {seen_, has_t1(), {}, marks_ ? marks_->bits : DeviceImage()},
                       brain.priors);
-  engine::Run run(queue, brain, stages::anatomical_model(findings.contrasts), model, timeline);
-  const int thinning = early_thinning(layout, has(Contrast::t1), model);
-  run.em().thin_out(thinning);
-  run.converge(std::clamp(model.iterations / 2, 1, first_rounds), 0.005, {0.4, 0.55});
+  engine::Run& run =
+      run_.emplace(queue, brain, stages::anatomical_model(findings_.contrasts), model_, context_.timeline);
+  run.em().thin_out(early_thinning(layout, has_t1(), model_));
+  // The last fit gets at least half of the rounds that the user allows.
+  run.converge(std::clamp(model_.iterations / 2, 1, first_rounds), 0.005, {0.4, 0.55});
 
-  DeviceImage appearance = stages::appearance_of(queue, run, findings.contrasts);
-  if (!marks) {
-    marks = stages::find_lesions(queue,
-                                 {brain, run.em().fit(), findings.contrasts, findings.levels,
-                                  findings.sighting.labelling, seen, appearance, atlas.priors, coarse},
-                                 subject.unseen);
+  appearance_ = stages::appearance_of(queue, run, findings_.contrasts);
+  if (!marks_) {
+    marks_ = stages::find_lesions(
+        queue,
+        {brain, run.em().fit(), findings_.contrasts, findings_.levels, findings_.sighting.labelling, seen_,
+         appearance_, context_.atlas().priors, coarse},
+        subject_.unseen);
   }
   // Left as they look, lesions would pass for ventricles or cortex. What was given may be a tumour, of which
   // the atlas knows nothing.
-  stages::paint_over(queue, marks->lesions, subject.lesions ? image::unknown : float{Atlas::wm}, appearance);
-  stages::paint_over(queue, stages::in_box(layout, mask.gaps), image::unknown, appearance);
-  timeline.end_stage("lesions");
+  stages::paint_over(queue, marks_->lesions, subject_.lesions ? image::unknown : float{Atlas::wm},
+                     appearance_);
+  stages::paint_over(queue, stages::in_box(layout, mask_.gaps), image::unknown, appearance_);
+  context_.timeline.end_stage("lesions");
+  return appearance_;
+}
 
-  timeline.report("registering", 0.55);
-  const auto deformation = stages::register_finely(queue, atlas, appearance, subject.grid(), coarse);
-  if (!deformation) return std::nullopt;
-  const DeviceImage places = stages::sample_atlas(queue, strips, atlas, *deformation, brain.priors);
-  stages::make_priors(queue, strips, {std::move(seen), has(Contrast::t1), std::move(appearance), marks->bits},
+Outcome AnatomyFit::finish(const registration::Deformation& deformation) {
+  Queue& queue = context_.queue;
+  engine::Timeline& timeline = context_.timeline;
+  const stages::AtlasViews& atlas = context_.atlas();
+  engine::Run& run = run_.value();
+  const engine::Brain& brain = run.brain();
+  const DeviceImage places = stages::sample_atlas(queue, brain.strips, atlas, deformation, brain.priors);
+  stages::make_priors(queue, brain.strips, {std::move(seen_), has_t1(), std::move(appearance_), marks_->bits},
                       brain.priors);
   timeline.end_stage("register");
 
-  if (thinning > 1) run.converge(settling_rounds, model.tolerance, {0.7, 0.75});
+  if (early_thinning(*brain.layout, has_t1(), model_) > 1)
+    run.converge(settling_rounds, model_.tolerance, {0.7, 0.75});
   run.em().thin_out(1);
-  run.converge(model.iterations, model.tolerance, {0.75, 0.9});
-  Outcome outcome{.fitted = run.classify(), .deformation = *deformation};
+  run.converge(model_.iterations, model_.tolerance, {0.75, 0.9});
+  Outcome outcome{.fitted = run.classify(), .deformation = deformation};
 
   timeline.report("naming structures", 0.9);
-  outcome.named = stages::name_voxels(queue,
-                                      {strips, outcome.fitted.maps, places, findings.sighting.labelling,
-                                       findings.classes.contenders, atlas.vote, atlas.territories},
-                                      options.keep_parcels);
-  if (subject.lesions || options.find_lesions) outcome.lesions = outcome.named->lesions;
+  outcome.named =
+      stages::name_voxels(queue,
+                          {brain.strips, outcome.fitted.maps, places, findings_.sighting.labelling,
+                           findings_.classes.contenders, atlas.vote, atlas.territories},
+                          options_.keep_parcels);
+  if (subject_.lesions || options_.find_lesions) outcome.lesions = outcome.named->lesions;
   timeline.end_stage("structures");
   return outcome;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "mixel/pipeline.hpp"
 #include "pipeline/context.hpp"
 #include "stages/align/subject.hpp"
+#include "stages/lesions/marks.hpp"
 #include "stages/name/structures.hpp"
 
 namespace mixel::pipeline {
@@ -30,10 +32,35 @@ struct Outcome {
   registration::Deformation deformation = {};
 };
 
-/// Registers the atlas, fits the model with its priors and the network's, and names the structures. Gives
-/// nothing if the brain proves unlike the atlas's.
-std::optional<Outcome> fit_anatomy(const stages::Subject& subject, const engine::Selection& mask,
-                                   Findings findings, const PipelineOptions& options,
-                                   engine::ResultMemory& memory, const Context& context);
+/// The fit of the model with the atlas's priors and the network's. The atlas is registered between its steps,
+/// so that several visits can share that. It keeps references to its arguments.
+class AnatomyFit {
+ public:
+  /// The host begins to lay the mask out, while the device is free to register.
+  AnatomyFit(const stages::Subject& subject, const engine::Selection& mask, Findings findings,
+             const PipelineOptions& options, engine::ResultMemory& memory, const Context& context);
+
+  /// Fits the model under the network's priors alone, and finds the lesions. Returns the image to register.
+  DeviceImage begin(const registration::Deformation& coarse);
+  /// Fits it to the end, and names the structures.
+  Outcome finish(const registration::Deformation& deformation);
+
+ private:
+  bool has_t1() const;
+
+  const stages::Subject& subject_;
+  const engine::Selection& mask_;
+  Findings findings_;
+  const PipelineOptions& options_;
+  const Options model_;
+  engine::ResultMemory& memory_;
+  const Context& context_;
+  std::future<model::Layout> laying_out_;
+
+  std::optional<engine::Run> run_;
+  std::optional<stages::LesionMarks> marks_;
+  DeviceImage seen_;
+  DeviceImage appearance_;
+};
 
 }  // namespace mixel::pipeline

@@ -21,4 +21,18 @@ const compute::Program& program() {
   return registration;
 }
 
+const compute::Program& group_program() {
+  using namespace compute;
+  using Image = DeviceImage;
+  static const Program group{
+      .files = {"ops/parameters.h", "ops/stored.cl", "register/group.h", "register/group.cl"},
+      .kernels = {kernel<Int4, Float16, Int4, Image, Image, Image, Image>("sample_member"),
+                  kernel<Int4, Float4, Image, Image, Image, Image, Image, Image>("sum_moments"),
+                  kernel<int, Float4, Image, Image, Image>("total_moments"),
+                  kernel<Int4, Float4, Float8, Image, Image, Image, Image>("pose_equations"),
+                  kernel<Int4, float, Image, Image, Image, Image>("relax_field"),
+                  kernel<Int4, Float8, Image, Image, Image, Image>("find_residuals")}};
+  return group;
+}
+
 }  // namespace mixel::registration

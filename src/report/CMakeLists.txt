@@ -11,6 +11,12 @@ find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 mixel_layer(mixel_report
   album.cpp album.hpp
   anatomy_sections.cpp anatomy_sections.hpp
+  change_history.cpp
+  change_load.cpp
+  change_page.cpp change_page.hpp
+  change_pictures.cpp change_pictures.hpp
+  change_save.cpp
+  change_tables.cpp change_tables.hpp
   chart.cpp chart.hpp
   cohort.cpp cohort.hpp
   cohort_changes.cpp

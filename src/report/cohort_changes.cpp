@@ -37,10 +37,23 @@ std::vector<std::string> obstacles_between(Visit first, Visit later) {
 struct Change {
   Visit first;
   Visit later;
-  std::vector<std::string> obstacles = obstacles_between(first, later);
+  bool is_joint = later->joint && is_usable(first) && is_usable(later);
+  std::vector<std::string> obstacles =
+      is_joint ? std::vector<std::string>() : obstacles_between(first, later);
+
+  /// Null unless a joint fit measured that part.
+  const VolumeChange* measured(const std::string& name) const {
+    if (!is_joint) return nullptr;
+    // The column CSF is the tissue, and not the atlas's structure of that name.
+    const auto found = std::ranges::find_if(later->joint->volumes, [&](const VolumeChange& part) {
+      return part.name == "CSF" ? name == "structure_CSF" : name == part.name;
+    });
+    return found == later->joint->volumes.end() ? nullptr : &*found;
+  }
 
   std::optional<Verdict> verdict() const {
     if (!is_usable(first) || !is_usable(later)) return Verdict::fail;
+    if (is_joint) return later->joint->verdict;
     return obstacles.empty() ? std::max(first->verdict, later->verdict) : Verdict::check;
   }
 
@@ -108,24 +121,64 @@ Visit counterpart_of(Visit later, Visit first, const std::vector<Visit>& visits)
   });
 }
 
-std::vector<Change> changes_in(const io::CohortSummary& cohort) {
+/// Each one's scans are in the order of time.
+std::map<std::string, std::vector<Visit>> by_participant(const std::vector<io::CohortScan>& scans) {
   std::map<std::string, std::vector<Visit>> subjects;
-  for (const io::CohortScan& scan : cohort.scans) {
+  for (const io::CohortScan& scan : scans) {
     if (!scan.participant.empty()) subjects[scan.participant].push_back(&scan);
   }
+  for (auto& [participant, visits] : subjects) sort_in_time(visits);
+  return subjects;
+}
+
+std::vector<Change> changes_in(const io::CohortSummary& cohort) {
   std::vector<Change> changes;
-  for (auto& [participant, visits] : subjects) {
-    sort_in_time(visits);
+  for (const auto& [participant, visits] : by_participant(cohort.scans)) {
     // A DICOM study without a T1 is segmented from another image, which makes a poor baseline.
     const Visit first = std::ranges::min(visits, {}, [](Visit scan) {
       const std::vector<std::string>& contrasts = scan->basis.contrasts;
       return std::pair(!is_usable(scan), !contrasts.empty() && contrasts.front() != "t1");
     });
     for (const Visit later : visits) {
-      if (!in_one_session(later, first)) changes.push_back({counterpart_of(later, first, visits), later});
+      if (later->joint) {
+        const auto base = std::ranges::find(visits, later->joint->first, &io::CohortScan::name);
+        if (base != visits.end() && *base != later) changes.push_back({*base, later});
+      } else if (!in_one_session(later, first)) {
+        changes.push_back({counterpart_of(later, first, visits), later});
+      }
     }
   }
   return changes;
+}
+
+void add_joint_columns(const io::CohortSummary& cohort, const std::vector<Change>& changes,
+                       std::vector<Column>& columns) {
+  for (const VolumeColumn& volume : volume_columns(cohort)) {
+    if (std::ranges::none_of(changes, [&](const Change& pair) { return pair.measured(volume.name); }))
+      continue;
+    columns.push_back({volume.name + "_uncertainty_percent",
+                       "Half of the 95% interval of " + volume.name + "_change_percent",
+                       [&changes, name = volume.name](std::size_t i) {
+                         const VolumeChange* part = changes[i].measured(name);
+                         return tsv_number(part != nullptr ? part->uncertainty_percent : NAN);
+                       },
+                       "%"});
+  }
+  for (std::size_t k = 0; k < lesion_change_kinds.size(); ++k) {
+    const std::string kind = kind_name(lesion_change_kinds[k]);
+    columns.push_back(
+        {"lesions_" + kind, "How many lesions are " + kind + " since the visit before",
+         [&changes, k](std::size_t i) {
+           const bool is_known = changes[i].is_joint && k < changes[i].later->joint->changed_lesions.size();
+           return tsv_number(is_known ? double(changes[i].later->joint->changed_lesions[k]) : NAN, 0);
+         }});
+  }
+  columns.push_back({"reasons", "Why the verdict on the joint fit is not pass", [&changes](std::size_t i) {
+                       return tsv_text(
+                           changes[i].is_joint
+                               ? fmt::format("{}", fmt::join(changes[i].later->joint->reasons, " | "))
+                               : "");
+                     }});
 }
 
 }  // namespace
@@ -156,12 +209,15 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
         return tsv_text(worse ? verdict_name(*worse) : "");
       });
   for (const VolumeColumn& volume : volume_columns(cohort)) {
-    const auto gain = [of = volume.of](Pair pair) {
+    const auto gain = [of = volume.of, name = volume.name](Pair pair) {
+      if (const VolumeChange* part = pair.measured(name)) return of(*pair.first) * part->change_percent / 100;
       return pair.obstacles.empty() ? of(*pair.later) - of(*pair.first) : NAN;
     };
     add(
         volume.name + "_change_ml",
-        "The later " + volume.name + "_ml less the first; n/a if no_change_because gives a reason",
+        "The later " + volume.name +
+            "_ml less the first, or the joint fit's change if it has an uncertainty; n/a if "
+            "no_change_because gives a reason",
         [=](Pair pair) { return tsv_number(gain(pair)); }, "mL");
     add(
         volume.name + "_change_percent", "That change as a share of the first",
@@ -172,12 +228,35 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
   }
   add("no_change_because", "Why no change is given: the scans are unlike, or one has no usable result",
       [](Pair pair) { return tsv_text(fmt::format("{}", fmt::join(pair.obstacles, " | "))); });
+  if (std::ranges::any_of(changes, &Change::is_joint)) add_joint_columns(cohort, changes, columns);
   return lay_out_table(columns, changes.size());
 }
 
 }  // namespace mixel::report
 
 namespace mixel::io {
+
+std::vector<std::vector<std::size_t>> visits_in_time(const std::vector<CohortScan>& scans) {
+  std::vector<std::vector<std::size_t>> subjects;
+  for (const auto& [participant, visits] : report::by_participant(scans)) {
+    std::vector<std::size_t> chosen;
+    for (const CohortScan* scan : visits) {
+      const auto is_unlike = [&, first = visits[0]](std::size_t i) {
+        return report::kind_of(&scans[i]) != report::kind_of(first);
+      };
+      const std::size_t own = scan - scans.data();
+      const auto rival = std::ranges::find_if(
+          chosen, [&](std::size_t i) { return report::in_one_session(&scans[i], scan); });
+      if (rival == chosen.end()) {
+        chosen.push_back(own);
+      } else if (is_unlike(*rival) && !is_unlike(own)) {
+        *rival = own;
+      }
+    }
+    if (chosen.size() > 1) subjects.push_back(std::move(chosen));
+  }
+  return subjects;
+}
 
 std::vector<std::string> withheld_changes(const CohortSummary& cohort) {
   std::vector<std::string> warnings;

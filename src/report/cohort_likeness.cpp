@@ -58,6 +58,19 @@ bool are_other_sequences(const io::Acquisition& a, const io::Acquisition& b) {
 
 }  // namespace
 
+std::vector<std::string> differences_between(const io::Acquisition& first, const io::Acquisition& later) {
+  std::vector<std::string> found;
+  if (first.contrast_agent != later.contrast_agent)
+    found.push_back(fmt::format("only the {} scan was made after a contrast agent",
+                                first.contrast_agent ? "first" : "later"));
+  if (are_other_scanners(first, later)) {
+    found.emplace_back("the scanners differ");
+  } else if (are_other_sequences(first, later)) {
+    found.emplace_back("the sequences differ in their timing");
+  }
+  return found;
+}
+
 std::vector<std::string> differences_between(const io::CohortScan& first, const io::CohortScan& later) {
   std::vector<std::string> found;
   if (first.version != later.version)
@@ -68,15 +81,7 @@ std::vector<std::string> differences_between(const io::CohortScan& first, const 
   } else if (first.further_channels.empty() != later.further_channels.empty()) {
     found.emplace_back("the images differ: only one scan has further channels");
   }
-  if (first.acquisition.contrast_agent != later.acquisition.contrast_agent) {
-    found.push_back(fmt::format("only the {} scan was made after a contrast agent",
-                                first.acquisition.contrast_agent ? "first" : "later"));
-  }
-  if (are_other_scanners(first.acquisition, later.acquisition)) {
-    found.emplace_back("the scanners differ");
-  } else if (are_other_sequences(first.acquisition, later.acquisition)) {
-    found.emplace_back("the sequences differ in their timing");
-  }
+  std::ranges::move(differences_between(first.acquisition, later.acquisition), std::back_inserter(found));
   const auto before = in_order(first.basis.spacing_mm);
   const auto after = in_order(later.basis.spacing_mm);
   if (!std::ranges::equal(before, after,

@@ -63,10 +63,10 @@ std::string scan_label(const io::CohortScan& scan) {
   return shown(in_bids_place ? file : scan.name);
 }
 
-std::string report_link(const io::CohortScan& scan, const std::string& label) {
-  if (scan.report.empty()) return label;
+std::string report_link(const std::string& report, const std::string& label) {
+  if (report.empty()) return label;
   std::string address = "./";
-  for (const unsigned char c : scan.report) {
+  for (const unsigned char c : report) {
     const bool plain =
         c < 128 && (std::isalnum(c) != 0 || std::string_view("/-_.").find(c) != std::string_view::npos);
     address += plain ? std::string(1, c) : fmt::format("%{:02X}", c);
@@ -133,7 +133,8 @@ std::string attention_section(const std::vector<Entry>& entries) {
       ++left_out;
     } else {
       rows.push_back({html_tag(standings.at(entry.standing)),
-                      report_link(*entry.scan, scan_label(*entry.scan)), joined_html(entry.reasons, "<br>")});
+                      report_link(entry.scan->report, scan_label(*entry.scan)),
+                      joined_html(entry.reasons, "<br>")});
     }
   }
   if (rows.empty()) return R"(<section class="warnings none"><h2>No scan stands out</h2></section>)";
@@ -174,7 +175,8 @@ std::string card(const Entry& entry, const std::vector<std::string>& classes) {
   const std::string standing = standings.at(entry.standing);
   return fmt::format(R"(<figure title="{}">{} {}<small>{}</small></figure>)"
                      "\n",
-                     joined_html(entry.reasons, "&#10;"), report_link(scan, picture + scan_label(scan)),
+                     joined_html(entry.reasons, "&#10;"),
+                     report_link(scan.report, picture + scan_label(scan)),
                      standing.empty() ? "" : html_tag(standing), figures);
 }
 
@@ -199,6 +201,19 @@ std::string contact_sheet(const io::CohortSummary& cohort, std::span<const Entry
   html += "</p>" + links + R"(<div class="sheet">)";
   for (const Entry& entry : entries) html += card(entry, classes);
   return html_section("Every scan, the worst first", html + "</div>" + links);
+}
+
+/// A row for each participant whose visits were fitted jointly.
+std::string joint_section(const io::CohortSummary& cohort) {
+  std::vector<std::vector<std::string>> rows;
+  for (const io::CohortScan& scan : cohort.scans) {
+    if (!scan.joint || scan.joint->first != scan.name) continue;
+    rows.push_back({report_link(scan.joint->report, escape(scan.participant)),
+                    verdict_name(scan.joint->verdict), joined_html(scan.joint->reasons, "<br>")});
+  }
+  if (rows.empty()) return {};
+  return html_section("Change between visits",
+                      html_table({"Participant", "Verdict", "Reasons"}, rows, "lll"));
 }
 
 std::string tally_text(const io::CohortSummary& cohort) {
@@ -232,7 +247,7 @@ std::vector<std::string> cohort_pages(const io::CohortSummary& cohort, const std
       std::ranges::move(io::withheld_changes(cohort), std::back_inserter(warnings));
       body.insert(0,
                   warnings_section(warnings) + attention_section(entries) + cohort_charts(cohort, measures));
-      body += passed_over_section(cohort.passed_over);
+      body += joint_section(cohort) + passed_over_section(cohort.passed_over);
     }
     pages[page] = html_page(title, tally_text(cohort), body, cohort_css);
   }

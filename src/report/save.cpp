@@ -205,6 +205,12 @@ void ResultWriter::check(const std::vector<Path>& inputs) const { files_to_remov
 
 void ResultWriter::write(const Input& input, const Geometry& geometry, const Result& result,
                          const RunRecord& record) {
+  stage(input, geometry, result, record);
+  commit();
+}
+
+void ResultWriter::stage(const Input& input, const Geometry& geometry, const Result& result,
+                         const RunRecord& record) {
   const auto started = std::chrono::steady_clock::now();
   const Options model = analysed_ ? model_of(options_, result) : options_.model;
   const RunRecord whole_record = analysed_ ? completed(record, input, options_, result) : record;
@@ -234,7 +240,6 @@ void ResultWriter::write(const Input& input, const Geometry& geometry, const Res
     spans.insert(spans.end(), result.profile.spans.begin(), result.profile.spans.end());
     files_.write_text(save_.trace, report::trace_json(std::move(spans), result.device.name));
   }
-  files_.commit();
 }
 
 }  // namespace mixel::io

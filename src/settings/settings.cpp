@@ -44,6 +44,37 @@ PipelineOptions options_for(const Settings& settings, Subject& subject) {
   return options;
 }
 
+std::vector<SubjectFiles> files_of_visits(const Settings& settings,
+                                          const std::vector<std::vector<std::filesystem::path>>& images) {
+  const SubjectFiles& shared = settings.files;
+  if (!shared.mask.empty() || !shared.lesions.empty())
+    throw InputError("not_for_visits",
+                     "A mask or lesions in a file belong to one scan, so they cannot serve several visits.");
+  if (!settings.wants_atlas())
+    throw InputError("change_needs_atlas",
+                     "Measuring change needs an atlas, three classes and no priors of your own.");
+  if (images.size() < 2 || images.size() > most_visits)
+    throw InputError("visit_count",
+                     fmt::format("Change is measured over 2 to {} visits, but the count is {}.", most_visits,
+                                 images.size()));
+  std::vector<SubjectFiles> visits;
+  std::size_t folders = 0;
+  for (const std::vector<std::filesystem::path>& own : images) {
+    SubjectFiles& visit = visits.emplace_back(shared);
+    visit.images = own;
+    visit.series.clear();
+    for (const std::filesystem::path& image : own) {
+      if (std::error_code absent; is_directory(image, absent) && folders++ < shared.series.size())
+        visit.series.push_back(shared.series[folders - 1]);
+    }
+  }
+  if (!shared.series.empty() && shared.series.size() != folders)
+    throw InputError("series_count",
+                     fmt::format("The visits hold {} DICOM folders, but {} series were chosen.", folders,
+                                 shared.series.size()));
+  return visits;
+}
+
 void apply_setting(const Setting& setting, const std::string& text, Settings& settings) {
   try {
     setting.parse(settings, text);

@@ -40,6 +40,12 @@ mixel_layer(mixel_stages
   judge/sampling.cpp judge/sampling.hpp
   judge/verdict.cpp judge/verdict.hpp
   judge/voxels.hpp
+  change/consensus.cpp change/consensus.hpp
+  change/difference.cpp change/difference.hpp
+  change/lesion_change.cpp change/lesion_change.hpp
+  change/midway.cpp change/midway.hpp
+  change/visit_view.hpp
+  change/volumes.cpp change/volumes.hpp
   kernels.cpp kernels.hpp
   standard_space.cpp standard_space.hpp
   stored_map.hpp

@@ -55,6 +55,15 @@ const compute::Program& standard_space_program() {
   return program;
 }
 
+const compute::Program& visits_program() {
+  static const compute::Program program{
+      .files = after_shared_files({"stages/visits.cl"}),
+      .kernels = {kernel<int, int, Image, Image>("add_labelling"),
+                  kernel<int, int, Image, Image, Image>("approach_consensus"),
+                  kernel<int, Image, Image, Image>("find_surface")}};
+  return program;
+}
+
 shared::GridMap grid_map(const image::Affine& to_voxels, const Grid& grid) {
   shared::GridMap map{};
   std::copy_n(compute::rows_of(to_voxels).begin(), std::size(map.rows), map.rows);

@@ -16,6 +16,7 @@ mixel_layer(mixel_study
   channels.cpp channels.hpp
   cohort.cpp cohort.hpp
   dates.cpp dates.hpp
+  delivery.cpp delivery.hpp
   derived_files.cpp derived_files.hpp
   dicom_studies.cpp dicom_studies.hpp
   engine_pool.cpp engine_pool.hpp
@@ -33,6 +34,7 @@ mixel_layer(mixel_study
   summary.cpp summary.hpp
   table_file.cpp table_file.hpp
   text.cpp text.hpp
+  visits.cpp visits.hpp
   workers.cpp workers.hpp
 )
 target_include_directories(mixel_study SYSTEM PRIVATE ${MIXEL_CSV_INCLUDE_DIR} ${MIXEL_UTF8PROC_INCLUDE_DIR})

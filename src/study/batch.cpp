@@ -1,6 +1,7 @@
 #include "study/batch.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "mixel/io/read.hpp"
@@ -10,6 +11,7 @@
 #include "study/run_lock.hpp"
 #include "study/summary.hpp"
 #include "study/text.hpp"
+#include "study/visits.hpp"
 
 namespace mixel::study {
 namespace {
@@ -39,6 +41,10 @@ Cohort read_cohort(const BatchOptions& options) {
   if (!recipe.atlas_folder.empty()) search.ignored.push_back(recipe.atlas_folder);
   Cohort cohort = find_cohort(options.input, search);
   if (recipe.save.for_fmriprep) keep_one_scan_per_participant(cohort, options.output);
+  if (recipe.longitudinal && !recipe.wants_atlas())
+    throw InputError("change_needs_atlas",
+                     "Measuring change needs an atlas, three classes and no priors of your own.");
+  if (recipe.longitudinal) join_visits(cohort);
   // It refuses outputs that the options cannot give.
   for (const Scan& scan : cohort.scans) recipe.endings(scan);
   const std::size_t not_dicom = std::ranges::count_if(
@@ -51,10 +57,16 @@ Cohort read_cohort(const BatchOptions& options) {
   return cohort;
 }
 
-std::vector<Scan> share_of(const Cohort& cohort, const Shard& shard) {
+std::vector<Scan> share_of(const Cohort& cohort, const BatchOptions& options) {
+  std::map<std::string, std::size_t> participants;
   std::vector<Scan> mine;
-  for (std::size_t i = shard.index; i < cohort.scans.size(); i += shard.count)
-    mine.push_back(cohort.scans[i]);
+  for (std::size_t units = 0; const Scan& scan : cohort.scans) {
+    const bool by_participant = options.recipe.longitudinal && !scan.participant.empty();
+    const std::size_t unit =
+        by_participant ? participants.try_emplace(scan.participant, units).first->second : units;
+    units += unit == units ? 1 : 0;
+    if (unit % options.shard.count == options.shard.index) mine.push_back(scan);
+  }
   return mine;
 }
 
@@ -86,7 +98,7 @@ BatchOutcome run_batch(const BatchOptions& options) {
   ledger.create();
   const RunLock lock(options.output, options_digest(options));
   const bool is_whole = options.shard.count == 1 && options.summarises;
-  const std::vector<Scan> mine = share_of(cohort, options.shard);
+  const std::vector<Scan> mine = share_of(cohort, options);
   const std::vector<Scan> to_do = scans_to_do(mine, recipe, ledger, options.work);
   if (!is_whole) ledger.clear_leftovers(mine);
   if (is_whole && lock.is_alone()) ledger.clear_all_leftovers();
@@ -124,7 +136,7 @@ io::CohortSummary merge_batch(const BatchOptions& options) {
 
 BatchPlan plan_batch(const BatchOptions& options) {
   const Cohort cohort = read_cohort(options);
-  BatchPlan plan{share_of(cohort, options.shard), {}, cohort.passed_over};
+  BatchPlan plan{share_of(cohort, options), {}, cohort.passed_over};
   plan.to_do = names_of(scans_to_do(plan.scans, options.recipe, Ledger(options.output), options.work));
   return plan;
 }

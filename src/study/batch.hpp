@@ -11,7 +11,7 @@
 // A cohort from its input to its table: all that a program needs of this layer.
 namespace mixel::study {
 
-/// Every `count`th scan, starting with scan `index`.
+/// Every `count`th scan, starting with scan `index`. A longitudinal batch counts participants.
 struct Shard {
   std::size_t index = 0;
   std::size_t count = 1;

@@ -27,6 +27,8 @@ struct Image {
   Contrast contrast = Contrast::t1;
 };
 
+struct Visits;
+
 struct Scan {
   Image image;
   /// The path within the input folder, or as the list gives it. Of a path that starts outside the list's
@@ -54,6 +56,19 @@ struct Scan {
   /// The whole path as a list gives it; empty for a scan of a folder.
   std::string listed;
   bool participant_is_listed = false;
+  /// Null unless it is fitted jointly with others. It is then that one of their scans, counted from 0.
+  std::shared_ptr<const Visits> visits;
+  std::size_t visit = 0;
+};
+
+/// One participant's scans, which are fitted jointly.
+struct Visits {
+  /// In the order of time. These copies have no `visits`.
+  std::vector<Scan> scans;
+  /// One for each, from any origin; or none.
+  std::vector<double> days;
+  /// The files about all of them are recorded as those of a scan with this name, which ends in "_change".
+  Scan record;
 };
 
 struct Cohort {

@@ -121,14 +121,14 @@ bool EnginePool::recover(Slot slot, const std::string& cause, const CancelToken&
   return false;
 }
 
-Result EnginePool::analyse(const Input& input, const PipelineOptions& options, const CancelToken& cancel) {
+void EnginePool::run(const std::function<void(Engine&)>& work, const CancelToken& cancel) {
   for (int tries = 0;;) {
     Slot slot = take(cancel);
     try {
-      Result result = slot.engine->analyse(input, options, {.cancel = cancel});
+      work(*slot.engine);
       slot.failures_in_a_row = 0;
       put_back(std::move(slot));
-      return result;
+      return;
     } catch (const DeviceError& error) {
       if (recover(std::move(slot), options_.listener.explain(error.code(), error.what()), cancel) &&
           ++tries == tries_per_scan)

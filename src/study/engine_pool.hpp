@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -19,7 +20,7 @@ struct PoolOptions {
   std::vector<std::string> devices;
   /// Engines on each device; 0 leaves it to the kind of device.
   unsigned queues = 0;
-  /// The threads that will call analyse(). More engines than that would idle.
+  /// The threads that will call run(). More engines than that would idle.
   unsigned callers = 1;
   /// What to build the kernels for.
   PipelineOptions pipeline;
@@ -41,7 +42,7 @@ class EnginePool {
 
   /// On the engine that has been free the longest. One that fails is opened anew or given up, and the scan is
   /// tried again. Throws DeviceError if working devices keep failing on this scan, or DevicesLost.
-  Result analyse(const Input& input, const PipelineOptions& options, const CancelToken& cancel);
+  void run(const std::function<void(Engine&)>& work, const CancelToken& cancel);
 
   /// "NVIDIA H100 (4 queues)"
   const std::string& description() const { return description_; }

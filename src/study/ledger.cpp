@@ -1,6 +1,7 @@
 #include "study/ledger.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <random>
@@ -38,11 +39,36 @@ void get_if_there(const nlohmann::json& json, const char* key, std::optional<Val
   if (json.contains(key)) value = json.at(key).get<Value>();
 }
 
+std::optional<Verdict> verdict_in(const nlohmann::json& json) {
+  for (const Verdict verdict : {Verdict::pass, Verdict::check, Verdict::fail}) {
+    if (json.value("verdict", "") == verdict_name(verdict)) return verdict;
+  }
+  return std::nullopt;
+}
+
+io::CohortScan::Joint parse_joint(const nlohmann::json& json) {
+  io::CohortScan::Joint joint{json.at("first"), json.at("report"), verdict_in(json).value_or(Verdict::check)};
+  json.at("reasons").get_to(joint.reasons);
+  json.at("changed_lesions").get_to(joint.changed_lesions);
+  for (const nlohmann::json& part : json.at("volumes")) {
+    const auto figure = [&](std::size_t k) { return part.at(k).is_null() ? NAN : part.at(k).get<double>(); };
+    joint.volumes.push_back({part.at(0), figure(1), figure(2), figure(3)});
+  }
+  return joint;
+}
+
+nlohmann::json joint_json(const io::CohortScan::Joint& joint) {
+  nlohmann::json volumes = nlohmann::json::array();
+  for (const auto& [name, ml, change, uncertainty] : joint.volumes)
+    volumes.push_back({name, ml, change, uncertainty});
+  return {{"first", joint.first},     {"report", joint.report}, {"verdict", verdict_name(joint.verdict)},
+          {"reasons", joint.reasons}, {"volumes", volumes},     {"changed_lesions", joint.changed_lesions}};
+}
+
 /// The keys that a record has only if the scan's result did.
 void parse_analysis(const nlohmann::json& json, io::CohortScan& outcome) {
-  for (const Verdict verdict : {Verdict::pass, Verdict::check, Verdict::fail}) {
-    if (json.value("verdict", "") == verdict_name(verdict)) outcome.verdict = verdict;
-  }
+  outcome.verdict = verdict_in(json);
+  if (json.contains("joint")) outcome.joint = parse_joint(json.at("joint"));
   outcome.reasons = json.value("reasons", outcome.reasons);
   outcome.structures_ml = json.value("structures_ml", outcome.structures_ml);
   get_if_there(json, "icv_ml", outcome.intracranial_ml);
@@ -55,6 +81,7 @@ void add_analysis(nlohmann::json& json, const io::CohortScan& outcome) {
   if (!outcome.reasons.empty()) json["reasons"] = outcome.reasons;
   if (!outcome.structures_ml.empty()) json["structures_ml"] = outcome.structures_ml;
   if (outcome.intracranial_ml) json["icv_ml"] = *outcome.intracranial_ml;
+  if (outcome.joint) json["joint"] = joint_json(*outcome.joint);
   if (outcome.lesions_ml) json["lesions_ml"] = *outcome.lesions_ml;
   if (outcome.lesion_count) json["lesion_count"] = *outcome.lesion_count;
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "mixel/io/read.hpp"
+#include "mixel/save_change.hpp"
 #include "mixel/version.hpp"
 #include "study/folder_walk.hpp"
 #include "study/text.hpp"
@@ -111,6 +112,9 @@ std::vector<std::string> Recipe::endings(const Scan& scan) const {
   std::vector<std::string> names;
   for (const Path& file : io::result_files(settings.save, settings.pipeline, settings.counts()))
     names.push_back(support::text_of(file).substr(1));
+  if (!scan.visits) return names;
+  const std::vector<std::string> of_change = io::visit_endings(scan.visit, pipeline);
+  names.insert(names.begin(), of_change.begin(), of_change.end());
   return names;
 }
 
@@ -128,6 +132,10 @@ std::string Recipe::stamp(const Scan& scan, const std::string& mixel_version) co
   if (!inputs.lesions.empty()) facts += "lesions " + input_state(inputs.lesions);
   if (!atlas_folder.empty()) facts += "atlas " + input_state(atlas_folder);
   for (const Image& channel : scan.channels) facts += "channel " + image_state(channel);
+  if (scan.visits) {
+    for (const Scan& visit : scan.visits->scans) facts += "visit " + visit.name + stamp(visit, mixel_version);
+    facts += fmt::format("days {}\n", fmt::join(scan.visits->days, " "));
+  }
   // A choice that has become impossible does not keep an earlier result.
   if (scan.problem) return digest(facts + scan.problem->code());
   return digest(facts + "image " + image_state(scan.image));
@@ -144,8 +152,9 @@ bool Recipe::fits(const Scan& scan, const Record& record) const {
 std::string Recipe::options_text() const {
   const io::SeriesChoice choice = files.series.empty() ? io::SeriesChoice() : files.series.front();
   const Scan any{.lesions = save.filled ? "lesions" : ""};
-  return fmt::format("{} {} {} {} {}", stamp({}, version()), fmt::join(endings(any), " "),
-                     choice.index.value_or(0), choice.number.value_or(0), choice.name.value_or(""));
+  return fmt::format("{} {} {} {} {}{}", stamp({}, version()), fmt::join(endings(any), " "),
+                     choice.index.value_or(0), choice.number.value_or(0), choice.name.value_or(""),
+                     longitudinal ? " longitudinal" : "");
 }
 
 }  // namespace mixel::study

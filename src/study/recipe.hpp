@@ -11,6 +11,9 @@ namespace mixel::study {
 /// What is done to every scan. It has no image and no prefix, and its `overwrite` allows replacing files that
 /// no batch made.
 struct Recipe : io::Settings {
+  /// Whether each participant's visits are fitted jointly.
+  bool longitudinal = false;
+
   /// With that scan's files.
   io::Settings for_scan(const Scan& scan) const;
 
@@ -21,7 +24,7 @@ struct Recipe : io::Settings {
   std::vector<std::string> endings(const Scan& scan) const;
 
   /// Changes with all that changes this scan's results: mixel's version, the options, and the size and time
-  /// of each input file. The device is not among them.
+  /// of each input file, those of its other visits too. The device is not among them.
   std::string stamp(const Scan& scan, const std::string& mixel_version) const;
 
   /// Whether the record is of these options and inputs, whichever version wrote it.

@@ -1,10 +1,13 @@
 #include "study/rerun.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <set>
 
 #include "mixel/version.hpp"
 #include "study/stored_statistics.hpp"
 #include "study/text.hpp"
+#include "study/visits.hpp"
 #include "support/contrast_name.hpp"
 #include "support/workers.hpp"
 
@@ -40,7 +43,7 @@ Standing standing_of(const Scan& scan, const Recipe& recipe, const Ledger& ledge
     standing.replaces = "made by mixel " + record->outcome.version + "; this is " + version();
   } else if (is_done && !is_alike) {
     standing.replaces = "made from another input or with other options";
-  } else if (is_done && ledger.has_files(scan, *record, recipe.endings(scan))) {
+  } else if (is_done && has_outputs(scan, *record, recipe, ledger)) {
     standing.state = Standing::current;
   }
   if (!is_done || !is_alike) standing.other_contrast = other_contrast(scan, recipe, ledger);
@@ -67,9 +70,12 @@ std::vector<Scan> scans_to_do(const std::vector<Scan>& scans, const Recipe& reci
   for (const auto& [cause, count] : replaced)
     options.listener.warned("Replacing the results of " + count_of(count, "scan") + ", " + cause + '.');
   std::vector<Scan> to_do;
+  std::set<const Visits*> taken;
   for (const Standing::State state : {Standing::untried, Standing::tried}) {
     for (std::size_t i = 0; i < scans.size(); ++i) {
-      if (standings[i].state == state) to_do.push_back(scans[i]);
+      if (standings[i].state != state || (scans[i].visits && !taken.insert(scans[i].visits.get()).second))
+        continue;
+      std::ranges::move(with_other_visits(scans[i]), std::back_inserter(to_do));
     }
   }
   return to_do;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <set>
 
+#include "mixel/save_change.hpp"
 #include "mixel/version.hpp"
-#include "study/folder_walk.hpp"
+#include "study/delivery.hpp"
 #include "study/shown_paths.hpp"
 #include "study/text.hpp"
 #include "support/path_text.hpp"
@@ -56,126 +56,145 @@ io::CohortScan outcome_of(const Result& result, const io::RunRecord& run, const 
   return outcome;
 }
 
+using Outcomes = std::vector<io::CohortScan>;
+
+io::CohortScan::Joint joint_of(const Change& change, const Scan& scan, const Recipe& recipe) {
+  const Visit& visit = change.visits[scan.visit];
+  io::CohortScan::Joint joint{scan.visits->scans[0].name,
+                              recipe.save.report ? scan.visits->record.name + ".html" : "",
+                              change.verdict,
+                              {},
+                              visit.volumes};
+  for (const Notice& notice : change.notices) {
+    if (notice.level == Notice::Level::warning) joint.reasons.push_back(notice.message);
+  }
+  for (const ChangedLesion::Kind kind : lesion_change_kinds) {
+    if (visit.lesions)
+      joint.changed_lesions.push_back(std::ranges::count(visit.lesions->parts, kind, &ChangedLesion::kind));
+  }
+  return joint;
+}
+
 class ScanJob {
  public:
-  ScanJob(const Scan& scan, const Recipe& recipe, const Ledger& ledger, const Listener& listener)
-      : scan_(scan),
+  ScanJob(std::span<const Scan> scans, const Recipe& recipe, const Ledger& ledger, const Listener& listener)
+      : scans_(scans),
         recipe_(recipe),
         ledger_(ledger),
         listener_(listener),
-        endings_(recipe.endings(scan)),
-        work_(ledger.output(), scan.name) {
-    const auto earlier = ledger.read(scan);
-    if (earlier) record_.files = earlier->files;
-    list_of_files_is_lost_ = earlier && earlier->stamp.empty();
-    // Before the reading, so that a scan that changes meanwhile is done again.
-    record_.stamp = recipe.stamp(scan, version());
+        work_(ledger.output(), scans[0].name) {
+    // The stamps are taken before the reading, so that a scan that changes meanwhile is done again.
+    for (const Scan& scan : scans)
+      deliveries_.emplace_back(scan, recipe.endings(scan), recipe.stamp(scan, version()), ledger, work_);
   }
 
-  io::CohortScan run(EnginePool& engines, const CancelToken& cancel) {
-    if (scan_.problem) throw InputError(*scan_.problem);
-    io::Settings settings = recipe_.for_scan(scan_);
-    claim_files(settings.files.paths());
-    settings.save.prefix = work_.path() / support::path_of(scan_.name).filename();
+  Outcomes run(EnginePool& engines, const CancelToken& cancel) {
+    Outcomes outcomes =
+        scans_[0].visits ? fit_jointly(engines, cancel) : Outcomes{fit_alone(engines, cancel)};
+    for (std::size_t v = 0; v < scans_.size(); ++v) {
+      deliveries_[v].note(outcomes[v]);
+      outcomes[v] = with_warnings_of(scans_[v], std::move(outcomes[v]));
+    }
+    return outcomes;
+  }
+
+  /// Returns the outcomes with the message as it was laid out.
+  Outcomes note_error(io::CohortScan::Status status, const char* code, const std::string& message) {
+    for (Delivery& delivery : deliveries_)
+      delivery.note(
+          {.status = status, .error = listener_.explain(code, on_one_line(without_folders(message)))});
+    return Outcomes(scans_.size(), {.status = status, .error = listener_.explain(code, message)});
+  }
+
+ private:
+  io::CohortScan fit_alone(EnginePool& engines, const CancelToken& cancel) {
+    if (scans_[0].problem) throw InputError(*scans_[0].problem);
+    io::Settings settings = recipe_.for_scan(scans_[0]);
+    deliveries_[0].claim(settings.files.paths(), recipe_.save.output.overwrite);
+    settings.save.prefix = deliveries_[0].prefix();
     settings.save.output.cancel = cancel;
     io::ResultWriter writer(settings.save, settings.pipeline, settings.counts());
 
     io::Subject subject = io::load_subject(settings.files, settings.engine.threads, cancel);
     const PipelineOptions options =
         io::keeping_results_for(settings.save, io::options_for(settings, subject));
-    const Result result = engines.analyse(subject.input(), options, cancel);
+    Result result;
+    engines.run(
+        [&](Engine& engine) { result = engine.analyse(subject.input(), options, {.cancel = cancel}); },
+        cancel);
     writer.write(subject.input(), subject.geometry(), result, subject.record);
-    deliver();
+    return deliver(0, subject, result);
+  }
+
+  Outcomes fit_jointly(EnginePool& engines, const CancelToken& cancel) {
+    const Visits& visits = *scans_[0].visits;
+    Delivery of_all(visits.record, io::change_endings(recipe_.save), recipe_.stamp(scans_[0], version()),
+                    ledger_, work_);
+    io::SaveOptions save = recipe_.save;
+    save.prefix = support::path_of(
+        support::text_of(of_all.prefix()).substr(0, support::text_of(of_all.prefix()).rfind('_')));
+    save.output.cancel = cancel;
+    std::vector<io::SubjectFiles> files;
+    std::vector<Path> inputs;
+    for (const Scan& scan : scans_) {
+      const io::Settings settings = recipe_.for_scan(scan);
+      save.dicom_segmentation &= settings.save.dicom_segmentation;
+      std::ranges::move(files.emplace_back(settings.files).paths(), std::back_inserter(inputs));
+    }
+    of_all.claim(inputs, save.output.overwrite);
+    // An earlier change goes now, lest it outlast a failure and speak for scans that have been replaced.
+    if (ledger_.read(visits.record)) of_all.deliver();
+    std::vector<Path> prefixes;
+    for (Delivery& delivery : deliveries_) {
+      delivery.claim(inputs, save.output.overwrite);
+      prefixes.push_back(delivery.prefix());
+    }
+    const PipelineOptions options = io::keeping_results_for(save, recipe_.pipeline);
+    io::ChangeWriter writer(save, options, files, prefixes);
+
+    std::vector<io::Subject> subjects;
+    std::vector<Input> images;
+    for (std::size_t v = 0; v < scans_.size(); ++v) {
+      images.push_back(
+          subjects.emplace_back(io::load_subject(files[v], recipe_.engine.threads, cancel)).input());
+      io::options_for(recipe_.for_scan(scans_[v]), subjects[v]);
+    }
+    Change change;
+    engines.run([&](Engine& engine) { change = engine.measure_change(images, options, {.cancel = cancel}); },
+                cancel);
+    io::add_history(change, subjects, visits.days);
+    writer.write(subjects, change);
+    Outcomes outcomes;
+    for (std::size_t v = 0; v < scans_.size(); ++v)
+      outcomes.emplace_back(deliver(v, subjects[v], change.visits[v].result)).joint =
+          joint_of(change, scans_[v], recipe_);
+    of_all.deliver();
+    of_all.note({.status = io::CohortScan::Status::done});
+    return outcomes;
+  }
+
+  io::CohortScan deliver(std::size_t v, const io::Subject& subject, const Result& result) {
+    deliveries_[v].deliver();
     work_.deliver_text(io::cohort_picture(subject.input(), subject.geometry(), result),
-                       ledger_.picture_file(scan_));
-    note(outcome_of(result, subject.record, listener_));
-    return with_warnings_of(scan_, record_.outcome);
+                       ledger_.picture_file(scans_[v]));
+    return outcome_of(result, subject.record, listener_);
   }
 
-  /// Returns the outcome with the message as it was laid out.
-  io::CohortScan note_error(io::CohortScan::Status status, const char* code, const std::string& message) {
-    note({.status = status, .error = listener_.explain(code, on_one_line(without_folders(message)))});
-    return {.status = status, .error = listener_.explain(code, message)};
-  }
-
- private:
-  void note(io::CohortScan outcome) {
-    record_.outcome = std::move(outcome);
-    ledger_.write(scan_, record_, work_);
-  }
-
-  /// Notes the files that the result will replace or remove, and refuses if one of them must stay.
-  void claim_files(const std::vector<Path>& inputs) {
-    const auto is_input = [&](const std::string& ending) {
-      const Path file = ledger_.output_file(scan_, ending);
-      return std::ranges::any_of(inputs, [&](const Path& input) { return is_same_file(file, input); });
-    };
-    if (std::ranges::any_of(endings_, is_input)) {
-      throw InputError("input_is_output",
-                       "An input is one of its own outputs. Choose another output folder.");
-    }
-    std::erase_if(record_.files, [&](const auto& file) { return is_input(file.first); });
-
-    const Path prefix = ledger_.output_file(scan_, "");
-    std::set<std::string> touched(endings_.begin(), endings_.end());
-    for (const Path& file : io::earlier_files(prefix, inputs))
-      touched.insert(support::text_of(file).substr(support::text_of(prefix).size()));
-    for (const std::string& ending : touched) {
-      const Path file = ledger_.output_file(scan_, ending);
-      if (is_folder(file)) throw InputError("bad_output_name", in_quotes(file) + " is a folder. Move it.");
-      if (list_of_files_is_lost_) record_.files.try_emplace(ending);
-      if (record_.files.contains(ending) || recipe_.save.output.overwrite || !is_present(file)) continue;
-      // Another run of the same command may just have put it there.
-      if (const auto now = ledger_.read(scan_); now && now->files.contains(ending)) continue;
-      throw InputError("foreign_file", in_quotes(file) + " exists, and no batch made it.");
-    }
-    claimed_ = std::move(touched);
-  }
-
-  void deliver() {
-    const std::string stem = support::text_of(support::path_of(scan_.name).filename());
-    std::vector<std::string> endings;
-    for (const std::string& ending : endings_) {
-      std::error_code reported_on_delivery;
-      const Path made = work_.path() / support::path_of(stem + ending);
-      if (status(made, reported_on_delivery).type() != std::filesystem::file_type::not_found) {
-        endings.push_back(ending);
-        record_.files[ending] = file_size(made, reported_on_delivery);
-      } else {
-        record_.absent.insert(ending);
-      }
-    }
-    for (const std::string& ending : claimed_) record_.files.try_emplace(ending);
-    note({});
-    // Earlier files go first, so that old and new never stand side by side.
-    for (const auto& [ending, size] : std::map(record_.files)) {
-      std::error_code error;
-      remove(ledger_.output_file(scan_, ending), error);
-      if (!error && std::ranges::count(endings, ending) == 0) record_.files.erase(ending);
-    }
-    for (const std::string& ending : endings)
-      work_.deliver(support::path_of(stem + ending), ledger_.output_file(scan_, ending));
-    // The record must not reach the disk before the files' names do.
-    make_durable(ledger_.output_file(scan_, "").parent_path());
-  }
-
-  const Scan& scan_;
+  const std::span<const Scan> scans_;
   const Recipe& recipe_;
   const Ledger& ledger_;
   const Listener& listener_;
-  const std::vector<std::string> endings_;
   const WorkFolder work_;
-  Record record_;
-  std::set<std::string> claimed_;
-  bool list_of_files_is_lost_ = false;
+  std::vector<Delivery> deliveries_;
 };
 
 }  // namespace
 
-io::CohortScan run_scan(const Scan& scan, const Recipe& recipe, const Ledger& ledger, EnginePool& engines,
-                        const Listener& listener, const CancelToken& cancel) {
+std::vector<io::CohortScan> run_scans(std::span<const Scan> scans, const Recipe& recipe, const Ledger& ledger,
+                                      EnginePool& engines, const Listener& listener,
+                                      const CancelToken& cancel) {
   using enum io::CohortScan::Status;
-  ScanJob job(scan, recipe, ledger, listener);
+  ScanJob job(scans, recipe, ledger, listener);
   const auto fail = [&](const char* code, const std::string& cause) {
     // Ctrl-C also reaches the process that reads DICOM, whose end is then no fault of the scan.
     cancel.throw_if_cancelled();

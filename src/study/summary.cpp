@@ -14,6 +14,7 @@
 #include "study/shown_paths.hpp"
 #include "study/stored_statistics.hpp"
 #include "study/text.hpp"
+#include "study/visits.hpp"
 #include "support/json_file.hpp"
 
 namespace mixel::study {
@@ -59,7 +60,7 @@ std::string updated_bidsignore(const Path& output) {
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   std::vector<std::string> patterns{"*_stats.json",    "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
                                     "*_desc-filled_*", "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
-                                    "*_seg.dcm",       "index-*.html"};
+                                    "*_seg.dcm",       "index-*.html",  "*_change.*",   "*_space-midway_*"};
   patterns.insert(patterns.end(), occasional_names.begin(), occasional_names.end());
   patterns.insert(patterns.end(), summary_names.begin(), summary_names.end());
   for (const std::string& pattern : patterns) {
@@ -139,8 +140,7 @@ io::CohortScan state_of(const Scan& scan, const Recipe& recipe, const Ledger& le
   if (!recipe.fits(scan, *record)) return {.error = "It was last run with other options or inputs."};
   io::CohortScan state = record->outcome;
   if (state.status != io::CohortScan::Status::done) return state;
-  if (!ledger.has_files(scan, *record, recipe.endings(scan)))
-    return {.error = "An output is missing or changed."};
+  if (!has_outputs(scan, *record, recipe, ledger)) return {.error = "An output is missing or changed."};
   if (const std::string report = "_report.html"; is_present(ledger.output_file(scan, report))) {
     state.report = scan.name + report;
   }

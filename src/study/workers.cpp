@@ -62,13 +62,16 @@ class Tracker {
 Tally work_through(const std::vector<Scan>& scans, Recipe recipe, const Ledger& ledger,
                    const WorkOptions& options) {
   if (scans.empty()) return {};
+  std::vector<std::span<const Scan>> units;
+  for (std::size_t first = 0; first < scans.size(); first += units.back().size())
+    units.emplace_back(&scans[first], scans[first].visits ? scans[first].visits->scans.size() : 1);
   EngineOptions& engine = recipe.engine;
   const std::vector devices = options.devices.empty() ? std::vector{engine.device} : options.devices;
   const unsigned threads = engine.threads > 0 ? engine.threads : support::usable_cores();
   // Even one core can read while a GPU solves, and every device needs a worker.
   const auto least_jobs = static_cast<unsigned>(engine.threads > 0 ? 1 : devices.size() + 1);
   const unsigned jobs =
-      std::min<std::size_t>(options.jobs > 0 ? options.jobs : std::max(threads, least_jobs), scans.size());
+      std::min<std::size_t>(options.jobs > 0 ? options.jobs : std::max(threads, least_jobs), units.size());
   engine.threads = recipe.save.output.threads = std::max(1U, threads / jobs);
 
   auto engines = EnginePool::open({.engine = engine,
@@ -82,18 +85,18 @@ Tally work_through(const std::vector<Scan>& scans, Recipe recipe, const Ledger& 
   const auto started = std::chrono::steady_clock::now();
   options.listener.began(scans.size());
   Tracker tracker(scans.size(), options.listener);
-  support::parallel_for(scans.size(), jobs, [&](std::size_t i) {
+  support::parallel_for(units.size(), jobs, [&](std::size_t i) {
     options.cancel.throw_if_cancelled();
     if (tracker.has_given_up()) return;
     try {
-      tracker.finished(scans[i],
-                       run_scan(scans[i], recipe, ledger, *engines, options.listener, options.cancel));
+      const auto outcomes = run_scans(units[i], recipe, ledger, *engines, options.listener, options.cancel);
+      for (std::size_t v = 0; v < outcomes.size(); ++v) tracker.finished(units[i][v], outcomes[v]);
     } catch (const DevicesLost&) {
       tracker.lost_devices();
     } catch (const DeviceError& error) {
-      tracker.left_pending(scans[i], error, false);
+      tracker.left_pending(units[i][0], error, false);
     } catch (const OutputError& error) {
-      tracker.left_pending(scans[i], error, true);
+      tracker.left_pending(units[i][0], error, true);
     }
   });
   Tally tally = tracker.tally();

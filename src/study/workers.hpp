@@ -32,8 +32,9 @@ struct Tally {
   std::exception_ptr trouble;
 };
 
-/// Each worker takes a scan from reading to writing, and holds an engine only while it solves. Throws
-/// Cancelled, or as Engine does if a device cannot be opened.
+/// Each worker takes a scan from reading to writing, and holds an engine only while it solves. Visits that
+/// are fitted jointly must follow each other, and go to one worker. Throws Cancelled, or as Engine does if a
+/// device cannot be opened.
 Tally work_through(const std::vector<Scan>& scans, Recipe recipe, const Ledger& ledger,
                    const WorkOptions& options);
 

@@ -88,7 +88,7 @@ inline void expect_alike(const Outputs& found, const Outputs& expected, bool exa
 class Kernels : public ::testing::TestWithParam<std::size_t> {
  protected:
   /// The streamed run has `share` of the memory that the whole one took, and must give the very same numbers.
-  /// Returns the reference's results.
+  /// With 0, the kernel is one that does not stream. Returns the reference's results.
   static Outputs expect_as_reference(const Trial& trial, double share = 0.5) {
     Bench reference;
     Outputs expected = trial(reference.queue);
@@ -99,6 +99,10 @@ class Kernels : public ::testing::TestWithParam<std::size_t> {
           compute::Device device(&session, {.group_size = GetParam()});
           const Tried whole = run(device, trial);
           expect_alike(whole.outputs, expected, false);
+          if (share == 0) {
+            std::cout << session.info().name << ", " << whole.kernel << ": whole\n";
+            return;
+          }
 
           SCOPED_TRACE("streamed");
           const device::Buffer held = ballast(device, static_cast<std::size_t>(share * whole.bytes));

@@ -15,7 +15,8 @@ endfunction()
 
 # Debian's Python is the one that sees Debian's nibabel. SimpleITK is in the module's environment.
 pipeline_python_test(real_scans /usr/bin/python3)
-set_property(TEST Pipeline.real_scans PROPERTY LABELS accuracy)
+pipeline_python_test(real_visits /usr/bin/python3)
+set_property(TEST Pipeline.real_scans Pipeline.real_visits PROPERTY LABELS accuracy)
 if(MIXEL_BUILD_PYTHON)
   pipeline_python_test(transforms ${Python_EXECUTABLE})
 endif()

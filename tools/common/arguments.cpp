@@ -38,9 +38,21 @@ void check_operands(const Usage& usage, const std::vector<std::string>& operands
 }  // namespace
 
 Arguments::Arguments(const Usage& usage, const std::vector<std::string>& words) {
+  for (const OptionGroup& group : usage.groups) {
+    for (const Option& option : group.options) {
+      if (option.takes_list) lists_[option.name];
+    }
+  }
+  std::vector<std::string>* loose_words = &operands_;
   for (const po::option& parsed : parse_words(usage, words)) {
     const std::string value = parsed.value.empty() ? "" : parsed.value.front();
-    (parsed.position_key >= 0 ? operands_ : values_[parsed.string_key]).push_back(value);
+    if (parsed.position_key >= 0) {
+      loose_words->push_back(value);
+      continue;
+    }
+    values_[parsed.string_key].push_back(value);
+    const auto list = lists_.find(parsed.string_key);
+    loose_words = list == lists_.end() ? &operands_ : &list->second.emplace_back(1, value);
   }
   if (has("help")) return;
   check_operands(usage, operands_);
@@ -63,6 +75,10 @@ Arguments::Arguments(const Usage& usage, const std::vector<std::string>& words) 
 
 std::vector<std::string> Arguments::texts(const std::string& option) const {
   return has(option) ? values_.at(option) : std::vector<std::string>{};
+}
+
+std::vector<std::vector<std::string>> Arguments::lists(const std::string& option) const {
+  return lists_.at(option);
 }
 
 std::string Arguments::text(const std::string& option, const std::string& fallback) const {

@@ -37,6 +37,8 @@ class Arguments {
 
   /// Every value of a repeatable option, in order.
   std::vector<std::string> texts(const std::string& option) const;
+  /// The values of each use of an option that takes a list.
+  std::vector<std::vector<std::string>> lists(const std::string& option) const;
   std::string text(const std::string& option, const std::string& fallback = "") const;
   /// Throws UsageError if the option was left out.
   std::string required(const std::string& option) const;
@@ -49,6 +51,7 @@ class Arguments {
  private:
   std::vector<std::string> operands_;
   std::map<std::string, std::vector<std::string>> values_;
+  std::map<std::string, std::vector<std::vector<std::string>>> lists_;
 };
 
 }  // namespace mixel::cli

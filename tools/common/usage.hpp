@@ -17,6 +17,8 @@ struct Option {
   /// The short form, if any.
   char letter = 0;
   bool repeatable = false;
+  /// Whether the words after its value, up to the next option, are values too.
+  bool takes_list = false;
 };
 
 struct OptionGroup {

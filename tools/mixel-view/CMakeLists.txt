@@ -9,6 +9,7 @@ endif()
 # All but main(), so that the tests can drive the window.
 add_library(mixel_view STATIC
   application.cpp application.hpp
+  change_window.cpp change_window.hpp
   dialogs.cpp dialogs.hpp
   display_panel.cpp display_panel.hpp
   model_panel.cpp model_panel.hpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "change_window.hpp"
 #include "window.hpp"
 
 namespace mixel::view {
@@ -57,6 +58,11 @@ int run_application(const Launch& launch) {
   char name[] = "mixel-view";
   char* words[] = {name, nullptr};
   const QApplication application(count, words);
+  if (launch.files.images.size() == 1 && io::names_change(launch.files.images[0])) {
+    ChangeWindow window(launch.files.images[0]);
+    window.show();
+    return QApplication::exec();
+  }
   Window window(launch.device);
   window.show();
   if (!launch.files.images.empty()) window.open(launch.files, launch.result);

@@ -17,6 +17,12 @@ void present(QDialog* dialog) {
   dialog->open();
 }
 
+void ask_for_file(QFileDialog* dialog, const PathCall& then) {
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  QObject::connect(dialog, &QFileDialog::fileSelected, [then](const QString& file) { then(to_path(file)); });
+  present(dialog);
+}
+
 }  // namespace
 
 std::filesystem::path to_path(const QString& text) { return text.toStdU16String(); }
@@ -40,11 +46,13 @@ void ask_for_image(QWidget& parent, const QString& title, bool folder, const std
 }
 
 void ask_for_result(QWidget& parent, const std::filesystem::path& current, const PathCall& then) {
-  auto* dialog = new QFileDialog(&parent, "Open a saved result of this image", to_text(current.parent_path()),
-                                 "Results (*_stats.json)");
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  QObject::connect(dialog, &QFileDialog::fileSelected, [then](const QString& file) { then(to_path(file)); });
-  present(dialog);
+  ask_for_file(new QFileDialog(&parent, "Open a saved result of this image", to_text(current.parent_path()),
+                               "Results (*_stats.json)"),
+               then);
+}
+
+void ask_for_change(QWidget& parent, const PathCall& then) {
+  ask_for_file(new QFileDialog(&parent, "Open a change between visits", {}, "Changes (*_change.json)"), then);
 }
 
 void ask_for_series(QWidget& parent, const std::vector<io::Series>& series, Contrast contrast,

@@ -19,6 +19,7 @@ QString to_text(const std::filesystem::path& path);
 void ask_for_image(QWidget& parent, const QString& title, bool folder, const std::filesystem::path& current,
                    const PathCall& then);
 void ask_for_result(QWidget& parent, const std::filesystem::path& current, const PathCall& then);
+void ask_for_change(QWidget& parent, const PathCall& then);
 /// Proposes the one that `mixel segment` would take for this contrast.
 void ask_for_series(QWidget& parent, const std::vector<io::Series>& series, Contrast contrast,
                     const std::function<void(std::size_t)>& then);

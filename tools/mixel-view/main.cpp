@@ -15,7 +15,7 @@ namespace {
 cli::Usage usage() {
   return {
       .command = "mixel-view",
-      .synopsis = "[IMAGE ...]",
+      .synopsis = "[IMAGE ... | PREFIX_change.json]",
       .summary = "View a brain scan, and watch it being segmented",
       .description =
           "Each IMAGE is a volume file or a DICOM folder of one subject. In a slice, the left button moves "
@@ -36,7 +36,8 @@ cli::Usage usage() {
             {"device", "SPEC", "The device to start with, as for mixel segment. Default: MIXEL_DEVICE."},
             {"report-stalls", "", "After each run, print the longest time that the window was held up."}}})},
       .examples = {{"The sample brain", "mixel-view volumes/ch2bet.nii.gz"},
-                   {"Check an earlier run", "mixel-view t1.nii.gz flair.nii.gz --result out/sub-01"}},
+                   {"Check an earlier run", "mixel-view t1.nii.gz flair.nii.gz --result out/sub-01"},
+                   {"Flicker between visits", "mixel-view out/sub-01_change.json"}},
   };
 }
 

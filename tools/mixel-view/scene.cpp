@@ -77,6 +77,11 @@ struct Layer {
 /// A later one covers an earlier one.
 std::vector<Layer> shown_layers(const Scene& scene) {
   std::vector<Layer> layers;
+  if (scene.changed && scene.show_labels) {
+    Layer& layer = layers.emplace_back(Layer{scene.changed.get()});
+    for (const ChangedLesion::Kind kind : lesion_change_kinds)
+      layer.colours[int(kind)] = opaque | kind_rgb(kind);
+  }
   if (!scene.labels || !scene.show_labels) return layers;
   const Result* result = scene.result();
   if (scene.shown_overlay() == Overlay::tissues) {

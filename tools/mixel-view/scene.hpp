@@ -37,6 +37,8 @@ struct Scene {
   std::shared_ptr<const Segmentation> done;
   /// Its tissues, or those of a run in progress; or null.
   std::shared_ptr<const Labels> labels;
+  /// A ChangedLesion::Kind in each voxel, or null.
+  std::shared_ptr<const Labels> changed;
   Place cursor{};
   /// The point in the middle of the views, in voxels from the volume's corner.
   std::array<double, 3> centre{};

@@ -43,7 +43,7 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), Qt::black);
   if (!scene_.scan) {
     painter.setPen(Qt::gray);
-    if (plane_ == Plane::coronal) {
+    if (plane_ == Plane::coronal && window()->acceptDrops()) {
       painter.drawText(rect(), Qt::AlignCenter, "Open a volume or a DICOM folder,\nor drop one here.");
     }
     return;

@@ -8,6 +8,7 @@
 #include <QUrl>
 #include <utility>
 
+#include "change_window.hpp"
 #include "dialogs.hpp"
 #include "readout.hpp"
 #include "support/path_text.hpp"
@@ -181,6 +182,8 @@ void Window::add_file_menu() {
   QMenu& menu = *menuBar()->addMenu("&File");
   add_command(menu, "&Open volume…", QKeySequence::Open, [=](bool) { choose(false); });
   add_command(menu, "Open &DICOM folder…", {"Ctrl+D"}, [=](bool) { choose(true); });
+  add_command(menu, "Open a &change between visits…", {},
+              [this](bool) { ask_for_change(*this, [this](const auto& file) { open_change(file); }); });
   menu.addSeparator();
   add_subject_commands(menu);
   menu.addSeparator();
@@ -258,6 +261,12 @@ void Window::open_result(const std::filesystem::path& prefix) {
   study_.load_result(prefix);
 }
 
+void Window::open_change(const std::filesystem::path& file) {
+  auto* other = new ChangeWindow(file, this);
+  other->setAttribute(Qt::WA_DeleteOnClose);
+  other->show();
+}
+
 void Window::segment(bool warm) {
   if (!scene_.scan) return;
   settled_.stop();
@@ -278,6 +287,8 @@ void Window::dropEvent(QDropEvent* event) {
   const std::vector<std::filesystem::path> files = dropped_files(*event);
   if (scene_.scan && files.size() == 1 && support::text_of(files[0]).ends_with("_stats.json")) {
     open_result(files[0]);
+  } else if (files.size() == 1 && io::names_change(files[0])) {
+    open_change(files[0]);
   } else if (!files.empty()) {
     open(io::SubjectFiles{.images = files});
   }

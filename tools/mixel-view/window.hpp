@@ -26,6 +26,9 @@ class Window : public QMainWindow {
   /// Of the images that are open.
   void open_result(const std::filesystem::path& prefix);
 
+  /// In a window of its own.
+  void open_change(const std::filesystem::path& file);
+
   const Study& study() const { return study_; }
   const Scene& scene() const { return scene_; }
 

@@ -6,11 +6,13 @@ target_link_libraries(mixel_batch_run PUBLIC mixel_common mixel_study)
 
 add_executable(mixel
   batch.cpp
+  change.cpp
   commands.hpp
   compare.cpp
   compile_helper.cpp compile_helper.hpp
   devices.cpp
   main.cpp
+  one_run.cpp one_run.hpp
   roofline.cpp
   score.cpp
   segment.cpp

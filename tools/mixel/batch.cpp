@@ -24,6 +24,8 @@ Usage batch_usage() {
       .groups = groups,
       .examples = {{"Every T1w image of a BIDS data set, with its FLAIR",
                     "mixel batch study -o study/derivatives/mixel --with flair"},
+                   {"Atrophy and new lesions for each participant",
+                    "mixel batch study -o out --with flair --longitudinal"},
                    {"Which series of a PACS export would be taken", "mixel batch export -o out --dry-run"},
                    {"A list, on two GPUs", "mixel batch scans.txt -o out --device 0 --device 1 --no-report"},
                    {"The first of eight parts", "mixel batch study -o out --shard 0/8"},

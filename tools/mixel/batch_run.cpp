@@ -74,6 +74,12 @@ study::Listener printing_listener(bool quiet) {
       }
       print_warning(message);
     }
+    if (scan.joint && scan.joint->first == scan.name && scan.joint->verdict != Verdict::pass) {
+      std::string message = scan.name + ": the verdict on the change since then is '" +
+                            verdict_name(scan.joint->verdict) + "'.";
+      for (const std::string& reason : scan.joint->reasons) message += "\n  " + reason;
+      print_warning(message);
+    }
     if (quiet) return;
     // A job's log shows how far it came.
     if (scan.status == Status::done && !support::stderr_is_terminal()) {
@@ -152,6 +158,8 @@ std::string inputs_of(const study::Scan& scan) {
   std::string text = scan.source + (scan.image.series ? ": " + series_of(scan.image) : "");
   for (const study::Image& channel : scan.channels)
     text += "; with " + (channel.series ? series_of(channel) : support::text_of(channel.path.filename()));
+  if (scan.visits)
+    text += "; visit " + std::to_string(scan.visit + 1) + " of " + std::to_string(scan.visits->scans.size());
   if (!scan.mask.empty()) text += "; mask " + support::text_of(scan.mask.filename());
   if (!scan.lesions.empty()) text += "; lesions " + support::text_of(scan.lesions.filename());
   return text;
@@ -212,7 +220,9 @@ std::vector<OptionGroup> batch_option_groups() {
       input.options.begin(),
       {{"include", "GLOB",
         "Do only the scans whose path, or a part of it, matches. Give it once for each pattern.", 0, true},
-       {"with", "t2,flair,pd", "Further channels from each BIDS session or DICOM study.", 0, true}});
+       {"with", "t2,flair,pd", "Further channels from each BIDS session or DICOM study.", 0, true},
+       {"longitudinal", "",
+        "Fit each participant's sessions jointly and measure their change, as 'mixel change' does."}});
   OptionGroup device = device_option_group();
   option_named(device, "device").repeatable = true;
   option_named(device, "device").help += " Give it once for each device to use.";
@@ -226,13 +236,15 @@ std::vector<OptionGroup> batch_option_groups() {
        {"queues", "N",
         "Scans on one device at once. Default: up to 4 on a GPU; 1 on a CPU, and on a GPU that may drive a "
         "display unless --chunk-ms is 0."},
-       {"shard", "I/N", "Do only every Nth scan, starting with scan I; I counts from 0."}}};
+       {"shard", "I/N",
+        "Do only every Nth scan, starting with scan I; I counts from 0. With --longitudinal, it counts "
+        "participants."}}};
   return {output, work, input, option_group(SettingGroup::model), device};
 }
 
 study::BatchOptions read_batch_options(const Arguments& arguments) {
   study::BatchOptions options{
-      .recipe = {read_settings(arguments, {})},
+      .recipe = {read_settings(arguments, {}), arguments.has("longitudinal")},
       .shard = read_shard(arguments),
       .work = {.devices = arguments.texts("device"),
                .queues = read_count(arguments, "queues"),

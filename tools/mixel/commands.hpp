@@ -15,6 +15,7 @@ struct Command {
 
 // A subcommand is a file that defines one of these, and an entry in all_commands().
 Command segment_command();
+Command change_command();
 Command batch_command();
 Command devices_command();
 Command score_command();
@@ -24,8 +25,8 @@ Command tune_command();
 
 inline std::vector<Command> all_commands() {
   return {
-      segment_command(),  batch_command(),   devices_command(), score_command(),
-      roofline_command(), compare_command(), tune_command(),
+      segment_command(), change_command(),   batch_command(),   devices_command(),
+      score_command(),   roofline_command(), compare_command(), tune_command(),
   };
 }
 

@@ -12,6 +12,7 @@ find_package(fmt REQUIRED)
 nanobind_add_module(mixel_python NB_SUPPRESS_WARNINGS
   analysis.cpp analysis.hpp
   arrays.cpp arrays.hpp
+  joint_analysis.cpp joint_analysis.hpp
   module.cpp
   result_state.cpp result_state.hpp
 )

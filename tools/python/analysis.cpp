@@ -27,7 +27,11 @@ Analysis::Analysis(io::Settings settings, const CancelToken& cancel) : settings_
 }
 
 void Analysis::run(Engine& engine, const Control& control) {
-  Outcome made{engine.analyse(subject_.input(), options_, control)};
+  adopt(engine.analyse(subject_.input(), options_, control));
+}
+
+void Analysis::adopt(Result result) {
+  Outcome made{std::move(result)};
   made.statistics = io::statistics_text(settings_.save, settings_.pipeline, subject_.input(), geometry(),
                                         made.result, subject_.record);
   made.reading_ms = subject_.record.stages.front().duration_ms;

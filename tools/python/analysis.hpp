@@ -30,12 +30,15 @@ class Analysis {
       : outcome_(std::make_shared<Outcome>(std::move(outcome))), checksum_(checksum) {}
 
   void run(Engine& engine, const Control& control);
+  /// Takes the place of run(), for a visit of a joint fit.
+  void adopt(Result result);
   /// Takes the place of run(). Throws InputError unless the other one was run on the same inputs.
   void take_outcome(const Analysis& other);
   std::vector<std::filesystem::path> save(const io::Settings& settings, const std::filesystem::path& prefix,
                                           const CancelToken& cancel) const;
 
   const io::Settings& settings() const { return settings_; }
+  const io::Subject& subject() const { return subject_; }
   const io::Geometry& geometry() const { return subject_.geometry(); }
   ImageView first_image() const { return subject_.channels.at(0).view(); }
   const Outcome& outcome() const { return *outcome_; }

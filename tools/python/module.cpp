@@ -15,6 +15,7 @@
 
 #include "analysis.hpp"
 #include "arrays.hpp"
+#include "joint_analysis.hpp"
 #include "mixel/colours.hpp"
 #include "mixel/io/read.hpp"
 #include "mixel/version.hpp"
@@ -145,8 +146,7 @@ class OpenEngine {
   std::unique_ptr<Engine> engine_;
 };
 
-void run_analysis(OpenEngine& open, Analysis& analysis, const CancelToken& cancel, nb::handle on_progress,
-                  nb::handle on_preview) {
+Control control_of(const CancelToken& cancel, nb::handle on_progress) {
   Control control{.cancel = cancel};
   if (!on_progress.is_none()) {
     control.on_progress = [=](const Progress& progress) {
@@ -154,6 +154,12 @@ void run_analysis(OpenEngine& open, Analysis& analysis, const CancelToken& cance
       on_progress(progress.stage, progress.round, progress.done);
     };
   }
+  return control;
+}
+
+void run_analysis(OpenEngine& open, Analysis& analysis, const CancelToken& cancel, nb::handle on_progress,
+                  nb::handle on_preview) {
+  Control control = control_of(cancel, on_progress);
   if (!on_preview.is_none()) {
     control.on_preview = [on_preview, &analysis](std::vector<std::uint8_t> labels) {
       const nb::gil_scoped_acquire gil;
@@ -164,9 +170,27 @@ void run_analysis(OpenEngine& open, Analysis& analysis, const CancelToken& cance
   analysis.run(open.engine(), control);
 }
 
+JointAnalysis run_jointly(OpenEngine& open, const std::vector<Analysis*>& visits,
+                          const std::vector<double>& days, const CancelToken& cancel,
+                          nb::handle on_progress) {
+  const Control control = control_of(cancel, on_progress);
+  const nb::gil_scoped_release others_may_run;
+  return {open.engine(), visits, days, control};
+}
+
+nb::object lesion_changes_of(const JointAnalysis& joint, std::size_t number) {
+  const Visit& visit = joint.change().visits.at(number);
+  return visit.lesions ? array_of(visit.lesions->labels, visit.result.grid) : nb::none();
+}
+
 void bind_engine(nb::module_& module) {
   using namespace nb::literals;
+  nb::class_<JointAnalysis>(module, "JointAnalysis")
+      .def("statistics", [](const JointAnalysis& joint) { return io::change_text(joint.change()); })
+      .def("lesion_changes", lesion_changes_of)
+      .def("save", &JointAnalysis::save, WithoutGil());
   nb::class_<OpenEngine>(module, "Engine")
+      .def("run_jointly", run_jointly, "visits"_a, "days"_a, "cancel"_a, "on_progress"_a.none())
       .def(nb::init<const io::Settings&>(), WithoutGil())
       .def("device", [](OpenEngine& open) { return device_fields(open.engine().device()); })
       .def("abandon", &OpenEngine::abandon)
@@ -254,6 +278,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate_error);
   module.def("version", mixel::version);
   module.def("class_rgb", mixel::class_rgb);
+  module.def("parse_date", mixel::io::parse_date);
   module.def("options", option_table);
   module.def("devices", device_table);
   nb::class_<mixel::CancelToken>(module, "CancelToken")

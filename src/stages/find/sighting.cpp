@@ -57,13 +57,16 @@ bool may_show_brain(const Scan& scan) {
          scan.limits.high > scan.limits.low;
 }
 
-std::optional<Sighting> find_brain(Queue& queue, const Scan& scan) {
-  const DeviceImage cells = network_overview(queue, scan);
+std::optional<Located> locate_brain(Queue& queue, const Scan& scan) {
+  DeviceImage cells = network_overview(queue, scan);
   image::Volume on_host = ops::download(queue, cells);
   std::optional<Pose> pose = locate(queue, cells, on_host);
   if (!pose) return std::nullopt;
-  Sighting sighting{std::move(*pose), std::move(on_host)};
-  sighting.labelling = label(queue, scan, sighting.overview, sighting.pose);
+  return Located{std::move(*pose), std::move(cells), std::move(on_host)};
+}
+
+std::optional<Sighting> sighting_of(Queue& queue, const Scan& scan, Located located, DeviceImage labelling) {
+  Sighting sighting{std::move(located.pose), std::move(located.overview), std::move(labelling)};
   sighting.summaries = summarise(queue, sighting.labelling);
   sighting.cavity_ml = cavity_ml(sighting);
   if (sighting.cavity_ml < least_brain_ml) return std::nullopt;
@@ -72,6 +75,13 @@ std::optional<Sighting> find_brain(Queue& queue, const Scan& scan) {
   sighting.bright_dura = bright_dura(sighting.summaries, values, sighting.levels);
   sighting.surroundings = surroundings_of(scan.dark(), sighting, values);
   return sighting;
+}
+
+std::optional<Sighting> find_brain(Queue& queue, const Scan& scan) {
+  std::optional<Located> located = locate_brain(queue, scan);
+  if (!located) return std::nullopt;
+  DeviceImage labelling = label(queue, scan, located->overview, located->pose);
+  return sighting_of(queue, scan, std::move(*located), std::move(labelling));
 }
 
 DeviceImage label_further(Queue& queue, const Sighting& sighting, const Scan& further) {

@@ -38,6 +38,18 @@ struct Sighting {
 /// Whether the image is thick enough and large enough to show a brain, and is not blank.
 bool may_show_brain(const Scan& scan);
 
+/// What the locator sees in one image.
+struct Located {
+  Pose pose;
+  /// The scan's network_overview(), and the host's copy of it.
+  DeviceImage cells;
+  image::Volume overview;
+};
+
+/// The two steps of find_brain(), between which the labeller runs. Each gives nothing if it sees no brain.
+std::optional<Located> locate_brain(Queue& queue, const Scan& scan);
+std::optional<Sighting> sighting_of(Queue& queue, const Scan& scan, Located located, DeviceImage labelling);
+
 /// Runs both networks on an image that may show a brain. Gives nothing if they see none.
 std::optional<Sighting> find_brain(Queue& queue, const Scan& scan);
 

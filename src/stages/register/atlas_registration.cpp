@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/blend.hpp"
 #include "ops/resample.hpp"
 #include "registration/affine_fit.hpp"
 
@@ -19,24 +20,18 @@ constexpr int deep_rounds = 16;
 /// real brains 0.65 or more.
 constexpr double least_likeness = 0.42;
 
-/// Each class on the scale of Atlas::tissues, about as the template shows it.
-Weighing template_shades() {
-  using namespace network;
-  Weighing weighing;
-  auto& shades = weighing.weights;
-  for (const Class grey : {cortex, cerebellar_cortex, hippocampus, amygdala, accumbens}) shades[grey] = 1.05F;
-  for (const Class white : {white_matter, lesion}) shades[white] = 2;
-  for (const Class pale : {pallidum, ventral_dc, stem, cerebellar_white_matter}) shades[pale] = 1.8F;
-  shades[thalamus] = shades[putamen] = shades[mass] = 1.45F;
-  shades[caudate] = 1.2F;
-  return weighing;
-}
-
-/// A subject's map, which is 0 beyond its own grid, on a lattice of the atlas. Cells beyond the view are NaN.
-DeviceImage on_lattice(Queue& queue, const Grid& lattice, const DeviceImage& map,
-                       const image::Affine& to_subject, const Grid& view) {
-  return ops::resample(queue, shrunk_for(queue, lattice, map), lattice,
-                       {.missing = image::unknown, .to_source = to_subject, .known = view});
+/// The mean of the maps, which are 0 beyond their own grids, on a lattice of the atlas. Cells beyond every
+/// view are NaN.
+DeviceImage on_lattice(Queue& queue, const Grid& lattice, const std::vector<VisitMap>& maps,
+                       const image::Affine& to_subject) {
+  std::vector<DeviceImage> resampled;
+  resampled.reserve(maps.size());
+  for (const auto& [map, view, to_visit] : maps) {
+    resampled.push_back(
+        ops::resample(queue, shrunk_for(queue, lattice, map), lattice,
+                      {.missing = image::unknown, .to_source = to_visit * to_subject, .known = view}));
+  }
+  return ops::mean_of(queue, resampled, ops::Gaps::filled);
 }
 
 /// The share of the subject's variance that the warped template explains, well inside the brain. The outline
@@ -71,31 +66,42 @@ double likeness(Queue& queue, const DeviceImage& subject, const DeviceImage& war
 
 }  // namespace
 
-Deformation register_coarsely(Queue& queue, const AtlasViews& views, const Sighting& sighting,
-                              const Grid& view) {
+Weighing template_shades() {
+  using namespace network;
+  Weighing weighing;
+  auto& shades = weighing.weights;
+  for (const Class grey : {cortex, cerebellar_cortex, hippocampus, amygdala, accumbens}) shades[grey] = 1.05F;
+  for (const Class white : {white_matter, lesion}) shades[white] = 2;
+  for (const Class pale : {pallidum, ventral_dc, stem, cerebellar_white_matter}) shades[pale] = 1.8F;
+  shades[thalamus] = shades[putamen] = shades[mass] = 1.45F;
+  shades[caudate] = 1.2F;
+  return weighing;
+}
+
+Deformation register_coarsely(Queue& queue, const AtlasViews& views, std::vector<VisitMap> labellings,
+                              const image::Affine& posed) {
   const Grid& lattice = views.tissues_at_6_mm.grid;
-  const DeviceImage tissues =
-      shrunk_for(queue, lattice, weigh_classes(queue, sighting.labelling, template_shades()));
-  const image::Affine& posed = sighting.pose.to_subject;
+  std::vector<VisitMap> tissues = std::move(labellings);
+  for (VisitMap& visit : tissues)
+    visit.map = shrunk_for(queue, lattice, weigh_classes(queue, visit.map, template_shades()));
   const image::Affine to_subject =
-      posed * registration::fit_affine(queue, views.tissue_points,
-                                       on_lattice(queue, lattice, tissues, posed, view),
+      posed * registration::fit_affine(queue, views.tissue_points, on_lattice(queue, lattice, tissues, posed),
                                        image::Affine::Identity(), registration::Freedom::affine, affine_steps)
                   .to_volume;
-  const DeviceImage fixed = on_lattice(queue, lattice, tissues, to_subject, view);
+  const DeviceImage fixed = on_lattice(queue, lattice, tissues, to_subject);
   return {to_subject, {registration::deform(queue, fixed, views.tissues_at_6_mm, {}, rounds_at_6_mm).shifts}};
 }
 
 std::optional<Deformation> register_finely(Queue& queue, const AtlasViews& views,
-                                           const DeviceImage& appearance, const Grid& view,
+                                           const std::vector<VisitMap>& appearances,
                                            Deformation deformation) {
   auto& [to_subject, displacement] = deformation;
-  const DeviceImage folds = on_lattice(queue, views.tissues_at_3_mm.grid, appearance, to_subject, view);
+  const DeviceImage folds = on_lattice(queue, views.tissues_at_3_mm.grid, appearances, to_subject);
   const registration::Deformed whole =
       registration::deform(queue, folds, views.tissues_at_3_mm, displacement, rounds_at_3_mm);
   if (!(likeness(queue, folds, whole.warped) > least_likeness)) return std::nullopt;
   displacement = {whole.shifts};
-  const DeviceImage deep = on_lattice(queue, views.deep_tissues.grid, appearance, to_subject, view);
+  const DeviceImage deep = on_lattice(queue, views.deep_tissues.grid, appearances, to_subject);
   displacement.part = registration::deform(queue, deep, views.deep_tissues, displacement, deep_rounds).shifts;
   return deformation;
 }

@@ -1,23 +1,35 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "stages/find/sighting.hpp"
 #include "stages/register/atlas_views.hpp"
 
-// Registers the atlas's template to one subject, from coarse to fine. Nothing is known beyond the subject's
-// `view`.
+// Registers the atlas's template to one subject, from coarse to fine. With several visits, it is registered
+// to their mean.
 namespace mixel::stages {
 
-/// Fits an affine and then displacements at 6 mm, to the tissues as the network sees them. Those have no
-/// contrast, no bias field and no lesions.
-registration::Deformation register_coarsely(Queue& queue, const AtlasViews& views, const Sighting& sighting,
-                                            const Grid& view);
+/// What one visit shows of the subject. Nothing is known beyond its `view`.
+struct VisitMap {
+  DeviceImage map;
+  Grid view;
+  /// From the subject's world to the visit's.
+  image::Affine to_visit = image::Affine::Identity();
+};
 
-/// Goes on at 3 mm, and at 1.5 mm around the deep structures, with an image on the scale of Atlas::tissues.
+/// Each class on the scale of Atlas::tissues, about as the template shows it.
+Weighing template_shades();
+
+/// Fits an affine and then displacements at 6 mm, to the tissues as the network sees them. Those have no
+/// contrast, no bias field and no lesions. `posed` takes MNI coordinates roughly to the subject's world.
+registration::Deformation register_coarsely(Queue& queue, const AtlasViews& views,
+                                            std::vector<VisitMap> labellings, const image::Affine& posed);
+
+/// Goes on at 3 mm, and at 1.5 mm around the deep structures, with images on the scale of Atlas::tissues.
 /// Gives nothing if the brain proves unlike the atlas's.
 std::optional<registration::Deformation> register_finely(Queue& queue, const AtlasViews& views,
-                                                         const DeviceImage& appearance, const Grid& view,
+                                                         const std::vector<VisitMap>& appearances,
                                                          registration::Deformation deformation);
 
 /// The part of the skull's cavity that lies beyond the view, as the registered atlas has it.

@@ -24,7 +24,10 @@ cli::Usage usage() {
               "host. The first run, which allocates, stands apart.",
           .min_operands = 1,
           .max_operands = 4,
-          .groups = {{"Options", {{"runs", "N", "Runs after the first. Default: 21."}}},
+          .groups = {{"Options",
+                      {{"runs", "N", "Runs after the first. Default: 21."},
+                       {"visit", "IMAGE [IMAGE ...]",
+                        "A further visit. The change between the visits is then timed.", 0, true, true}}},
                      cli::option_group(cli::SettingGroup::input),
                      cli::option_group(cli::SettingGroup::model),
                      cli::device_option_group()},
@@ -67,6 +70,10 @@ int run(const cli::Arguments& arguments) {
   const io::Settings settings = cli::read_settings(arguments, support::paths_of(arguments.operands()));
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, {});
   const PipelineOptions options = io::options_for(settings, subject);
+  std::vector<io::Subject> later;
+  std::vector visits{subject.input()};
+  for (const std::vector<std::string>& images : arguments.lists("visit"))
+    visits.push_back(later.emplace_back(io::load_subject({.images = support::paths_of(images)})).input());
   Engine engine(settings.engine);
   engine.prepare_analysis(options, settings.counts().channels, settings.counts().priors > 0);
 
@@ -79,9 +86,10 @@ int run(const cli::Arguments& arguments) {
   Profile last;
   for (std::size_t i = 0; i < runs; ++i) {
     const auto started = std::chrono::steady_clock::now();
-    Result result = engine.analyse(subject.input(), options);
+    Change change = later.empty() ? Change() : engine.measure_change(visits, options);
+    if (later.empty()) change.visits.push_back({engine.analyse(visits[0], options)});
     whole[i] = support::span_since(started).duration_ms;
-    last = std::move(result.profile);
+    last = std::move(change.visits[0].result.profile);
     add_gaps(last, i, runs, gaps);
     for (const Span& span : last.spans) {
       Times& times =

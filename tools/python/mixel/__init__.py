@@ -8,6 +8,7 @@ result.save("out/sub-01")
 import importlib
 
 __all__ = [
+    "Change",
     "Device",
     "DeviceError",
     "Engine",
@@ -19,6 +20,7 @@ __all__ = [
     "QualityError",
     "Result",
     "__version__",
+    "change",
     "devices",
     "segment",
 ]
@@ -26,7 +28,8 @@ __all__ = [
 # The names load on first use, so that the `mixel` command does not wait for NumPy, nor for typing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._engine import Device, Engine, Progress, __version__, devices, segment
+    from ._change import Change
+    from ._engine import Device, Engine, Progress, __version__, change, devices, segment
     from ._errors import DeviceError, Error, InputError, MixelWarning, OutputError, QualityError
     from ._result import Result
 else:

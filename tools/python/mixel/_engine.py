@@ -1,6 +1,7 @@
 """Devices, engines and the call that segments."""
 
 import contextlib
+import datetime
 import logging
 import os
 import warnings
@@ -12,10 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _images, _options, _process
+from ._change import Change
 from ._errors import InputError, MixelWarning, QualityError
 from ._images import Image
 from ._result import Result
-from ._settings import Settings
+from ._settings import Settings, Step
 from ._work import Work
 
 __version__ = _core.version()
@@ -63,6 +65,13 @@ def _device_settings(options: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def _by_group(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those of the device, and the others."""
+    _options.check_names(options, ["input", "model", "device", "output"])
+    of_device = {keyword: value for keyword, value in options.items() if _options.OPTIONS[keyword].group == "device"}
+    return of_device, {keyword: value for keyword, value in options.items() if keyword not in of_device}
+
+
 def _read(settings: Settings, images: Any, affine: ArrayLike | None, options: Mapping[str, Any]) -> _core.Analysis:
     channels = list(images) if isinstance(images, list | tuple) else [images]
     if not channels:
@@ -102,6 +111,38 @@ def _judged(analysis: _core.Analysis, settings: Settings) -> Result:
     if result.verdict == "fail" and settings.strict:
         raise QualityError(" ".join(['The verdict is "fail".', *(reason["message"] for reason in reasons)]), result)
     return result
+
+
+def _read_visits(
+    steps: Sequence[Step], visits: Sequence[Any], affine: ArrayLike | None, options: Mapping[str, Any]
+) -> list[tuple[_core.Analysis, Settings]]:
+    if not isinstance(visits, list | tuple) or len(visits) < 2:
+        raise InputError("Change is measured over a list of at least two visits.", "visit_count")
+    for keyword, words in (("mask", ("auto", "nonzero")), ("lesions", ("auto", "none"))):
+        if (value := options.get(keyword)) is not None and not (isinstance(value, str) and value in words):
+            raise InputError(f"An image as {keyword}= belongs to one scan, and cannot serve several.", "not_for_visits")
+    each = [Settings(steps) for _ in visits]
+    return [(_read(settings, images, affine, options), settings) for settings, images in zip(each, visits, strict=True)]
+
+
+def _days(dates: Sequence[str | datetime.date] | None, visits: int) -> list[int]:
+    if dates is not None and len(dates) != visits:
+        raise InputError(f"dates= needs one date for each of the {visits} visits.", "bad_date")
+    texts = [date if isinstance(date, str) else date.strftime("%Y-%m-%d") for date in (() if dates is None else dates)]
+    return [_core.parse_date(text) for text in texts]
+
+
+def _judged_change(joint: _core.JointAnalysis, read: Sequence[tuple[_core.Analysis, Settings]]) -> Change:
+    measured = Change(joint, [Result(analysis, settings.steps) for analysis, settings in read], read[0][1])
+    for note in measured.stats["notes"]:
+        _log.info("%s", note["message"])
+    for reason in measured.stats["reasons"]:
+        _warn(reason["message"], reason["code"])
+    failed = [visit for visit in measured.visits if visit.verdict == "fail"]
+    if failed and read[0][1].strict:
+        reasons = [reason["message"] for reason in measured.stats["reasons"]]
+        raise QualityError(" ".join(['The verdict is "fail".', *reasons]), failed[0])
+    return measured
 
 
 class Engine:
@@ -152,6 +193,33 @@ class Engine:
         self._run(analysis, on_progress, on_preview)
         return _judged(analysis, settings)
 
+    @_options.documented("input", "model", "output")
+    def change(
+        self,
+        visits: "Sequence[Image | Sequence[Image]]",
+        affine: ArrayLike | None = None,
+        *,
+        dates: Sequence[str | datetime.date] | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
+        **options: Any,
+    ) -> Change:
+        """As mixel.change(), on this engine's device."""
+        _options.check_names(options, ["input", "model", "output"])
+        read = _read_visits(self._steps, visits, affine, options)
+        return _judged_change(self._run_jointly(read, _days(dates, len(read)), on_progress), read)
+
+    def _run_jointly(
+        self,
+        read: Sequence[tuple[_core.Analysis, Settings]],
+        days: Sequence[int],
+        on_progress: Callable[[Progress], object] | None,
+    ) -> _core.JointAnalysis:
+        engine, work = self._engine, Work()
+        progress = work.relay(None if on_progress is None else lambda *fields: on_progress(Progress(*fields)))
+        joint = work.run(lambda: engine.run_jointly([analysis for analysis, _ in read], days, work.cancel, progress))
+        self._pass_on_notices()
+        return joint
+
     def _run(
         self,
         analysis: _core.Analysis,
@@ -196,11 +264,33 @@ def segment(
     Raises InputError or DeviceError, and QualityError where strict=True would make the command exit with 5.
     Each reason to doubt the result is a MixelWarning.
     """
-    _options.check_names(options, ["input", "model", "device", "output"])
-    of_device = {keyword: value for keyword, value in options.items() if _options.OPTIONS[keyword].group == "device"}
-    others = {keyword: value for keyword, value in options.items() if keyword not in of_device}
+    of_device, others = _by_group(options)
     # Bad input shows before the device, which may be slow, is opened.
     settings = _device_settings(of_device)
     analysis = _read(settings, images, affine, others)
     Engine(**of_device)._run(analysis, on_progress, on_preview)
     return _judged(analysis, settings)
+
+
+@_options.documented("input", "model", "device", "output")
+def change(
+    visits: "Sequence[Image | Sequence[Image]]",
+    affine: ArrayLike | None = None,
+    *,
+    dates: Sequence[str | datetime.date] | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+    **options: Any,
+) -> Change:
+    """Measures what changed between one person's visits, as `mixel change` does.
+
+    visits
+        2 to 12 of them, the earliest first. Each is what segment() takes as its images, and the options apply to each.
+    dates
+        One for each visit, such as "2023-05-02", for the change per year. Without them, DICOM's dates are used.
+
+    It raises and warns as segment() does. Scans of two people are an InputError with the code "not_one_person".
+    """
+    of_device, others = _by_group(options)
+    read = _read_visits(_device_settings(of_device).steps, visits, affine, others)
+    days = _days(dates, len(read))
+    return _judged_change(Engine(**of_device)._run_jointly(read, days, on_progress), read)
