@@ -12,6 +12,7 @@
 #include "ops/resample.hpp"
 #include "ops/shrink.hpp"
 #include "pipeline/likeness.hpp"
+#include "pipeline/steps.hpp"
 #include "stages/change/consensus.hpp"
 #include "stages/change/lesion_change.hpp"
 #include "stages/change/volumes.hpp"
@@ -60,16 +61,24 @@ class Comparison {
     }
     context_.timeline.end_stage("compare");
 
+    engine::Tasks subtractions;
     for (std::size_t v = 1; with_lesions && v < visits_.size(); ++v) {
       context_.timeline.report("subtracting the visits",
                                0.3 + 0.3 * double(v - 1) / double(visits_.size() - 1));
-      subtract(group, v);
+      if (auto pair = pair_to_subtract(group, v)) {
+        subtractions.push_back(queue_.workers().start([this, v, own = std::move(*pair)] {
+          change_.visits[v].lesions = stages::lesion_changes(own, change_.visits[v - 1].result,
+                                                             change_.visits[v].result, queue_.workers());
+        }));
+      }
     }
     context_.timeline.end_stage("subtract");
 
     context_.timeline.report("measuring the change", 0.6);
     measure(group, skulls);
     context_.timeline.end_stage("compare");
+    await(std::move(subtractions));
+    context_.timeline.end_stage("subtract");
   }
 
  private:
@@ -133,10 +142,11 @@ class Comparison {
     return skulls;
   }
 
-  void subtract(const Group& all, std::size_t v) {
+  /// That visit and the one before, if they share a contrast.
+  std::optional<stages::RegisteredPair> pair_to_subtract(const Group& all, std::size_t v) const {
     const auto contrast = shared_contrast(std::span(change_.visits).subspan(v - 1, 2),
                                           {Contrast::flair, Contrast::t2, Contrast::pd, Contrast::t1});
-    if (!contrast) return;
+    if (!contrast) return std::nullopt;
     // A further image lies only roughly as its visit's first does, and two visits may be finer than a third.
     std::optional<Group> pair;
     if (contrast != change_.contrast || visits_.size() > 2) {
@@ -146,8 +156,7 @@ class Comparison {
       pair->fit_affines(brain_);
       pair->deform(brain_, stiff, stiff_steps);
     }
-    change_.visits[v].lesions = stages::lesion_changes(
-        queue_, pair ? *pair : all, *contrast, change_.visits[v - 1].result, change_.visits[v].result);
+    return stages::RegisteredPair(queue_, pair ? *pair : all, *contrast);
   }
 
   /// Gives the group the cortex's surface, and returns its integral in ml.

@@ -154,14 +154,9 @@ registration::AffineFit fit_detail(Queue& queue, const registration::Points& poi
 
 }  // namespace
 
-image::Affine rough_motion(Queue& queue, const image::Volume& cells, const image::Volume& inside,
-                           const image::Vector& centre, const DeviceImage& other,
-                           const image::Affine& start) {
-  const Eigen::Translation3d from_centre(centre);
-  return registration::fit_affine(queue, points_in(cells, inside, centre, true), other, start * from_centre,
-                                  registration::Freedom::rigid, 15, 1)
-             .to_volume *
-         from_centre.inverse();
+registration::Points brain_points(const image::Volume& cells, const image::Volume& inside,
+                                  const image::Vector& centre) {
+  return points_in(cells, inside, centre, true);
 }
 
 Aligner::Aligner(Queue& queue, const DeviceImage& first, std::vector<std::uint8_t> mask)

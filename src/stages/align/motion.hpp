@@ -15,10 +15,10 @@ struct Motion {
   double explained = 1;
 };
 
-/// The rigid motion from one overview's world to another's, to about half a millimetre and whatever their
-/// contrasts. `inside` is each cell's share of the brain, which has that centre.
-image::Affine rough_motion(Queue& queue, const image::Volume& cells, const image::Volume& inside,
-                           const image::Vector& centre, const DeviceImage& other, const image::Affine& start);
+/// The cells of an overview that lie in the brain, about that centre, for an affine fit to any contrast.
+/// `inside` is each cell's share of the brain.
+registration::Points brain_points(const image::Volume& cells, const image::Volume& inside,
+                                  const image::Vector& centre);
 
 /// Finds the rigid motion of further images against a first, whatever their contrasts.
 class Aligner {

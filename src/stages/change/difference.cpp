@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "ops/blur.hpp"
 #include "ops/kernels.hpp"
 #include "ops/shrink.hpp"
 #include "stages/change/visit_view.hpp"
+#include "support/pages.hpp"
 
 namespace mixel::stages {
 namespace {
@@ -19,6 +22,14 @@ std::array<std::uint8_t, 256> marks_of_codes() {
   for (const int fluid : {0, 4, 5, 14, 15, 24, 43, 44}) marks[fluid] = 0;
   for (const int white : {2, 7, 16, 28, 41, 46, 60, lesion_code}) marks[white] |= Difference::white_once;
   return marks;
+}
+
+/// The page faults are taken in parallel, and not inside the download.
+std::shared_ptr<float[]> floats_on_host(Queue& queue, const DeviceImage& image) {
+  const std::shared_ptr<float[]> floats = support::allocate_array<float>(image.grid.voxels());
+  support::touch({reinterpret_cast<std::byte*>(floats.get()), image.bytes()}, queue.workers());
+  queue.download(image, floats.get(), {0, image.planes()});
+  return floats;
 }
 
 /// A cell of healthy white matter.
@@ -84,17 +95,28 @@ void for_each_cell(const Grid& cells, const support::Workers& workers, Visitor v
 
 }  // namespace
 
-Difference::Difference(Queue& queue, const registration::Group& pair, Contrast contrast,
-                       const Result& earlier, const Result& later)
-    : cells(pair.mean().grid),
+RegisteredPair::RegisteredPair(Queue& queue, const registration::Group& pair, Contrast of_images)
+    : contrast(of_images),
+      cells(pair.mean().grid),
+      to_visits{pair.members()[0].to_scan * image::voxel_to_world(cells),
+                pair.members()[1].to_scan * image::voxel_to_world(cells)},
+      field(queue.download<registration::NodeValue>(pair.members()[1].field)),
+      residuals(floats_on_host(queue, pair.residuals(1))),
+      mean(floats_on_host(queue, pair.mean())) {}
+
+Difference::Difference(const RegisteredPair& pair, const Result& earlier, const Result& later,
+                       const support::Workers& workers)
+    : cells(pair.cells),
       marks(cells.voxels()),
-      gained(queue.download<float>(pair.residuals(1))),
-      mean(queue.download<float>(pair.mean())) {
+      gained(pair.residuals.get(), cells.voxels()),
+      mean(pair.mean.get(), cells.voxels()) {
+  // The blurs below are of a few thousand cells, which the references do on the host.
+  compute::Device host(nullptr);
+  Queue queue(host, workers);
   const std::array<std::uint8_t, 256> of_code = marks_of_codes();
-  const VisitView before(earlier.grid, pair.members()[0].to_scan * image::voxel_to_world(cells));
-  const VisitView after(later.grid, pair.members()[1].to_scan * image::voxel_to_world(cells));
-  for_each_cell(cells, queue.workers(), [&](std::size_t i, const std::array<std::size_t, 3>& cell) {
-    // The two residuals about the mean are opposite.
+  const VisitView before(earlier.grid, pair.to_visits[0]);
+  const VisitView after(later.grid, pair.to_visits[1]);
+  for_each_cell(cells, workers, [&](std::size_t i, const std::array<std::size_t, 3>& cell) {
     gained[i] *= 2;
     if (!std::isfinite(gained[i])) return;
     const auto then = before.index_of(image::point_of(cell));
@@ -136,8 +158,8 @@ Difference::Difference(Queue& queue, const registration::Group& pair, Contrast c
   noise = deviations_in_median * median_of(white, miss) / usual;
 
   constexpr float healthy_margin = 0.05F;
-  const float towards_lesion = contrast == Contrast::t1 ? -1 : 1;
-  for_each_cell(cells, queue.workers(), [&](std::size_t i, const std::array<std::size_t, 3>& cell) {
+  const float towards_lesion = pair.contrast == Contrast::t1 ? -1 : 1;
+  for_each_cell(cells, workers, [&](std::size_t i, const std::array<std::size_t, 3>& cell) {
     const float difference = std::exchange(gained[i], 0);
     if (marks[i] == 0) return;
     const image::Point place = to_coarse(image::point_of(cell));

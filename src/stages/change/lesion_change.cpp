@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "image/trilinear.hpp"
-#include "stages/change/difference.hpp"
 #include "stages/lesions/inventory.hpp"
 
 namespace mixel::stages {
@@ -121,13 +120,13 @@ class ChangeFinder {
 /// Takes parts of the midway cells to the voxels of a visit.
 class Outliner {
  public:
-  Outliner(Queue& queue, const registration::Member& member, const Grid& cells, const Grid& voxels)
-      : cells_(cells),
+  Outliner(const RegisteredPair& pair, const Grid& voxels)
+      : cells_(pair.cells),
         voxels_(voxels),
-        field_(queue.download<registration::NodeValue>(member.field)),
-        nodes_(member.field.grid),
-        to_nodes_(image::voxel_map(cells, member.field.grid)),
-        to_voxels_(image::voxel_to_world(voxels).inverse() * member.to_scan * image::voxel_to_world(cells)) {}
+        field_(pair.field),
+        nodes_(registration::node_grid(cells_)),
+        to_nodes_(image::voxel_map(cells_, registration::node_grid(cells_))),
+        to_voxels_(image::voxel_to_world(voxels).inverse() * pair.to_visits[1]) {}
 
   /// The voxels beside the part where the interpolated change exceeds its threshold. If the part lies between
   /// thick slices, it is the voxel nearest to its strongest cell.
@@ -195,7 +194,7 @@ class Outliner {
 
   const Grid& cells_;
   const Grid& voxels_;
-  const std::vector<registration::NodeValue> field_;
+  const std::vector<registration::NodeValue>& field_;
   const image::Trilinear nodes_;
   const image::PointMap to_nodes_;
   const image::Affine to_voxels_;
@@ -203,15 +202,16 @@ class Outliner {
 
 }  // namespace
 
-LesionChanges lesion_changes(Queue& queue, const registration::Group& pair, Contrast contrast,
-                             const Result& earlier, const Result& later) {
-  const Difference difference(queue, pair, contrast, earlier, later);
-  const Outliner outliner(queue, pair.members()[1], difference.cells, later.grid);
-  LesionChanges changes{contrast, std::vector<std::uint8_t>(later.grid.voxels())};
+LesionChanges lesion_changes(const RegisteredPair& pair, const Result& earlier, const Result& later,
+                             const support::Workers& workers) {
+  auto blank = workers.start([&] { return std::vector<std::uint8_t>(later.grid.voxels()); });
+  const Difference difference(pair, earlier, later, workers);
+  const Outliner outliner(pair, later.grid);
+  LesionChanges changes{pair.contrast, blank.get()};
   for (const float sign : {-1.0F, 1.0F}) {
     const ChangeFinder finder(difference, sign);
-    for (const ops::Part& candidate : finder.candidates(queue.workers())) {
-      queue.workers().cancel.throw_if_cancelled();
+    for (const ops::Part& candidate : finder.candidates(workers)) {
+      workers.cancel.throw_if_cancelled();
       const std::optional<ChangedLesion::Kind> kind = finder.kind_of(candidate);
       if (!kind) continue;
       const ops::Part part = outliner.outline(finder, candidate);

@@ -1,9 +1,11 @@
 #include "stages/change/midway.hpp"
 
 #include <cmath>
+#include <future>
 
 #include "ops/kernels.hpp"
 #include "ops/resample.hpp"
+#include "registration/affine_fit.hpp"
 #include "registration/group_passes.hpp"
 #include "stages/align/motion.hpp"
 
@@ -26,17 +28,27 @@ Midway::Midway(Queue& queue, const std::vector<Located>& visits) {
   }
   from_mni = image::Affine(stretch) * Eigen::Translation3d(-mni_middle);
 
+  std::vector<std::future<registration::Points>> brains;
+  for (std::size_t k = 0; k < count; ++k) {
+    const Located& own = visits[k];
+    brains.push_back(queue.workers().start(
+        [&own, centre = image::Vector(frames[k].translation()),
+         inside = ops::download(queue, ops::resample(queue, own.pose.cavity, own.overview.grid))] {
+          return brain_points(own.overview, inside, centre);
+        }));
+  }
   std::vector<Eigen::Matrix4d> sums(count, 2 * Eigen::Matrix4d::Identity());
   for (std::size_t from = 0; from < count; ++from) {
-    const Located& own = visits[from];
-    const image::Volume inside =
-        ops::download(queue, ops::resample(queue, own.pose.cavity, own.overview.grid));
+    const registration::Points points = brains[from].get();
+    // The points lie about the frame's origin, along the axes of their own world.
+    const image::Affine turn(frames[from].linear());
     for (std::size_t to = 0; to < count; ++to) {
       if (to == from) continue;
-      const image::Affine motion = frames[to].inverse() *
-                                   rough_motion(queue, own.overview, inside, frames[from].translation(),
-                                                visits[to].cells, frames[to] * frames[from].inverse()) *
-                                   frames[from];
+      constexpr int steps = 15;
+      const registration::AffineFit fit =
+          registration::fit_affine(queue, points, visits[to].cells, frames[to] * turn.inverse(),
+                                   registration::Freedom::rigid, steps, 1);
+      const image::Affine motion = frames[to].inverse() * fit.to_volume * turn;
       sums[to] += motion.matrix();
       sums[from] += motion.inverse().matrix();
     }
