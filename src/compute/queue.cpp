@@ -74,12 +74,14 @@ device::Scheduler& Queue::place(std::initializer_list<Argument> images) {
 }
 
 void Queue::send_ahead(const DeviceImage& image) {
+  const auto held = hold();
   if (!is_reference() && device_.arena().fits({&image.storage, 1})) place({image});
 }
 
 void Queue::launch(device::Kernel& kernel, std::size_t group_size, const Blocks& blocks,
                    std::span<const Argument> arguments) {
   if (blocks.end <= blocks.first) return;
+  const auto held = hold();
   if (!device_.arena().fits(storages_of(arguments))) return stream(kernel, group_size, blocks, arguments);
   place(arguments);
   for (unsigned index = 2; const Argument& argument : arguments) {
@@ -171,6 +173,7 @@ void Queue::download(const DeviceImage& image, void* to, Range planes) {
   workers_.cancel.throw_if_cancelled();
   const std::size_t offset = planes.first * image.plane_bytes();
   const std::size_t bytes = planes.size() * image.plane_bytes();
+  const auto held = hold();
   if (image.storage->buffer) {
     scheduler_->read(*image.storage->buffer, offset, to, bytes);
     finish();
@@ -180,6 +183,7 @@ void Queue::download(const DeviceImage& image, void* to, Range planes) {
 }
 
 std::vector<Range> Queue::slabs_of(const DeviceImage& image, std::size_t beside) const {
+  const auto held = hold();
   const Arena& arena = device_.arena();
   // The other half is for the kernel's results.
   const std::size_t room = (arena.capacity() - std::min(beside, arena.capacity())) / 2;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -30,12 +31,17 @@ struct Blocks {
 ///
 /// If a launch's images do not fit on the device together, it goes through them in slabs of blocks, which
 /// changes no bit of the result. A launch returns when it is queued, and a download when it has arrived.
+///
+/// Several threads may share a queue, as long as the device has room for all their images.
 class Queue {
  public:
   Queue(Device& device, support::Workers workers);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
+
+  /// Other threads wait while this is held. It is needed to use device() or what place() returns.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> hold() const { return std::unique_lock(mutex_); }
 
   Device& device() const { return device_; }
   const support::Workers& workers() const { return workers_; }
@@ -46,6 +52,7 @@ class Queue {
   template <class... Arguments>
   void run(const Program& program, std::string_view name, const Blocks& blocks,
            const Arguments&... arguments) {
+    const auto held = hold();
     KernelSet& kernels = device_.kernels_of(program);
     run(kernels[name], kernels.group_size, blocks, arguments...);
   }
@@ -92,6 +99,7 @@ class Queue {
   void place(std::span<const Argument> arguments);
   void finish();
 
+  mutable std::recursive_mutex mutex_;
   Device& device_;
   const support::Workers workers_;
   std::size_t most_slabs_ = 1;

@@ -10,6 +10,7 @@ DeviceImage contract_cells(Queue& queue, const DeviceImage& from, const DeviceIm
   const std::size_t terms = basis.plane_bytes() / sizeof(float);
   const std::size_t rows = from.bytes() / sizeof(float) / cells;
   DeviceImage totals(Grid{{terms, 1, rows}});
+  const auto held = queue.hold();
   device::Scheduler& scheduler = queue.place({from, basis, writes(totals)});
   // A product cannot be cut to the time budget, so it is kept small.
   constexpr std::size_t panel_rows = 2048;

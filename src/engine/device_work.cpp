@@ -98,6 +98,7 @@ class DeviceWork final : public model::VoxelWork {
                {bias_rows_.planes(), row_bytes, row_bytes / sizeof(float) * 2 * model::BiasField::side},
                parameters, layout_.axes[1].size, writes(bias_rows_));
     if (texture_.bytes() > 0) {
+      const auto held = queue_.hold();
       device::Scheduler& scheduler = queue_.place({state_});
       scheduler.copy_to_image(*state_.storage->buffer, texture_, texture_size());
     }
@@ -140,6 +141,7 @@ Maps::Maps(const ops::Strips& strips, const model::Description& model, bool keep
 
 std::unique_ptr<model::VoxelWork> voxel_work(Queue& queue, const Brain& brain, const ModelShape& shape,
                                              const Maps& maps) {
+  const auto held = queue.hold();
   if (!queue.is_reference()) return std::make_unique<DeviceWork>(queue, brain, shape, maps);
   using ops::packed_values;
   const bool has_atlas = shape.model.priors == model::Description::Priors::atlas;

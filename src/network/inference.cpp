@@ -32,6 +32,7 @@ DeviceImage infer(Queue& queue, const Network& network, DeviceImage image) {
     infer_plainly(network, image, answer, queue.workers());
     return answer;
   }
+  const auto held = queue.hold();
   auto& kernels = queue.device().kept<Kernels>();
   std::map<int, DeviceImage> maps;
   maps[Layer::no_layer] = std::move(image);

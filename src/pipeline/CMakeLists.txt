@@ -7,6 +7,7 @@ mixel_layer(mixel_pipeline
   pipeline.cpp pipeline.hpp
   plan.cpp plan.hpp
   steps.cpp steps.hpp
+  visit_images.hpp
   visits.cpp visits.hpp
 )
 target_link_libraries(mixel_pipeline PUBLIC mixel_stages)

@@ -31,6 +31,8 @@ class Analysis {
   const stages::Scan& scan() const { return scan_; }
   const stages::Subject& subject() const { return subject_; }
   const stages::Sighting& sighting() const { return sighting_.value(); }
+  /// These two are known after start_fit().
+  const std::vector<Contrast>& contrasts() const { return contrasts_; }
   const std::vector<stages::TissueLevels>& levels() const { return levels_; }
 
  private:

@@ -51,25 +51,16 @@ void add_visits_verdicts(Change& change) {
 
 }  // namespace
 
-std::optional<Contrast> shared_contrast(std::span<const Visit> visits,
-                                        std::initializer_list<Contrast> wanted) {
-  for (const Contrast contrast : wanted) {
-    const auto has_it = [&](const Visit& visit) {
-      return std::ranges::count(visit.result.contrasts, contrast) > 0;
-    };
-    if (std::ranges::all_of(visits, has_it)) return contrast;
-  }
-  return std::nullopt;
-}
-
-std::size_t channel_of(const Result& result, Contrast contrast) {
-  return std::ranges::find(result.contrasts, contrast) - result.contrasts.begin();
+bool have_same_folds(const registration::Group& group, std::optional<Contrast> contrast) {
+  return std::ranges::all_of(group.findings(), [=](const registration::Group::Finding& finding) {
+    return finding.likeness >= (contrast ? least_likeness : least_likeness_of_maps);
+  });
 }
 
 void check_one_person(const registration::Group& group, std::optional<Contrast> contrast) {
+  if (have_same_folds(group, contrast)) return;
   const auto& findings = group.findings();
   const auto worst = std::ranges::min_element(findings, {}, &registration::Group::Finding::likeness);
-  if (worst->likeness >= (contrast ? least_likeness : least_likeness_of_maps)) return;
   const std::string who = findings.size() == 2 ? "The two visits cannot be of one person"
                                                : visit_name(worst - findings.begin()) +
                                                      " cannot be of the same person as the others";
@@ -78,16 +69,13 @@ void check_one_person(const registration::Group& group, std::optional<Contrast> 
                                          "the files, and that none is badly damaged.");
 }
 
-stages::Likeness judge_likeness(const std::vector<FittedVisit>& visits, Change& change) {
+stages::Likeness judge_likeness(const std::vector<VisitImages>& visits, Change& change) {
   const auto warn = [&](const char* code, const std::string& message) {
     change.notices.push_back({code, message});
   };
-  const auto channel = [&](std::size_t v) {
-    return change.contrast ? channel_of(change.visits[v].result, *change.contrast) : 0;
-  };
-  const auto grid = [&](std::size_t v) { return visits[v].images[channel(v)].grid; };
+  const auto grid = [&](std::size_t v) { return visits[v].of(change.contrast).scan.grid; };
   const auto place_of_gm = [&](std::size_t v) {
-    const stages::TissueLevels& levels = visits[v].levels[channel(v)];
+    const stages::TissueLevels& levels = visits[v].of(change.contrast).levels;
     return (levels.gm - levels.csf) / levels.range();
   };
   const std::string title = change.contrast ? stages::contrast_title(*change.contrast) : "";

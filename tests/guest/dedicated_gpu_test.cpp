@@ -1,5 +1,6 @@
 // The paths that only a GPU with its own memory takes. The fault library has the CPU pose as one.
 #include <algorithm>
+#include <thread>
 
 #include "device/faults/opencl_faults.hpp"
 #include "guest/fixtures.hpp"
@@ -38,6 +39,21 @@ TEST(DedicatedGpu, AnalysesAHeadAsTheRealDeviceDoes) {
   EXPECT_EQ(result.quality.value().verdict, expected.quality.value().verdict);
   // Now its buffers hold what the first run left, where they first held the fault library's rubbish.
   EXPECT_TRUE(identical_analyses(engine.analyse(head().view(), all_maps()), result));
+}
+
+TEST(DedicatedGpu, VisitsThatOverlapGiveTheSameBits) {
+  const device::ScopedVariable faults("MIXEL_FAULTS", "dedicated_gpu");
+  const testing::MadeUpScan later =
+      testing::make_scan({.whole_head = true, .voxel_mm = head().grid.spacing_mm[0], .seed = 2});
+  const auto on_callers_thread = [caller = std::this_thread::get_id()](const Progress& /*progress*/) {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+  };
+  const std::vector<Input> visits{head().view(), later.view()};
+  const Change at_once =
+      Engine({.threads = 3}).measure_change(visits, all_maps(), {.on_progress = on_callers_thread});
+  const Change in_turn = Engine({.threads = 1}).measure_change(visits, all_maps());
+  EXPECT_TRUE(identical_analyses(at_once.visits[1].result, in_turn.visits[1].result));
+  EXPECT_EQ(at_once.visits[1].volumes[0].change_percent, in_turn.visits[1].volumes[0].change_percent);
 }
 
 }  // namespace

@@ -40,6 +40,11 @@ class Guides(unittest.TestCase):
             for line in set(block.splitlines()) - {"..."}:
                 self.assertIn(line, done.stdout + done.stderr)
 
+    def test_following_ms(self):
+        for year, study in (("2023", 1), ("2024", 2)):
+            (self.folder / year).symlink_to(DATA / f"clinical/patient01_study{study}")
+        self.follow("following-ms.md")
+
     def test_first_result(self):
         (self.folder / "dicom").symlink_to(DATA / "dicom/philips_classic_mprage")
         image = nibabel.load(DATA / "heads/philips_mprage/t1.nii.gz")

@@ -119,6 +119,14 @@ TEST(Change, TellsTheFourKindsOfLesionChangeInAFurtherImage) {
   }
 }
 
+TEST(Change, CountsALesionWithASatelliteOnce) {
+  const ScanOptions person{.contrast = Contrast::flair, .warp_mm = 0};
+  ScanOptions later = person;
+  later.lesions = {{{27, -26, 34}, 4}, {{27, -15.5, 34}, 3}, {{-27, -20, 34}, 3}};
+  const Change change = change_of({make_scan(visit_of(person, 1)), make_scan(visit_of(later, 2))});
+  EXPECT_EQ(change.visits[1].lesions.value().parts.size(), 2);
+}
+
 TEST(Change, ComparesUnlikeVisitsOnWhatTheyShareAndSaysSo) {
   const MadeUpScan first = make_scan(visit_of({}, 1));
   ScanOptions thick = visit_of({}, 2);

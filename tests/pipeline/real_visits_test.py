@@ -31,6 +31,11 @@ class RealVisits(unittest.TestCase):
         self.assertLess(uncertainty["parenchyma"], 0.8)
         self.assertEqual(lesion_count(visit), 0)
 
+    def test_drift_is_removed_in_a_head_whose_air_is_zero(self):
+        visit = self.trials.run(self.named["openneuro_uts01-drift"])
+        self.assertAlmostEqual(visit["drift_percent"], 1.2, delta=0.15)
+        self.assertLess(abs(visit["change_percent"]["parenchyma"]), 0.15)
+
     def test_known_losses_are_read(self):
         for name, within in (("uih_1-1", 0.15), ("1013-hippocampus", 1.4), ("s04_n3_b30-thin", 0.25)):
             ((part, truth),) = self.named[name].truth.items()

@@ -66,6 +66,9 @@ void ChangeWindow::arrange() {
     widget->setObjectName(name);
   verdict_.setTextFormat(Qt::PlainText);
   verdict_.setWordWrap(true);
+  for (QWidget* widget : std::initializer_list<QWidget*>{&verdict_, &visits_, &lesions_})
+    widget->setFixedWidth(300);
+  lesions_.setIconSize({12, 12});
   flickers_.setShortcut({"F"});
   tints_.setShortcut({"O"});
   radiological_.setShortcut({"R"});

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "image/trilinear.hpp"
 #include "stages/lesions/inventory.hpp"
@@ -117,6 +119,42 @@ class ChangeFinder {
   const float least_;
 };
 
+struct Found {
+  ChangedLesion::Kind kind;
+  ops::Part cells;
+};
+
+/// Joins those of one sign that lie within 3 mm of each other, because a lesion's rim is patchy and readers
+/// count lesions. What joins an enlarged or a shrunk lesion is of that kind too.
+std::vector<Found> joined(std::vector<Found> found, const Grid& cells) {
+  constexpr int reach = 3;
+  std::unordered_map<std::size_t, std::size_t> owners;
+  const auto for_each_cell = [&](const ops::Part& part, int margin, const auto& visit) {
+    for (const model::Run& run : part) {
+      for (int z = run.z - margin; z <= run.z + margin; ++z) {
+        for (int y = run.y - margin; y <= run.y + margin; ++y) {
+          for (int x = run.first - margin; x < run.end + margin; ++x)
+            visit(model::Run{.y = y, .z = z}.index(x, cells));
+        }
+      }
+    }
+  };
+  for (std::size_t k = 0; k < found.size(); ++k) {
+    std::set<std::size_t> near;
+    for_each_cell(found[k].cells, reach, [&](std::size_t i) {
+      if (const auto owner = owners.find(i); owner != owners.end()) near.insert(owner->second);
+    });
+    for (const std::size_t other : near) {
+      using enum ChangedLesion::Kind;
+      if (found[other].kind == enlarged || found[other].kind == shrunk) found[k].kind = found[other].kind;
+      std::ranges::copy(std::exchange(found[other].cells, {}), std::back_inserter(found[k].cells));
+    }
+    for_each_cell(found[k].cells, 0, [&](std::size_t i) { owners[i] = k; });
+  }
+  std::erase_if(found, [](const Found& one) { return one.cells.empty(); });
+  return found;
+}
+
 /// Takes parts of the midway cells to the voxels of a visit.
 class Outliner {
  public:
@@ -210,15 +248,17 @@ LesionChanges lesion_changes(const RegisteredPair& pair, const Result& earlier, 
   LesionChanges changes{pair.contrast, blank.get()};
   for (const float sign : {-1.0F, 1.0F}) {
     const ChangeFinder finder(difference, sign);
-    for (const ops::Part& candidate : finder.candidates(workers)) {
+    std::vector<Found> found;
+    for (ops::Part& candidate : finder.candidates(workers)) {
+      if (const auto kind = finder.kind_of(candidate)) found.push_back({*kind, std::move(candidate)});
+    }
+    for (const auto& [kind, cells] : joined(std::move(found), difference.cells)) {
       workers.cancel.throw_if_cancelled();
-      const std::optional<ChangedLesion::Kind> kind = finder.kind_of(candidate);
-      if (!kind) continue;
-      const ops::Part part = outliner.outline(finder, candidate);
+      const ops::Part part = outliner.outline(finder, cells);
       for (const model::Run& run : part)
         std::fill_n(&changes.labels[run.index(run.first, later.grid)], run.end - run.first,
-                    static_cast<std::uint8_t>(*kind));
-      changes.parts.push_back({*kind, measure_lesions({part}, later.grid)[0]});
+                    static_cast<std::uint8_t>(kind));
+      changes.parts.push_back({kind, measure_lesions({part}, later.grid)[0]});
       changes.parts.back().tissue.site = site_of(part, later.grid, later.anatomy->labels);
     }
   }
