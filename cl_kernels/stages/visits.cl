@@ -9,8 +9,10 @@ KERNEL void add_labelling(BLOCK_RANGE, int cells, int is_first, __global const u
                           __global ushort8* restrict sums) {
   OPEN_BLOCK(block);
   FOR_EACH_OF_CELLS(i, block, cells) {
-    UNROLLED for (int k = OCTETS * i; k < OCTETS * (i + 1); ++k) sums[k] =
-        convert_ushort8(shares[k]) + (is_first != 0 ? (ushort8)0 : sums[k]);
+    __global ushort8* own = sums + OCTETS * i;
+    UNROLLED for (int k = 0; k < OCTETS; ++k) {
+      own[k] = convert_ushort8(shares[OCTETS * i + k]) + (is_first != 0 ? (ushort8)0 : own[k]);
+    }
   }
 }
 
