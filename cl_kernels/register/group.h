@@ -11,6 +11,7 @@
 // The next tell how images of one anatomy differ in looks: 1, the mean's square, its curvatures along x, y, z
 // and yz, and the density of the cortex's surface. The last is the image less the mean.
 #define LOOK_TERMS 7
+#define SQUARE_LOOK 1
 #define SURFACE_LOOK 6
 #define CELL_TERMS (FIELD_TERMS + LOOK_TERMS + 1)
 

@@ -25,7 +25,7 @@ using registration::Group;
 /// A stiff field follows the scanner's distortion and the brain's shrinking, but does not swallow a lesion.
 constexpr registration::Stiffness stiff{0.25, 30};
 constexpr int stiff_steps = 2;
-/// A supple one reads 80% of a change in a hippocampus. Its gain is all but free, because any shading that
+/// A supple one reads 85% of a change in a hippocampus. Its gain is all but free, because any shading that
 /// the gain leaves is taken for a shift: with 200 times this stiffness, a real rescan differed by 0.8% and
 /// not 0.3%.
 constexpr registration::Stiffness supple{0.003, 0.02};
@@ -70,8 +70,9 @@ void Comparison::finish(const std::vector<DeviceImage>& tissues, engine::Timelin
     if (skulls_[v])
       visit.drift_percent =
           100 * (skulls_[v]->linear().determinant() / skulls_[0]->linear().determinant() - 1);
-    registered.push_back(
-        {visit.result, member, skulls_[v], group_.findings()[v].looks[SURFACE_LOOK] * surface_ml});
+    registered.push_back({visit.result, member, skulls_[v],
+                          group_.findings()[v].looks[SURFACE_LOOK] * surface_ml,
+                          group_.findings()[v].looks[SQUARE_LOOK]});
   }
   timeline.report("measuring the change", 0.8);
   auto volumes = stages::volume_changes(queue_, midway_.cells, registered, judge_likeness(visits_, change));

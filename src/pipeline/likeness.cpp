@@ -18,7 +18,7 @@ constexpr double least_likeness_of_maps = 0.7;
 /// Operators adapt the voxels to the head. A larger ratio is another protocol.
 constexpr double most_voxel_ratio = 1.2;
 /// Of GM's place between CSF and WM, from 0 to 1. Rescans differ by under 0.03.
-constexpr double most_contrast_step = 0.08;
+constexpr double most_contrast_step = 0.06;
 /// A scanner's scale drifts by less than 1% along each axis.
 constexpr double most_drift_percent = 3.5;
 

@@ -22,7 +22,7 @@ constexpr double settled_step_mm = 0.15;
 constexpr double least_gain = 0.08;
 constexpr int relaxation_rounds = 16;
 /// A node counts half if its misfit is this many times the mean, as at a new lesion or a pulsing vessel.
-constexpr double tolerated_misfits = 6;
+constexpr double tolerated_misfits = 30;
 
 /// The sampling would pass over many of such small voxels, and keep their noise.
 DeviceImage without_fine_voxels(Queue& queue, const DeviceImage& scan) {

@@ -14,7 +14,7 @@ from typing import Any
 
 import nibabel
 import numpy as np
-from follow_ups import Rescan, new_lesions, shrinking, with_cortex_thinned
+from follow_ups import Rescan, new_lesions, shrinking, swelling, with_cortex_thinned
 from scipy import ndimage
 from segmenter import Voxels, add_mixel_option, dice, load, print_row
 
@@ -89,6 +89,9 @@ class Trials:
             shifts = shrinking(np.isin(structures, codes), loss, 5) if codes else shrinking(brain, loss, 2)
             Rescan(seed).of(scan, path, shifts)
 
+        def widened(seed: int, scan: Path, path: Path) -> None:
+            Rescan(seed).of(scan, path, swelling(np.isin(self.structures(scan), (4, 43)), 0.1))
+
         def thinned(scan: Path, path: Path) -> None:
             cortex = np.isin(self.structures(scan), (3, 42))
             Rescan(30, 0.03).of(scan, path, voxels=with_cortex_thinned(scan.parent, cortex, 0.01))
@@ -100,6 +103,8 @@ class Trials:
                 trials.append(self.simulated(f"{percent}% of the brain", case, f"{percent}", make, parenchyma=-percent))
             make = partial(shrunk, [17], 0.05, seed)
             trials.append(self.simulated("5% of a hippocampus", case, "hippocampus", make, **{"Left-Hippocampus": -5}))
+            truth = {"Left-Lateral-Ventricle": 10}
+            trials.append(self.simulated("ventricles 10% wider", case, "ventricles", partial(widened, seed), **truth))
         return trials
 
     def lesions(self) -> list[Trial]:

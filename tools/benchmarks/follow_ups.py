@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 from segmenter import Voxels, load
-from simulate import fractions_of, offsets_from, save
+from simulate import displaced, fractions_of, offsets_from, save
 
 
 @dataclass
@@ -55,6 +55,15 @@ def shrinking(part: Voxels, loss: float, fade_mm: float) -> Voxels:
     weight = np.exp(-np.square((ndimage.distance_transform_edt(~part) - 1).clip(0) / fade_mm)).astype(np.float32)
     offsets = offsets_from(np.array(ndimage.center_of_mass(part)), part.shape)
     return np.array(offsets * weight[..., None] * ((1 - loss) ** (-1 / 3) - 1))
+
+
+def swelling(part: Voxels, gain: float) -> Voxels:
+    """Shifts that move the part's walls outwards until it has gained that share. They fade within about 8 mm."""
+    shifts = np.stack(np.gradient(ndimage.gaussian_filter(part.astype(np.float32), 4)), -1)
+    for _ in range(3):
+        sources = np.moveaxis(np.indices(part.shape, np.float32), 0, -1) + shifts
+        shifts *= gain / (displaced(part.astype(np.float32), sources, 1).sum() / part.sum() - 1)
+    return shifts
 
 
 def with_cortex_thinned(case: Path, cortex: Voxels, loss: float) -> Voxels:

@@ -30,23 +30,42 @@ struct PartSums {
   Eigen::ArrayXXd motion;
 };
 
-/// The cube between eight nodes, in one visit's field.
-struct Cube {
-  Cube(const NodeValue* first, const Grid& lattice) {
-    Eigen::Matrix3f slopes = Eigen::Matrix3f::Zero();
-    for (std::size_t k = 0; k < 8; ++k) {
-      const image::Point own(first[(k / 4 * lattice.size[1] + k / 2 % 2) * lattice.size[0] + k % 2].data());
-      shift += own / 8;
-      for (int a = 0; a < 3; ++a)
-        slopes.col(a) += ((k >> a & 1) != 0 ? 1.0F : -1.0F) * own.head<3>().matrix();
+/// The cube between eight nodes, in one visit's field. A place in it runs from 0 to 1 along each axis.
+class Cube {
+ public:
+  Cube(const NodeValue* first, const Grid& lattice) : side_mm_(static_cast<float>(lattice.spacing_mm[0])) {
+    for (std::size_t k = 0; k < 8; ++k)
+      terms_[k] = image::Point(first[(k / 4 * lattice.size[1] + k / 2 % 2) * lattice.size[0] + k % 2].data());
+    for (const std::size_t axis : {1, 2, 4}) {
+      for (std::size_t k = 0; k < 8; ++k) {
+        if ((k & axis) != 0) terms_[k] -= terms_[k ^ axis];
+      }
     }
-    slopes /= static_cast<float>(4 * lattice.spacing_mm[0]);
-    motion << (Eigen::Matrix3f::Identity() + slopes).determinant(), slopes(2, 1) - slopes(1, 2),
-        slopes(0, 2) - slopes(2, 0), slopes(1, 0) - slopes(0, 1);
   }
 
-  image::Point shift = image::Point::Zero();
-  Eigen::Array4d motion;
+  image::Point shift_at(const image::Point& p) const {
+    return terms_[0] + p[0] * slope_at(p, 0) + p[1] * (terms_[2] + p[2] * terms_[6]) + p[2] * terms_[4];
+  }
+
+  /// The Jacobian determinant, and then the curl.
+  Eigen::Array4d motion_at(const image::Point& place) const {
+    Eigen::Matrix3f slopes;
+    for (int a = 0; a < 3; ++a) slopes.col(a) = slope_at(place, a).head<3>() / side_mm_;
+    return {(Eigen::Matrix3f::Identity() + slopes).determinant(), slopes(2, 1) - slopes(1, 2),
+            slopes(0, 2) - slopes(2, 0), slopes(1, 0) - slopes(0, 1)};
+  }
+
+ private:
+  image::Point slope_at(const image::Point& p, int a) const {
+    const int b = (a + 1) % 3;
+    const int c = (a + 2) % 3;
+    return terms_[1 << a] + p[b] * terms_[1 << a | 1 << b] +
+           p[c] * (terms_[1 << a | 1 << c] + p[b] * terms_[7]);
+  }
+
+  /// Of the trilinear polynomial. The bits of an index say which coordinates it multiplies.
+  std::array<image::Point, 8> terms_;
+  float side_mm_;
 };
 
 class Integrator {
@@ -55,7 +74,7 @@ class Integrator {
       : visits_(visits),
         lattice_(registration::node_grid(cells)),
         to_world_(image::voxel_to_world(lattice_)) {
-    for (const auto& [result, member, by_skull, surface_ml] : visits) {
+    for (const auto& [result, member, by_skull, surface_ml, bend] : visits) {
       fields_.push_back(
           queue.download<NodeValue>(member.field ? member.field : registration::still_field(cells)));
       labelled_.emplace_back(result.grid, member.to_scan);
@@ -91,20 +110,19 @@ class Integrator {
                 PartSums& sums) const {
     const Result& result = visits_[v].result;
     for (int k = 0; k < 8; ++k) {
-      const image::Point place =
-          to_world_(corner + 0.25F + 0.5F * image::point_of(std::array{k % 2, k / 2 % 2, k / 4}));
-      const std::optional<std::size_t> i = labelled_[v].index_of(place + cubes[v].shift);
+      const image::Point within = 0.25F + 0.5F * image::point_of(std::array{k % 2, k / 2 % 2, k / 4});
+      const image::Point place = to_world_(corner + within);
+      const std::optional<std::size_t> i = labelled_[v].index_of(place + cubes[v].shift_at(within));
       if (!i || result.labels[*i] == 0) continue;
       const bool is_seen = std::ranges::all_of(
           compared_, [&](const VisitView& view) { return view.index_of(place).has_value(); });
       // The key 0 takes the tissue CSF, which nothing reads.
-      for (const int key :
-           {int{result.anatomy->labels[*i]}, std::array{0, 0, gm_key, wm_key}.at(result.labels[*i])}) {
-        ++sums.counts(0, key);
-        if (!is_seen) continue;
-        ++sums.counts(1, key);
-        for (Eigen::Index w = 0; w < std::ssize(cubes); ++w)
-          sums.motion.col(key).segment<4>(4 * w) += cubes[w].motion;
+      const std::array keys{int{result.anatomy->labels[*i]},
+                            std::array{0, 0, gm_key, wm_key}.at(result.labels[*i])};
+      for (const int key : keys) sums.counts.col(key) += Eigen::Array2d(1, is_seen ? 1 : 0);
+      for (Eigen::Index w = 0; is_seen && w < std::ssize(cubes); ++w) {
+        const Eigen::Array4d motion = cubes[w].motion_at(within);
+        for (const int key : keys) sums.motion.col(key).segment<4>(4 * w) += motion;
       }
     }
   }
@@ -194,6 +212,8 @@ class Uncertainty {
     const double anisotropy =
         100 * (change - Eigen::Matrix3d::Identity() * change.trace() / 3).norm() / std::sqrt(2.0);
     overall_ = std::hypot(to.by_skull ? 0.2 : 0.3, 3 * anisotropy, 0.7 * twist_);
+    // A change of contrast moves every edge a little, even once it is regressed out.
+    overall_ = std::hypot(overall_, 2 * (to.bend - from.bend));
   }
 
   /// The field is smooth, so it misses about a fifth of what sets a small part apart from the whole brain.
@@ -238,6 +258,8 @@ std::vector<std::vector<VolumeChange>> volume_changes(Queue& queue, const Grid& 
           uncertainty.of(first.volume_ml, std::isnan(changes[v][0].change_percent)
                                               ? 0
                                               : change.change_percent - changes[v][0].change_percent);
+      // Sharpness and noise move the ventricles' long walls more than the curl shows.
+      if (std::ranges::count(ventricle_codes, parts[k].keys[0]) > 0) percent = std::hypot(percent, 0.7);
       if (likeness != Likeness::alike)
         percent = std::hypot(percent, 100 * (later.surface_ml - first.surface_ml) / first.volume_ml);
       // The network draws a border a little differently in each contrast.

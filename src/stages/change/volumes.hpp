@@ -16,6 +16,8 @@ struct RegisteredVisit {
   std::optional<image::Affine> by_skull;
   /// How much more cortex the visit has than the mean, beyond what its field says.
   double surface_ml = 0;
+  /// How far its intensities bend from the mean's, as the weight of their square.
+  double bend = 0;
 };
 
 enum class Likeness {
