@@ -16,7 +16,7 @@ KERNEL void blur(BLOCK_RANGE, int4 size, float4 sides, float centre, int first_p
   const int first_row = block * ROWS_PER_BLOCK, end_row = min(first_row + ROWS_PER_BLOCK, size.y * size.z);
   // A tap whose weight is 0 must not read a NaN from farther away than the others.
   const int reach = sides.w > 0.0f ? 4 : sides.z > 0.0f ? 3 : sides.y > 0.0f ? 2 : 1;
-  const int4 steps = min((int4)(1, 2, 3, 4), reach);
+  const int4 steps = min((int4)(1, 2, 3, 4), (int4)reach);
   const int stride = size.w == 0 ? 1 : size.w == 1 ? size.x : size.x * size.y;
   FOR_EACH_IN_ROWS(column, row, first_row, end_row, (size.x + LANES - 1) / LANES) {
     // The last vector of a row is moved back, so that it is whole.
@@ -24,7 +24,7 @@ KERNEL void blur(BLOCK_RANGE, int4 size, float4 sides, float centre, int first_p
     const int at = size.w == 0 ? x : size.w == 1 ? row % size.y : row / size.y;
     const int left = AXIS(size, size.w) - at - (size.w == 0 ? LANES : 1);
     if (size.x >= LANES && (size.w > 0 || min(at, left) >= reach)) {
-      const int4 behind = min(steps, at) * stride, ahead = min(steps, left) * stride;
+      const int4 behind = min(steps, (int4)at) * stride, ahead = min(steps, (int4)left) * stride;
       floatv sum = centre * FLOATS_AT(source + i);
       UNROLLED for (int k = 0; k < BLUR_REACH; ++k) {
         if (k < reach)
@@ -36,8 +36,8 @@ KERNEL void blur(BLOCK_RANGE, int4 size, float4 sides, float centre, int first_p
     }
     NOT_VECTORISED for (int lane = 0; lane < min(LANES, size.x); ++lane) {
       const int own = at + (size.w == 0 ? lane : 0);
-      target[i + lane] = blurred_at(source + i + lane, min(steps, own) * stride,
-                                    min(steps, AXIS(size, size.w) - 1 - own) * stride, sides, centre);
+      target[i + lane] = blurred_at(source + i + lane, min(steps, (int4)own) * stride,
+                                    min(steps, (int4)(AXIS(size, size.w) - 1 - own)) * stride, sides, centre);
     }
   }
 }

@@ -38,6 +38,7 @@ Comparison::Comparison(Queue& queue, const std::vector<VisitImages>& visits, con
     : queue_(queue),
       visits_(visits),
       midway_(midway),
+      with_lesions_(with_lesions),
       contrast_(shared_contrast(visits, {Contrast::t1, Contrast::t2, Contrast::flair, Contrast::pd})),
       brain_(brain_region()),
       group_(queue, midway.cells, members_of(0, visits.size(), contrast_, midway.to_visits)) {
@@ -80,11 +81,13 @@ void Comparison::finish(const std::vector<DeviceImage>& tissues, engine::Timelin
   timeline.end_stage("compare");
   await(std::move(subtractions));
   timeline.end_stage("subtract");
+  if (with_lesions_) tell_of_missing_lesions(change);
 }
 
 /// The mean over the visits of a weighing of their classes, in the midway world.
 DeviceImage Comparison::mean_map(const stages::Weighing& weighing) const {
   std::vector<DeviceImage> maps;
+  maps.reserve(visits_.size());
   for (const VisitImages& visit : visits_)
     maps.push_back(stages::weigh_classes(queue_, visit.labelling, weighing));
   DeviceImage mean = ops::mean_of(queue_, maps);

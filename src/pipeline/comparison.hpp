@@ -36,6 +36,7 @@ class Comparison {
   Queue& queue_;
   const std::vector<VisitImages>& visits_;
   const stages::Midway& midway_;
+  const bool with_lesions_;
   const std::optional<Contrast> contrast_;
   const registration::Region brain_;
   registration::Group group_;

@@ -129,4 +129,15 @@ stages::Likeness judge_likeness(const std::vector<VisitImages>& visits, Change& 
   return !change.contrast ? by_network : are_alike ? alike : unlike;
 }
 
+void tell_of_missing_lesions(Change& change) {
+  for (std::size_t v = 1; v < change.visits.size(); ++v) {
+    if (change.visits[v].lesions) continue;
+    change.verdict = std::max(change.verdict, Verdict::check);
+    change.notices.push_back(
+        {"lesions_not_compared",
+         visit_name(v) + " was not searched for new lesions, because it and the visit before have no kind of "
+                         "image in common, or those images do not match."});
+  }
+}
+
 }  // namespace mixel::pipeline

@@ -17,4 +17,7 @@ void check_one_person(const registration::Group& group, std::optional<Contrast> 
 /// Also gives the change its notices and its verdict.
 stages::Likeness judge_likeness(const std::vector<VisitImages>& visits, Change& change);
 
+/// Warns of each visit whose lesions could not be compared, lest that be read as no new ones.
+void tell_of_missing_lesions(Change& change);
+
 }  // namespace mixel::pipeline

@@ -162,6 +162,7 @@ class JointFit {
 
   Change fit(const stages::Midway& midway) {
     std::vector<stages::VisitMap> maps;
+    maps.reserve(analyses_.size());
     for (const std::unique_ptr<Analysis>& analysis : analyses_)
       maps.push_back(
           {analysis->sighting().labelling, analysis->subject().grid(), midway.to_visits[maps.size()]});

@@ -212,6 +212,7 @@ std::string method_section(const Change& change) {
 
 std::string change_page(const std::string& title, const Change& change, const MidwayImages& images) {
   std::vector<std::string> titles;
+  titles.reserve(change.visits.size());
   for (std::size_t v = 0; v < change.visits.size(); ++v) titles.push_back(visit_title(change, v));
   std::vector<std::size_t> all(change.visits[0].volumes.size());
   std::iota(all.begin(), all.end(), 0);

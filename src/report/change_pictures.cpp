@@ -28,17 +28,15 @@ void for_each_mapped(const Grid& grid, const image::Affine& to_source, const sup
   });
 }
 
-std::size_t shown_channel(const Change& change, std::size_t v) {
+Contrast shown_contrast(const Change& change, std::size_t v) {
   const std::optional<LesionChanges>& lesions = change.visits[std::max<std::size_t>(v, 1)].lesions;
-  const std::vector<Contrast>& own = change.visits[v].result.contrasts;
-  return (std::ranges::find(own, lesions ? lesions->contrast : change.contrast.value_or(own[0])) -
-          own.begin()) %
-         own.size();
+  return lesions ? lesions->contrast : change.contrast.value_or(change.visits[v].result.contrasts.at(0));
 }
 
-Bytes shades_of(const io::Subject& subject, const Visit& visit, std::size_t channel, const Grid& grid,
+Bytes shades_of(const io::Subject& subject, const Visit& visit, Contrast contrast, const Grid& grid,
                 const support::Workers& workers) {
   const Result& result = visit.result;
+  const std::size_t channel = std::ranges::find(result.contrasts, contrast) - result.contrasts.begin();
   Bytes shades = labels_at_midway({result.labels.data(), result.grid}, visit, grid, workers);
   if (result.unexplained) {
     std::ranges::transform(
@@ -118,7 +116,11 @@ MidwayImages::MidwayImages(const std::vector<io::Subject>& subjects, const Chang
       size, image::Affine(Eigen::Translation3d(image::voxel_to_world(change.midway).translation())));
   for (std::size_t v = 0; v < change.visits.size(); ++v) {
     const Visit& visit = change.visits[v];
-    shades.push_back(shades_of(subjects.at(v), visit, shown_channel(change, v), grid, workers));
+    shades.push_back(shades_of(subjects.at(v), visit, shown_contrast(change, v), grid, workers));
+    const bool is_other = v > 0 && visit.lesions && visit.lesions->contrast != shown_contrast(change, v - 1);
+    before.push_back(
+        is_other ? shades_of(subjects[v - 1], change.visits[v - 1], visit.lesions->contrast, grid, workers)
+                 : Bytes());
     changed.push_back(
         visit.lesions && !visit.lesions->parts.empty()
             ? labels_at_midway({visit.lesions->labels.data(), visit.result.grid}, visit, grid, workers)
@@ -174,9 +176,11 @@ std::string lesion_figure(const MidwayImages& images, const Change& change, std:
   const std::string caption =
       fmt::format("{:.0f} mm³, {}, {} {}", 1000 * lesion.tissue.volume_ml, kind_name(lesion.kind),
                   place[0] < 0 ? "left" : "right", site_name(lesion.tissue.site.value_or(LesionSite::deep)));
-  return fmt::format(R"(<figure><div class="strip">{}{}</div><figcaption>{}</figcaption></figure>)",
-                     slice_svg(slice, images.shades[visit - 1], {}, ring),
-                     slice_svg(slice, images.shades[visit], {}, ring), escape(caption));
+  return fmt::format(
+      R"(<figure><div class="strip">{}{}</div><figcaption>{}</figcaption></figure>)",
+      slice_svg(slice, images.before[visit].empty() ? images.shades[visit - 1] : images.before[visit], {},
+                ring),
+      slice_svg(slice, images.shades[visit], {}, ring), escape(caption));
 }
 
 }  // namespace mixel::report

@@ -18,6 +18,9 @@ struct MidwayImages {
 
   Grid grid;
   std::vector<std::vector<std::uint8_t>> shades;
+  /// For each visit, the one before in the contrast that they were subtracted in. It is empty if `shades` has
+  /// that.
+  std::vector<std::vector<std::uint8_t>> before;
   /// Each visit's LesionChanges::labels. They are empty if it has none.
   std::vector<std::vector<std::uint8_t>> changed;
 };

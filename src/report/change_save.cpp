@@ -41,11 +41,19 @@ Paths files_of_change(const SaveOptions& save, const PipelineOptions& options, c
   return files;
 }
 
-/// How many visits the earlier change of this prefix had. Files with a later number are not that one's.
+/// How many visits the earlier change of this prefix wrote under numbers. Files with a later number are not
+/// that one's.
 std::size_t earlier_visits(const SaveOptions& save) {
   try {
     const nlohmann::json earlier = support::read_json_file(report::with_prefix(save.prefix, "change.json"));
-    return earlier.contains("visits") ? std::min(earlier.at("visits").size(), most_visits) : 0;
+    const auto is_numbered = [&](std::size_t v) {
+      const nlohmann::json::json_pointer prefix("/visits/" + std::to_string(v) + "/prefix");
+      return earlier.contains(prefix) &&
+             earlier.at(prefix) == support::text_of(numbered_prefix(save, v).filename());
+    };
+    std::size_t count = 0;
+    while (is_numbered(count)) ++count;
+    return count;
   } catch (const InputError&) {
     return 0;
   }

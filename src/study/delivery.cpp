@@ -1,6 +1,7 @@
 #include "study/delivery.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "mixel/save.hpp"
 #include "study/folder_walk.hpp"
@@ -12,7 +13,10 @@ Delivery::Delivery(const Scan& scan, std::vector<std::string> endings, std::stri
                    const Ledger& ledger, const WorkFolder& work)
     : scan_(scan), endings_(std::move(endings)), ledger_(ledger), work_(work), record_{std::move(stamp)} {
   const auto earlier = ledger.read(scan);
-  if (earlier) record_.files = earlier->files;
+  if (earlier) {
+    record_.files = earlier->files;
+    record_.change = earlier->change;
+  }
   list_of_files_is_lost_ = earlier && earlier->stamp.empty();
 }
 
@@ -47,8 +51,16 @@ void Delivery::claim(const std::vector<Path>& inputs, bool overwrite) {
   claimed_ = std::move(touched);
 }
 
+void Delivery::withdraw_change() {
+  const auto earlier = std::exchange(record_.change, {});
+  if (!earlier) return;
+  const Scan change{.name = earlier->first};
+  // With another stamp, they are already those of a newer fit.
+  if (const auto record = ledger_.read(change); record && record->stamp == earlier->second)
+    Delivery(change, {}, record->stamp, ledger_, work_).deliver();
+}
+
 void Delivery::deliver() {
-  record_.absent.clear();
   std::vector<std::string> endings;
   for (const std::string& ending : endings_) {
     std::error_code reported_on_delivery;

@@ -21,6 +21,11 @@ class Delivery {
 
   /// Notes the files that the result will replace or remove. Throws InputError if one of them must stay.
   void claim(const std::vector<Path>& inputs, bool overwrite);
+  /// Removes the files about all visits that its earlier result was a part of, since they speak for that
+  /// result.
+  void withdraw_change();
+  /// Makes it a part of those files.
+  void join(const Delivery& change) { record_.change = {change.scan_.name, change.record_.stamp}; }
   /// Puts what was written in place of the earlier files, and leaves the record pending.
   void deliver();
   void note(io::CohortScan outcome);

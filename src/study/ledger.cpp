@@ -103,6 +103,7 @@ Record parse_record(const nlohmann::json& json) {
   record.is_of_first_release = !json.contains("version");
   outcome.version = json.value("version", "0.1.0");
   record.absent = json.value("absent", record.absent);
+  get_if_there(json, "change", record.change);
   parse_analysis(json, outcome);
   return record;
 }
@@ -177,6 +178,7 @@ void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& wor
                       {"warnings", outcome.warnings},
                       {"error", outcome.error}};
   if (!record.absent.empty()) json["absent"] = record.absent;
+  if (record.change) json["change"] = *record.change;
   add_analysis(json, outcome);
   work.deliver_text(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n',
                     record_path(scan));

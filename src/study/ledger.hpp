@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mixel/cohort.hpp"
@@ -29,6 +30,8 @@ struct Record {
   std::set<std::string> absent;
   /// Its names and paths are not kept.
   io::CohortScan outcome;
+  /// If it was fitted jointly: the name and the stamp of the record of the files about all its visits.
+  std::optional<std::pair<std::string, std::string>> change;
 };
 
 /// A folder of its own for files on their way to the output folder. It goes with this object.

@@ -89,6 +89,8 @@ class ScanJob {
   }
 
   Outcomes run(EnginePool& engines, const CancelToken& cancel) {
+    // This comes first, lest an earlier change outlast a failure.
+    std::ranges::for_each(deliveries_, &Delivery::withdraw_change);
     Outcomes outcomes =
         scans_[0].visits ? fit_jointly(engines, cancel) : Outcomes{fit_alone(engines, cancel)};
     for (std::size_t v = 0; v < scans_.size(); ++v) {
@@ -142,11 +144,10 @@ class ScanJob {
       std::ranges::move(files.emplace_back(settings.files).paths(), std::back_inserter(inputs));
     }
     of_all.claim(inputs, save.output.overwrite);
-    // An earlier change goes now, lest it outlast a failure and speak for scans that have been replaced.
-    if (ledger_.read(visits.record)) of_all.deliver();
     std::vector<Path> prefixes;
     for (Delivery& delivery : deliveries_) {
       delivery.claim(inputs, save.output.overwrite);
+      delivery.join(of_all);
       prefixes.push_back(delivery.prefix());
     }
     const PipelineOptions options = io::keeping_results_for(save, recipe_.pipeline);

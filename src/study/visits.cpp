@@ -74,7 +74,8 @@ bool has_outputs(const Scan& scan, const Record& record, const Recipe& recipe, c
   if (!ledger.has_files(scan, record, recipe.endings(scan))) return false;
   if (!scan.visits) return true;
   const std::optional<Record> of_all = ledger.read(scan.visits->record);
-  return of_all && ledger.has_files(scan.visits->record, *of_all, io::change_endings(recipe.save));
+  return of_all && of_all->outcome.status == io::CohortScan::Status::done &&
+         ledger.has_files(scan.visits->record, *of_all, io::change_endings(recipe.save));
 }
 
 }  // namespace mixel::study

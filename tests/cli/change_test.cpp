@@ -14,9 +14,9 @@ class ChangeCommand : public Batch {
   ChangeCommand() {
     const io::Volume sample = io::read_volume(MIXEL_CLI_TESTS_FOLDER "/../../volumes/ch2bet.nii.gz");
     const auto* const voxels = static_cast<const std::uint8_t*>(sample.view().data);
-    std::vector<std::uint8_t> coarse;
-    for (std::size_t i = 0; i < std::size_t{90} * 108 * 90; ++i)
-      coarse.push_back(voxels[2 * ((i / 90 / 108 * 217 + i / 90 % 108) * 181 + i % 90)]);
+    std::vector<std::uint8_t> coarse(std::size_t{90} * 108 * 90);
+    for (std::size_t i = 0; i < coarse.size(); ++i)
+      coarse[i] = voxels[2 * ((i / 90 / 108 * 217 + i / 90 % 108) * 181 + i % 90)];
     for (const auto& [name, mm] : {std::pair{"a.nii", 2.0}, {"b.nii", 1.98}})
       save(name, ImageView(coarse.data(), {{90, 108, 90},
                                            {mm, mm, mm},
@@ -94,6 +94,15 @@ TEST_F(ChangeCommand, ABatchShardsAndResumesByParticipant) {
 
   EXPECT_THAT(run(batch), SucceedsWith("0 scans to do"));
   EXPECT_THAT(run("rm out/change/*.tsv; " + batch + "--dry-run").out, testing::HasSubstr("2 scans to do"));
+  // A run that ends between withdrawing the change and renewing it leaves the visits to do.
+  ASSERT_THAT(run("LD_PRELOAD=" MIXEL_FAULT_LIBRARY " MIXEL_FAULTS=lost_after=60 " + batch),
+              testing::Not(Succeeds()));
+  ASSERT_THAT(run(batch), SucceedsWith("2 scans to do"));
+  // A visit that is done again by itself takes the change with it.
+  ASSERT_THAT(run(batch + "--include x.nii"), SucceedsWith("1 scan to do"));
+  EXPECT_THAT(files_in("out/change"), testing::IsEmpty());
+  ASSERT_THAT(run(batch), SucceedsWith("2 scans to do"));
+  ASSERT_THAT(files_in("out/change"), testing::SizeIs(3));
   // One bad visit fails its participant, and no earlier change is left to speak for it.
   EXPECT_THAT(run("echo damaged > z.nii; " + batch), FailsWith(1, "2 of 3 scans failed"));
   EXPECT_THAT(column("status"), testing::ElementsAre("failed", "done", "failed"));

@@ -139,6 +139,8 @@ TEST(Change, ComparesUnlikeVisitsOnWhatTheyShareAndSaysSo) {
     EXPECT_NE(change.verdict, Verdict::pass);
     EXPECT_FALSE(part_of(change.visits[1], "parenchyma").exceeds_uncertainty()) << code;
     EXPECT_EQ(change.visits[1].lesions.has_value(), later.contrast == Contrast::t1);
+    EXPECT_EQ(std::ranges::count(codes_in(change), "lesions_not_compared"),
+              later.contrast == Contrast::t1 ? 0 : 1);
   }
 }
 

@@ -74,7 +74,9 @@ std::string change_summary(const Change& change) {
   for (std::size_t k = 0; const VolumeChange& part : last.volumes) {
     if (std::isnan(part.change_percent) || (k++ >= 4 && !part.exceeds_uncertainty())) continue;
     rows.push_back({part.name, fixed(part.change_percent, 2), fixed(part.uncertainty_percent, 2),
-                    has_rate ? fixed(part.change_percent / *last.years, 2) : ""});
+                    has_rate ? fixed(part.change_percent / *last.years, 2) + " +- " +
+                                   fixed(std::abs(part.uncertainty_percent / *last.years), 2)
+                             : ""});
   }
   std::string text = format_table(rows, "lrrr") + '\n';
   for (std::size_t v = 1; v < change.visits.size(); ++v) {
@@ -130,7 +132,9 @@ int run_change(const Arguments& arguments) {
   clear_progress();
   Quality quality{change.verdict};
   for (const Notice& notice : change.notices) {
-    notice.level == Notice::Level::warning ? quality.reasons.push_back(notice) : print_coded(notice, quiet);
+    // A reason goes without its code, whose remedy is an option for one scan.
+    notice.level == Notice::Level::warning ? quality.reasons.push_back({"", notice.message})
+                                           : print_coded(notice, quiet);
   }
   const Result& first = change.visits[0].result;
   if (arguments.has("verbose") && !first.profile.kernels.empty())
