@@ -57,7 +57,7 @@ KERNEL void condense_classes(BLOCK_RANGE, int4 size, int first_plane, __global c
       white += k >= ventral_dc && k <= lesion ? share : 0;
       most = max(most, share);
     }
-    opinion[i] = convert_uchar4(min((int4)(fluid, grey, white, WHOLE_CELL - most), WHOLE_CELL));
+    opinion[i] = convert_uchar4(min((int4)(fluid, grey, white, WHOLE_CELL - most), (int4)WHOLE_CELL));
   }
 }
 
