@@ -32,6 +32,12 @@ constexpr float misplacement_mm = 0.5F;
 constexpr double most_overlooked_ml = 0.3;
 constexpr float faint_share = 0.33F;
 
+/// Voxels must come in the order of their indices.
+void append_voxel(std::vector<model::Run>& runs, int x, int y, int z) {
+  if (runs.empty() || runs.back() != model::Run{runs.back().first, x, y, z}) runs.push_back({x, x, y, z});
+  ++runs.back().end;
+}
+
 /// Finds the tissue that came, or with a `sign` of -1 the tissue that went.
 class ChangeFinder {
  public:
@@ -60,13 +66,11 @@ class ChangeFinder {
   std::vector<ops::Part> candidates(const support::Workers& workers) const {
     std::vector<std::vector<model::Run>> planes(cells_.size[2]);
     workers.for_each(planes.size(), [&](std::size_t z) {
-      std::vector<model::Run>& runs = planes[z];
       for (int y = 0; y < int(cells_.size[1]); ++y) {
         const std::size_t row = z * steps_[2] + y * steps_[1];
         for (int x = 0; x < steps_[1]; ++x) {
           if (strength(row + x) <= least_ || strength(row + x) <= threshold(row + x)) continue;
-          if (runs.empty() || runs.back().end != x || runs.back().y != y) runs.push_back({x, x, y, int(z)});
-          ++runs.back().end;
+          append_voxel(planes[z], x, y, int(z));
         }
       }
     });
@@ -196,10 +200,7 @@ class Outliner {
       for (int y = low[1]; y <= high[1]; ++y) {
         for (int x = low[0]; x <= high[0]; ++x) {
           const image::Point cell = to_cells(image::point_of(std::array{x, y, z}));
-          if (!exceeds(finder, thresholds, cell - shift_at(cell))) continue;
-          if (runs.empty() || runs.back() != model::Run{runs.back().first, x, y, z})
-            runs.push_back({x, x, y, z});
-          ++runs.back().end;
+          if (exceeds(finder, thresholds, cell - shift_at(cell))) append_voxel(runs, x, y, z);
         }
       }
     }
