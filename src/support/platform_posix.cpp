@@ -77,6 +77,15 @@ const std::filesystem::path& temporary_cache() {
 
 void (*interrupt_handler)() = nullptr;
 
+std::vector<std::string> copy_of_environment() {
+  std::vector<std::string> copy;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) copy.emplace_back(*entry);
+  return copy;
+}
+
+/// Children get this copy, because a driver that is loading on another thread may free `environ` by setenv.
+const std::vector<std::string> environment_at_load = copy_of_environment();
+
 }  // namespace
 
 std::filesystem::path environment_path(const char* name) {
@@ -95,6 +104,8 @@ void run_as_program(const std::function<int()>& body) {
   fit_heaps_to_address_space();
   // PoCL would compile each kernel twice, for its launches and for the binary, and gain no speed by it.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  // PoCL sets this while it loads. A new variable would then move `environ` under other threads' getenv.
+  setenv("HWLOC_PLUGINS_PATH", "/dev/null", 0);
   std::_Exit(body());
 }
 
@@ -192,8 +203,14 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const char* arg
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   const std::array<char*, 3> arguments{const_cast<char*>(program.c_str()), const_cast<char*>(argument),
                                        nullptr};
+  std::vector<char*> variables;
+  variables.reserve(environment_at_load.size() + 1);
+  for (const std::string& variable : environment_at_load)
+    variables.push_back(const_cast<char*>(variable.c_str()));
+  variables.push_back(nullptr);
   pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (error != 0) {

@@ -3,9 +3,16 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <fstream>
+#include <optional>
 #include <random>
 #include <thread>
+#include <utility>
+
+#ifndef _WIN32
+#include <unistd.h>
+#endif
 
 #include "support/path_text.hpp"
 #include "support/replace_file.hpp"
@@ -84,6 +91,20 @@ TEST_F(Platform, AChildHearsItsArgumentInAnyScriptAndItsEndIsNoticed) {
   EXPECT_FALSE(child.read(line.data(), 1));
   EXPECT_THROW(ChildProcess(folder_ / "absent", "echo"), std::system_error);
 }
+
+#ifndef _WIN32
+TEST_F(Platform, AChildStartsWhileADriverChangesTheEnvironment) {
+  // This is how the list looks to a reader once another thread's setenv has freed it.
+  std::array<char*, 2> freed{reinterpret_cast<char*>(8), nullptr};  // NOLINT(performance-no-int-to-ptr)
+  char** const intact = std::exchange(environ, freed.data());
+  std::optional<ChildProcess> child;
+  EXPECT_NO_THROW(child.emplace(child_, "a"));
+  environ = intact;
+  char letter = 0;
+  ASSERT_TRUE(child && child->read(&letter, 1));
+  EXPECT_EQ(letter, 'a');
+}
+#endif
 
 TEST_F(Platform, AChildDoesNotKeepAnOutputFromBeingRenamed) {
   std::ofstream output(folder_ / "a");
