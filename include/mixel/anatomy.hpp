@@ -37,6 +37,34 @@ struct StandardSpace {
   std::array<VoxelMap, 3> to_subject;
   /// On Result::grid: from each voxel to the same place in the atlas.
   std::array<VoxelMap, 3> to_atlas;
+  /// With Anatomy::thickness, on `grid`: the thickness in mm of the cortex at or near each voxel, else 0.
+  VoxelMap thickness = {};
+};
+
+/// One side's frontal, parietal, temporal, occipital, cingulate or insular cortex, such as "Left-Frontal".
+struct Lobe {
+  std::string name;
+  double volume_ml = 0;
+};
+
+/// The mean thickness over the surface of a lobe or a parcel.
+struct RegionThickness {
+  std::string name;
+  /// Unset if the scan shows too little of it.
+  std::optional<double> mm;
+};
+
+/// The thickness of the cerebral cortex.
+struct Thickness {
+  /// On Result::grid: in mm where Anatomy::labels has the cerebral cortex, else 0.
+  VoxelMap map;
+  /// Over both hemispheres and over each. One that the scan does not show is unset.
+  double mean_mm = 0;
+  std::optional<double> left_mm;
+  std::optional<double> right_mm;
+  /// In the order of Anatomy::lobes, and of the cortical ones of Anatomy::parcels.
+  std::vector<RegionThickness> lobes;
+  std::vector<RegionThickness> regions;
 };
 
 /// What the atlas adds to a Result.
@@ -54,6 +82,11 @@ struct Anatomy {
   std::optional<double> intracranial_ml;
   /// With PipelineOptions::keep_standard_space.
   std::optional<StandardSpace> standard_space;
+  /// With the parcels, if the atlas gives them FreeSurfer's codes.
+  std::vector<Lobe> lobes = {};
+  /// With PipelineOptions::keep_thickness. If the scan cannot give it, it is unset, and the warning
+  /// "thickness_withheld" says why.
+  std::optional<Thickness> thickness = {};
 };
 
 /// Where a lesion lies, by the first of these that applies: in the cerebellum or the brain stem, against a

@@ -32,6 +32,8 @@ struct PipelineOptions {
   bool keep_parcels = false;
   bool keep_standard_space = false;
   bool keep_filled = false;
+  /// The parcels are then kept too.
+  bool keep_thickness = false;
 
   bool wants_atlas(bool with_priors) const { return use_atlas && !with_priors && model.classes == 3; }
 };
