@@ -86,8 +86,15 @@ struct CohortScan {
     std::vector<VolumeChange> volumes;
     /// For each of `lesion_change_kinds`, how many there are since the visit before. It is empty if unknown.
     std::vector<std::size_t> changed_lesions;
+    std::vector<ThicknessChange> thickness = {};
   };
   std::optional<Joint> joint;
+
+  /// These three are as in the statistics, if they were asked for. Only the parcels that are no structures
+  /// get a column. A thickness that is withheld is NaN.
+  std::vector<std::pair<std::string, double>> parcels_ml = {};
+  std::vector<std::pair<std::string, double>> lobes_ml = {};
+  std::vector<std::pair<std::string, double>> thickness_mm = {};
 };
 
 /// A file or series that is not one of the scans.

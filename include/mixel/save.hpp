@@ -46,6 +46,10 @@ struct SaveOptions {
   /// Adds the mask and the whole corrected head, which fMRIPrep then takes as its anatomical reference. It
   /// needs LabelOrder::bids.
   bool for_fmriprep = false;
+  /// The cortex's thickness, which brings the parcels with it. It is for results of Engine::analyse.
+  bool thickness = false;
+
+  bool wants_parcels() const { return parcels || thickness; }
 };
 
 /// What the statistics, the report and the timeline tell of a run beyond its Result. All of it is optional.

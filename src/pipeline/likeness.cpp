@@ -22,8 +22,6 @@ constexpr double most_contrast_step = 0.06;
 /// A scanner's scale drifts by less than 1% along each axis.
 constexpr double most_drift_percent = 3.5;
 
-std::string visit_name(std::size_t v) { return "Visit " + std::to_string(v + 1); }
-
 /// The first visit for which `differs` holds, or 0.
 std::size_t first_that(const Change& change, const std::function<bool(std::size_t)>& differs) {
   for (std::size_t v = 1; v < change.visits.size(); ++v) {

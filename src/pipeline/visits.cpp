@@ -27,7 +27,7 @@ void for_visit(std::size_t v, const Step& step) {
   try {
     step(v);
   } catch (const InputError& error) {
-    throw InputError(error.code(), "Visit " + std::to_string(v + 1) + ": " + error.what());
+    throw InputError(error.code(), visit_name(v) + ": " + error.what());
   }
 }
 

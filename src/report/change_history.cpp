@@ -43,7 +43,6 @@ int parse_date(const std::string& text) {
 }
 
 void add_history(Change& change, const std::vector<Subject>& visits, std::vector<double> days) {
-  constexpr double days_in_a_year = 365.25;
   if (days.empty()) days = days_in_tags(visits);
   if (visits.size() != change.visits.size() || (!days.empty() && days.size() != visits.size()))
     throw InputError("result_mismatch",

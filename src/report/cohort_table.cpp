@@ -63,6 +63,14 @@ Value value_named(const std::vector<std::pair<std::string, Value>>& list, const 
   return found != list.end() ? found->second : otherwise;
 }
 
+using NamedFigures = std::vector<std::pair<std::string, double>> io::CohortScan::*;
+
+std::function<double(Row)> figure_named(NamedFigures list, const std::string& name) {
+  return [=](Row scan) {
+    return scan.status == io::CohortScan::Status::done ? value_named<double>(scan.*list, name, NAN) : NAN;
+  };
+}
+
 class VolumesTable {
  public:
   VolumesTable(const io::CohortSummary& cohort, const std::vector<Measure>& measures)
@@ -70,7 +78,9 @@ class VolumesTable {
     add_first_release(measures);
     add_findings();
     add_origin();
-    add_attributes();
+    const std::vector<Column> cortex = cortex_part();
+    add_attributes(cortex);
+    columns_.insert(columns_.end(), cortex.begin(), cortex.end());
   }
 
   TableFiles files() const { return lay_out_table(columns_, cohort_.scans.size()); }
@@ -156,11 +166,28 @@ class VolumesTable {
         [](Row scan) { return scan.acquisition.contrast_agent ? "yes" : "no"; });
   }
 
-  void add_attributes() {
+  std::vector<Column> cortex_part() const {
+    std::vector<Column> columns;
+    const auto add_all = [&](const std::vector<VolumeColumn>& figures, const char* ending,
+                             const char* units) {
+      for (const auto& [name, description, of] : figures) {
+        columns.push_back({name + ending, description,
+                           [this, of = of](std::size_t i) { return tsv_number(of(cohort_.scans[i])); },
+                           units});
+      }
+    };
+    add_all(cortex_columns(cohort_), "_ml", "mL");
+    add_all(thickness_columns(cohort_), "_thickness_mm", "mm");
+    return columns;
+  }
+
+  /// They keep clear of the names of the columns before them and of the `later` ones.
+  void add_attributes(const std::vector<Column>& later) {
     for (const std::string& heading : names_in(cohort_, &io::CohortScan::attributes)) {
       std::string name = support::readable(heading);
       // "format" is the sidecar's own key.
-      while (name == "format" || std::ranges::count(columns_, name, &Column::name) > 0)
+      while (name == "format" || std::ranges::count(columns_, name, &Column::name) > 0 ||
+             std::ranges::count(later, name, &Column::name) > 0)
         name.insert(0, "participant_");
       add(name, "From participants.tsv, sessions.tsv or the list",
           [=](Row scan) { return tsv_value(value_named(scan.attributes, heading, {})); });
@@ -223,7 +250,37 @@ std::vector<VolumeColumn> volume_columns(const io::CohortSummary& cohort) {
       [](Row scan) { return scan.lesions_ml.value_or(NAN); });
   for (const std::string& name : names_in(cohort, &io::CohortScan::structures_ml))
     add(name, "The sum of the shares of the structure " + name,
-        [name](Row scan) { return value_named<double>(scan.structures_ml, name, NAN); });
+        figure_named(&io::CohortScan::structures_ml, name));
+  return columns;
+}
+
+std::vector<VolumeColumn> cortex_columns(const io::CohortSummary& cohort) {
+  std::vector<VolumeColumn> columns = volume_columns(cohort);
+  const std::ptrdiff_t others = std::ssize(columns);
+  const std::vector<std::string> structures = names_in(cohort, &io::CohortScan::structures_ml);
+  for (const auto& [kind, list] :
+       {std::pair<std::string, NamedFigures>{"parcel", &io::CohortScan::parcels_ml},
+        {"lobe", &io::CohortScan::lobes_ml}}) {
+    for (const std::string& name : names_in(cohort, list)) {
+      if (std::ranges::count(structures, name) > 0) continue;
+      std::string heading = name;
+      while (std::ranges::count(columns, heading, &VolumeColumn::name) > 0) heading.insert(0, kind + '_');
+      columns.push_back(
+          {heading, fmt::format("The grey matter of the {} {}", kind, name), figure_named(list, name)});
+    }
+  }
+  return {columns.begin() + others, columns.end()};
+}
+
+std::vector<VolumeColumn> thickness_columns(const io::CohortSummary& cohort) {
+  std::vector<VolumeColumn> columns;
+  for (const std::string& name : names_in(cohort, &io::CohortScan::thickness_mm)) {
+    const std::string where = name == "mean"                      ? "both hemispheres"
+                              : name == "left" || name == "right" ? "the " + name + " hemisphere"
+                                                                  : name;
+    columns.push_back({name, "The mean thickness of the cortex over " + where + "; n/a if it is withheld",
+                       figure_named(&io::CohortScan::thickness_mm, name)});
+  }
   return columns;
 }
 

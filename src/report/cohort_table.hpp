@@ -50,5 +50,9 @@ struct VolumeColumn {
 
 /// The classes and the whole mask; the head, the parenchyma and the lesions; each structure.
 std::vector<VolumeColumn> volume_columns(const io::CohortSummary& cohort);
+/// The parcels and then the lobes, under names that volume_columns() does not have.
+std::vector<VolumeColumn> cortex_columns(const io::CohortSummary& cohort);
+/// Their names go without "_thickness_mm".
+std::vector<VolumeColumn> thickness_columns(const io::CohortSummary& cohort);
 
 }  // namespace mixel::report

@@ -76,9 +76,10 @@ class Planner {
   std::vector<PlannedFile> plan() && {
     const bool with_atlas = options_.wants_atlas(counts_.priors > 0);
     const bool with_lesions = counts_.lesions || (with_atlas && options_.find_lesions);
-    if (!with_atlas && (save_.standard_space || save_.parcels)) {
-      throw InputError("needs_atlas",
-                       "Cortical regions and maps in MNI space need an atlas, and this run has none.");
+    if (!with_atlas && (save_.standard_space || save_.wants_parcels())) {
+      throw InputError(
+          "needs_atlas",
+          "Cortical regions, thickness and maps in MNI space need an atlas, and this run has none.");
     }
     if (save_.filled && !with_lesions) {
       throw InputError("needs_lesions",
@@ -108,7 +109,9 @@ class Planner {
           Part::unexplained, "desc-unexplained_mask",
           [](const Run& run) -> auto& { return run.result.unexplained.value().mask; });
     }
-    if (save_.parcels) add_structures("desc-aparcaseg_dseg", &Anatomy::parcel_labels, &Anatomy::parcels);
+    if (save_.wants_parcels())
+      add_structures("desc-aparcaseg_dseg", &Anatomy::parcel_labels, &Anatomy::parcels);
+    if (save_.thickness) add_thickness();
     return std::move(files_);
   }
 
@@ -211,6 +214,16 @@ class Planner {
         Part::anatomy, name, [=](const Run& run) -> auto& { return anatomy_of(run).*image; });
     add_text(Part::anatomy, name + ".tsv", [=](const Run& run) { return structure_table(labels_of(run)); });
     add_colours(Part::anatomy, name, labels_of);
+  }
+
+  void add_thickness() {
+    add_map(Part::thickness, "thickness",
+            [](const Result& result) { return result.anatomy.value().thickness.value().map; });
+    if (!save_.standard_space) return;
+    add(Part::thickness, "space-" + space_ + "_thickness.nii.gz",
+        [](io::OutputSet& files, const FilePath& path, const Run& run) {
+          files.write_volume(path, space_of(run).thickness, geometry_of(space_of(run)));
+        });
   }
 
   void add_standard_space() {

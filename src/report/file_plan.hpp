@@ -12,7 +12,7 @@ namespace mixel::report {
 
 struct PlannedFile {
   /// The part of a result that the file shows.
-  enum class Part { tissues, anatomy, lesions, lesion_parts, unexplained };
+  enum class Part { tissues, anatomy, thickness, lesions, lesion_parts, unexplained };
 
   std::filesystem::path path;
   std::function<void(io::OutputSet&, const std::filesystem::path&, const Run&)> write;
@@ -20,6 +20,7 @@ struct PlannedFile {
 
   bool is_in(const Result& result) const {
     if (part == Part::anatomy) return result.anatomy.has_value();
+    if (part == Part::thickness) return result.anatomy && result.anatomy->thickness;
     if (part == Part::lesions) return result.lesions.has_value();
     if (part == Part::lesion_parts)
       return result.lesions && result.lesions->parts.size() == result.lesions->count;

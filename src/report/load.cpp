@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <sstream>
 
 #include "image/resample.hpp"
@@ -9,6 +10,7 @@
 #include "report/json.hpp"
 #include "report/lesion_table.hpp"
 #include "support/contrast_name.hpp"
+#include "support/cortex_figures.hpp"
 #include "support/json_file.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
@@ -78,8 +80,8 @@ class ResultReader {
     throw InputError("bad_result", error.what());
   }
 
-  std::string read_table() const try {
-    return support::read_text_file(support::path_of(prefix_ + "_desc-aseg_dseg.tsv"));
+  std::string read_table(const std::string& ending) const try {
+    return support::read_text_file(support::path_of(prefix_ + '_' + ending));
   } catch (const InputError& error) {
     throw InputError("bad_result", error.what());
   }
@@ -94,13 +96,14 @@ class ResultReader {
     }
   }
 
-  std::vector<std::uint8_t> labels(const std::string& name) const {
+  template <class Code = std::uint8_t>
+  std::vector<Code> labels(const std::string& name) const {
     const Volume stored = volume(name);
     return stored.view().visit([&](const auto* voxels) {
-      std::vector<std::uint8_t> values(stored.geometry().grid().voxels());
+      std::vector<Code> values(stored.geometry().grid().voxels());
       // An editor may have saved them in another type.
       std::transform(voxels, voxels + values.size(), values.begin(), [](double value) {
-        return static_cast<std::uint8_t>(value > 0 && value < 256 ? value : 0);
+        return static_cast<Code>(value > 0 && value <= std::numeric_limits<Code>::max() ? value : 0);
       });
       return values;
     });
@@ -126,6 +129,10 @@ class ResultReader {
     result.warnings = statistics.at("warnings");
     for (const Json& note : statistics.at("notes"))
       result.notices.push_back({"saved_note", note, Notice::Level::note});
+    for (const Json& notice : statistics.value("notices", Json::array())) {
+      if (notice.at("code") == support::thickness_withheld)
+        result.notices.push_back({support::thickness_withheld, notice.at("message")});
+    }
     for (const Json& name : statistics.value("contrasts", Json::array())) {
       const auto* found = std::ranges::find(support::contrast_names, name.get<std::string>());
       if (found == support::contrast_names.end()) refuse("stats.json", "names an unknown contrast");
@@ -151,23 +158,59 @@ class ResultReader {
   }
 
   /// The table and the statistics list the structures in one order.
-  Anatomy anatomy(const Json& statistics) const {
-    Anatomy found{statistics.at("atlas").at("name"), statistics.at("atlas").at("version"),
-                  labels("desc-aseg_dseg")};
-    if (has_value(statistics, "icv_ml")) found.intracranial_ml = statistics.at("icv_ml").get<double>();
-    std::istringstream table(read_table());
+  template <class Code>
+  std::vector<Structure> structures(const std::string& image, const Json& volumes) const {
+    std::vector<Structure> found;
+    std::istringstream table(read_table(image + ".tsv"));
     std::string word;
     std::getline(table, word);
-    for (const auto& [name, volume_ml] : statistics.at("structures_ml").items()) {
+    for (const auto& [name, volume_ml] : volumes.items()) {
       int code = 0;
       char hash = 0;
       std::uint32_t rgb = 0;
       table >> std::dec >> code >> word >> hash >> std::hex >> rgb;
-      if (!table || hash != '#' || code < 1 || code > 255)
-        refuse("desc-aseg_dseg.tsv", "does not match the statistics");
+      if (!table || hash != '#' || code < 1 || code > std::numeric_limits<Code>::max())
+        refuse(image + ".tsv", "does not match the statistics");
       const auto part = [rgb](int shift) { return static_cast<std::uint8_t>(rgb >> shift); };
-      found.structures.push_back({code, name, {part(16), part(8), part(0)}, volume_ml});
+      found.push_back({code, name, {part(16), part(8), part(0)}, volume_ml});
     }
+    return found;
+  }
+
+  Thickness thickness(const Json& stored, const std::vector<Lobe>& lobes) const {
+    const auto figure = [&](const std::string& name) {
+      return stored.at(name).is_null() ? std::nullopt : std::optional(stored.at(name).get<double>());
+    };
+    Thickness found{as_voxel_map(volume("thickness")), stored.at("mean"), figure("left"), figure("right")};
+    for (const auto& [name, mm] : stored.items()) {
+      if (std::ranges::count(support::whole_cortex_names, name) > 0) continue;
+      const bool is_lobe = std::ranges::count(lobes, name, &Lobe::name) > 0;
+      (is_lobe ? found.lobes : found.regions).push_back({name, figure(name)});
+    }
+    return found;
+  }
+
+  /// Parcels and thickness are extras, so a result still opens once the user has deleted their images.
+  bool has_image(const std::string& name) const {
+    std::error_code absent;
+    return exists(support::path_of(prefix_ + '_' + name + ".nii.gz"), absent);
+  }
+
+  Anatomy anatomy(const Json& statistics) const {
+    Anatomy found{statistics.at("atlas").at("name"), statistics.at("atlas").at("version"),
+                  labels("desc-aseg_dseg"),
+                  structures<std::uint8_t>("desc-aseg_dseg", statistics.at("structures_ml"))};
+    if (has_value(statistics, "icv_ml")) found.intracranial_ml = statistics.at("icv_ml").get<double>();
+    if (const std::string name = "desc-aparcaseg_dseg";
+        has_value(statistics, "parcels_ml") && has_image(name)) {
+      found.parcel_labels = labels<std::uint16_t>(name);
+      found.parcels = structures<std::uint16_t>(name, statistics.at("parcels_ml"));
+    }
+    if (has_value(statistics, "lobes_ml")) {
+      for (const auto& [name, ml] : statistics.at("lobes_ml").items()) found.lobes.push_back({name, ml});
+    }
+    if (has_value(statistics, "thickness_mm") && has_image("thickness"))
+      found.thickness = thickness(statistics.at("thickness_mm"), found.lobes);
     return found;
   }
 

@@ -160,7 +160,7 @@ class MethodsWriter {
     if (!result_.anatomy) return say("Volumes are sums of those fractions.");
     say("Structures{} were named from the networks and the atlas, and their volumes are sums of fractions of "
         "voxels.",
-        run_.save.parcels ? " and cortical regions" : "");
+        run_.save.wants_parcels() ? " and cortical regions" : "");
     if (result_.anatomy->intracranial_ml) say("The intracranial volume is that of the skull's whole cavity.");
   }
 

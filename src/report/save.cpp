@@ -6,6 +6,7 @@
 #include "report/file_plan.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
+#include "support/cortex_figures.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
 #include "support/span.hpp"
@@ -32,14 +33,23 @@ OutputOptions options_per_file(const SaveOptions& save, const std::vector<Planne
   return options;
 }
 
+/// A thickness that is withheld needs no map.
+bool has_thickness_for(const SaveOptions& save, const Anatomy& anatomy, const Result& result) {
+  if (!anatomy.thickness) return support::why_no_thickness(result) != nullptr;
+  const auto& space = anatomy.standard_space;
+  return anatomy.thickness->map.size() == result.grid.voxels() &&
+         (!save.standard_space || (space && space->thickness.size() == space->grid.voxels()));
+}
+
 bool has_anatomy_for(const SaveOptions& save, const Anatomy& anatomy, const Result& result) {
   const std::size_t voxels = result.grid.voxels();
   const auto& space = anatomy.standard_space;
   const bool has_space = space && space->grid.orientation &&
                          space->fractions.size() == result.classes.size() &&
                          space->modulated.size() == result.classes.size();
-  return anatomy.labels.size() == voxels && (!save.parcels || anatomy.parcel_labels.size() == voxels) &&
-         (!save.standard_space || has_space);
+  return anatomy.labels.size() == voxels &&
+         (!save.wants_parcels() || anatomy.parcel_labels.size() == voxels) &&
+         (!save.standard_space || has_space) && (!save.thickness || has_thickness_for(save, anatomy, result));
 }
 
 bool has_maps_for(const SaveOptions& save, const Result& result, std::size_t channels) {
@@ -138,7 +148,8 @@ Options keeping_maps_for(const SaveOptions& save, Options options) {
 
 PipelineOptions keeping_results_for(const SaveOptions& save, PipelineOptions options) {
   options.model = keeping_maps_for(save, options.model);
-  options.keep_parcels |= save.parcels;
+  options.keep_parcels |= save.wants_parcels();
+  options.keep_thickness |= save.thickness;
   options.keep_standard_space |= save.standard_space;
   options.keep_filled |= save.filled;
   return options;

@@ -8,6 +8,7 @@
 #include "report/json.hpp"
 #include "report/label_tables.hpp"
 #include "report/lesion_table.hpp"
+#include "support/cortex_figures.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::report {
@@ -67,10 +68,18 @@ Json timing_json(const Run& run, const Span& write) {
           {"write", write.duration_ms}};
 }
 
-Json volumes_json(const std::vector<Structure>& structures) {
+/// Of structures or of lobes.
+template <class Part>
+Json volumes_json(const std::vector<Part>& parts) {
   Json volumes = Json::object();
-  for (const Structure& structure : structures) volumes[structure.name] = structure.volume_ml;
+  for (const Part& part : parts) volumes[part.name] = part.volume_ml;
   return volumes;
+}
+
+Json thickness_json(const Thickness& thickness) {
+  Json json;
+  for (const auto& [name, mm] : support::thickness_figures(thickness)) json[name] = mm ? Json(*mm) : Json();
+  return json;
 }
 
 Json quality_json(const Quality& quality) {
@@ -147,7 +156,12 @@ Json analysis_json(const Run& run) {
       {"unexplained_ml", anatomy ? Json(result.unexplained ? result.unexplained->volume_ml : 0) : Json()},
       {"structures_ml", anatomy ? volumes_json(anatomy->structures) : Json::object()},
       {"notices", notices_json(run)}};
-  if (anatomy && run.save.parcels) json["parcels_ml"] = volumes_json(anatomy->parcels);
+  if (anatomy && run.save.wants_parcels()) {
+    json["parcels_ml"] = volumes_json(anatomy->parcels);
+    json["lobes_ml"] = volumes_json(anatomy->lobes);
+  }
+  if (run.save.thickness)
+    json["thickness_mm"] = anatomy && anatomy->thickness ? thickness_json(*anatomy->thickness) : Json();
   if (anatomy && anatomy->standard_space && run.save.standard_space)
     json["space"] = anatomy->standard_space->name;
   return json;

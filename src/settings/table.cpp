@@ -286,6 +286,7 @@ constexpr std::array extras{Extra{"bias", &SaveOptions::bias},
                             Extra{"mask", &SaveOptions::mask},
                             Extra{"mni", &SaveOptions::standard_space},
                             Extra{"parcels", &SaveOptions::parcels},
+                            Extra{"thickness", &SaveOptions::thickness},
                             Extra{"filled", &SaveOptions::filled},
                             Extra{"dicom-seg", &SaveOptions::dicom_segmentation},
                             Extra{"colours", &SaveOptions::colours}};

@@ -22,7 +22,8 @@ bool is_asked_for(const std::string& word, const std::vector<std::string>& inclu
 std::string telling_word(const std::string& stem) {
   std::vector<std::string> words = support::words_in(stem);
   if (words.empty()) return "";
-  if (is_among(words.back(), {"lesion", "lesions", "wmh", "ventricles", "roi", "gt", "atlas", "bias"}))
+  if (is_among(words.back(),
+               {"lesion", "lesions", "wmh", "ventricles", "roi", "gt", "atlas", "bias", "thickness"}))
     return words.back();
   const auto is_detail = [](const std::string& word) {
     return word.find_first_not_of("0123456789") == std::string::npos || is_among(word, {"csf", "gm", "wm"});

@@ -46,23 +46,41 @@ std::optional<Verdict> verdict_in(const nlohmann::json& json) {
   return std::nullopt;
 }
 
+template <class Part>
+std::vector<Part> parse_changes(const nlohmann::json& rows) {
+  std::vector<Part> parts;
+  for (const nlohmann::json& row : rows) {
+    const auto figure = [&](std::size_t k) { return row.at(k).is_null() ? NAN : row.at(k).get<double>(); };
+    parts.push_back({row.at(0), figure(1), figure(2), figure(3)});
+  }
+  return parts;
+}
+
+template <class Part>
+nlohmann::json changes_json(const std::vector<Part>& parts, double Part::*size) {
+  nlohmann::json rows = nlohmann::json::array();
+  for (const Part& part : parts)
+    rows.push_back({part.name, part.*size, part.change_percent, part.uncertainty_percent});
+  return rows;
+}
+
 io::CohortScan::Joint parse_joint(const nlohmann::json& json) {
   io::CohortScan::Joint joint{json.at("first"), json.at("report"), verdict_in(json).value_or(Verdict::check)};
   json.at("reasons").get_to(joint.reasons);
   json.at("changed_lesions").get_to(joint.changed_lesions);
-  for (const nlohmann::json& part : json.at("volumes")) {
-    const auto figure = [&](std::size_t k) { return part.at(k).is_null() ? NAN : part.at(k).get<double>(); };
-    joint.volumes.push_back({part.at(0), figure(1), figure(2), figure(3)});
-  }
+  joint.volumes = parse_changes<VolumeChange>(json.at("volumes"));
+  if (json.contains("thickness")) joint.thickness = parse_changes<ThicknessChange>(json.at("thickness"));
   return joint;
 }
 
 nlohmann::json joint_json(const io::CohortScan::Joint& joint) {
-  nlohmann::json volumes = nlohmann::json::array();
-  for (const auto& [name, ml, change, uncertainty] : joint.volumes)
-    volumes.push_back({name, ml, change, uncertainty});
-  return {{"first", joint.first},     {"report", joint.report}, {"verdict", verdict_name(joint.verdict)},
-          {"reasons", joint.reasons}, {"volumes", volumes},     {"changed_lesions", joint.changed_lesions}};
+  return {{"first", joint.first},
+          {"report", joint.report},
+          {"verdict", verdict_name(joint.verdict)},
+          {"reasons", joint.reasons},
+          {"volumes", changes_json(joint.volumes, &VolumeChange::volume_ml)},
+          {"thickness", changes_json(joint.thickness, &ThicknessChange::thickness_mm)},
+          {"changed_lesions", joint.changed_lesions}};
 }
 
 /// The keys that a record has only if the scan's result did.

@@ -212,7 +212,8 @@ std::optional<double> age_in_years(const Scan& scan, const Cohort& cohort) {
   const auto entry = cohort.column_entries.find(cell->first);
   const std::string units =
       entry == cohort.column_entries.end() ? "" : nlohmann::json::parse(entry->second)["Units"].dump();
-  for (const auto& [unit, in_a_year] : {std::pair{"month", 12.0}, {"week", 365.25 / 7}, {"day", 365.25}}) {
+  for (const auto& [unit, in_a_year] :
+       {std::pair{"month", 12.0}, {"week", days_in_a_year / 7}, {"day", days_in_a_year}}) {
     if (support::has_part(units, {unit})) return age / in_a_year;
   }
   return age;

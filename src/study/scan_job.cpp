@@ -64,13 +64,14 @@ io::CohortScan::Joint joint_of(const Change& change, const Scan& scan, const Rec
                               recipe.save.report ? scan.visits->record.name + ".html" : "",
                               change.verdict,
                               {},
-                              visit.volumes};
+                              visit.volumes,
+                              {},
+                              visit.thickness};
   for (const Notice& notice : change.notices) {
     if (notice.level == Notice::Level::warning) joint.reasons.push_back(notice.message);
   }
   for (const ChangedLesion::Kind kind : lesion_change_kinds) {
-    if (visit.lesions)
-      joint.changed_lesions.push_back(std::ranges::count(visit.lesions->parts, kind, &ChangedLesion::kind));
+    if (visit.lesions) joint.changed_lesions.push_back(visit.lesions->total_of(kind).count);
   }
   return joint;
 }

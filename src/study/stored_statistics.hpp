@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "mixel/cohort.hpp"
 #include "study/cohort.hpp"
@@ -13,6 +15,11 @@ struct StoredStatistics {
   std::string named_contrast;
   io::CohortScan::Basis basis;
   bool contrast_agent = false;
+  /// These are as in io::CohortScan.
+  using Figures = std::vector<std::pair<std::string, double>>;
+  Figures parcels_ml = {};
+  Figures lobes_ml = {};
+  Figures thickness_mm = {};
 };
 
 /// Nothing is known if the file is absent, damaged or too large.

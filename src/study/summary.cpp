@@ -58,9 +58,10 @@ std::string updated_description(const Path& output) {
 std::string updated_bidsignore(const Path& output) {
   std::string text = file_text(output / ".bidsignore");
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  std::vector<std::string> patterns{"*_stats.json",    "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
-                                    "*_desc-filled_*", "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
-                                    "*_seg.dcm",       "index-*.html",  "*_change.*",   "*_space-midway_*"};
+  std::vector<std::string> patterns{"*_stats.json",      "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
+                                    "*_desc-filled_*",   "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
+                                    "*_seg.dcm",         "index-*.html",  "*_change.*",   "*_space-midway_*",
+                                    "*_thickness.nii.gz"};
   patterns.insert(patterns.end(), occasional_names.begin(), occasional_names.end());
   patterns.insert(patterns.end(), summary_names.begin(), summary_names.end());
   for (const std::string& pattern : patterns) {
@@ -158,7 +159,6 @@ bool is_settled(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger
 
 io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Ledger& ledger,
                             const std::set<std::string>& to_do, const CancelToken& cancel) {
-  constexpr double days_in_a_year = 365.25;
   io::CohortSummary summary{.classes = recipe.pipeline.model.classes,
                             .warnings = cohort.warnings,
                             .passed_over = cohort.passed_over,
@@ -179,9 +179,15 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
     row.acquisition = scan.image.series ? scan.image.series->acquisition
                                         : io::acquisition_in_sidecars(scan.image.path, told_on_reading);
     if (row.status == io::CohortScan::Status::done) {
-      const StoredStatistics stored = read_statistics(ledger.output_file(scan, "_stats.json"));
+      StoredStatistics stored = read_statistics(ledger.output_file(scan, "_stats.json"));
       row.basis = stored.basis;
       row.acquisition.contrast_agent |= stored.contrast_agent;
+      // A result that has more than is now asked for is still current.
+      if (recipe.save.wants_parcels()) {
+        row.parcels_ml = std::move(stored.parcels_ml);
+        row.lobes_ml = std::move(stored.lobes_ml);
+      }
+      if (recipe.save.thickness) row.thickness_mm = std::move(stored.thickness_mm);
     }
     row.further_channels = channel_names(scan);
     row.attributes = scan.attributes;

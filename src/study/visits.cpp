@@ -22,7 +22,6 @@ std::string change_name(const Scan& first) {
 
 /// By their dates, or else by their ages. Equal ages are mostly the one that a table has for all sessions.
 std::vector<double> days_of(const std::vector<Scan>& scans, const Cohort& cohort) {
-  constexpr double days_in_a_year = 365.25;
   std::vector<double> days;
   std::vector<double> ages;
   for (const Scan& scan : scans) {

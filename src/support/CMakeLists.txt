@@ -4,6 +4,7 @@ mixel_layer(mixel_support
   checksum.hpp
   class_name.hpp
   contrast_name.hpp
+  cortex_figures.hpp
   embedded_files.hpp
   glob.hpp
   json_file.hpp

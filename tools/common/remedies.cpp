@@ -15,7 +15,7 @@ const std::map<std::string_view, const char*> remedies{
     {"series_count", "Give --series once for each DICOM folder."},
     {"output_exists", "Choose another name, or overwrite with --force."},
     {"needs_atlas",
-     "Leave mni and parcels out of --save, or leave out --atlas none, --priors and --classes."},
+     "Leave mni, parcels and thickness out of --save, or leave out --atlas none, --priors and --classes."},
     {"needs_lesions", "Leave filled out of --save, or give --lesions auto or --lesions FILE."},
     {"needs_three_classes", "Leave out --classes, or leave out --label-order and --fmriprep."},
     {"unfit_for_fmriprep", "Leave out --label-order and --contrast, or leave out --fmriprep."},
@@ -31,6 +31,11 @@ const std::map<std::string_view, const char*> remedies{
     {"contrast_contradicted", "Leave out --contrast to have it recognised."},
     {"channel_not_aligned", "Give --align auto to correct that."},
     {"not_one_head", "To trust their headers all the same, give --align none."},
+
+    {"cannot_align", "If it is already aligned, give --align none."},
+    {"no_overlap", "To have it aligned, leave out --align none."},
+    {"zeros_left_out", "If they are values, give --count-zeros."},
+    {"no_structures", "Segment the scan again, without --atlas none, --priors and --classes."},
 
     {"no_device", "To use the reference, give --device reference."},
     {"device_unfit", "Choose another --device."},

@@ -44,6 +44,8 @@ std::string volume_summary(const Result& result) {
         "Intracranial volume: " + (ml ? fixed(*ml, 0) + " ml" : "unknown, since the image shows no skull") +
         '\n';
   }
+  if (result.anatomy && result.anatomy->thickness)
+    totals += "Mean cortical thickness: " + fixed(result.anatomy->thickness->mean_mm, 2) + " mm\n";
   if (result.lesions) {
     totals += "Lesions: " + fixed(result.lesions->volume_ml, 2) + " ml in " +
               support::count_of(result.lesions->count, "part") + '\n';

@@ -46,8 +46,8 @@ Usage segment_usage() {
 }
 
 void warn_of_missing_extras(const io::SaveOptions& save, const Result& result) {
-  if ((save.standard_space || save.parcels) && !result.anatomy) {
-    print_warning("The atlas did not fit, so --save mni and parcels wrote nothing.");
+  if ((save.standard_space || save.wants_parcels()) && !result.anatomy) {
+    print_warning("The atlas did not fit, so --save mni, parcels and thickness wrote nothing.");
   }
   if (save.filled && !result.lesions)
     print_warning("No lesions were looked for, so --save filled wrote nothing.");

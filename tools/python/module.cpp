@@ -210,6 +210,8 @@ nb::object image_named(const Analysis& analysis, const std::string& name) {
   }
   if (result.anatomy && name == "structures") return array_of(result.anatomy->labels, grid);
   if (result.anatomy && name == "parcels") return array_of(result.anatomy->parcel_labels, grid);
+  if (result.anatomy && result.anatomy->thickness && name == "thickness")
+    return array_of(result.anatomy->thickness->map, grid);
   if (result.lesions && name == "lesions") return array_of(result.lesions->mask, grid);
   if (result.lesions && name == "lesion_probability") return array_of(result.lesions->probability, grid);
   if (result.unexplained && name == "unexplained") return array_of(result.unexplained->mask, grid);

@@ -15,11 +15,16 @@ namespace {
 
 /// Any other warning is a fault, and asks for a look.
 const std::map<std::string_view, std::pair<Verdict, Kind>> weight_of_warning{
-    {"non_finite_voxels", {Verdict::pass, Kind::sign}},  {"not_a_brain", {Verdict::fail, Kind::fault}},
-    {"not_a_head", {Verdict::fail, Kind::fault}},        {"empty_class", {Verdict::fail, Kind::sign}},
-    {"wm_at_surface", {Verdict::fail, Kind::sign}},      {"implausible_share", {Verdict::check, Kind::sign}},
-    {"implausible_mask", {Verdict::check, Kind::sign}},  {"not_converged", {Verdict::check, Kind::sign}},
-    {"atlas_does_not_fit", {Verdict::check, Kind::sign}}};
+    {"non_finite_voxels", {Verdict::pass, Kind::sign}},
+    {"not_a_brain", {Verdict::fail, Kind::fault}},
+    {"not_a_head", {Verdict::fail, Kind::fault}},
+    {"empty_class", {Verdict::fail, Kind::sign}},
+    {"wm_at_surface", {Verdict::fail, Kind::sign}},
+    {"implausible_share", {Verdict::check, Kind::sign}},
+    {"implausible_mask", {Verdict::check, Kind::sign}},
+    {"not_converged", {Verdict::check, Kind::sign}},
+    {"atlas_does_not_fit", {Verdict::check, Kind::sign}},
+    {"thickness_withheld", {Verdict::pass, Kind::sign}}};
 
 /// Of the paired deep structures, the one that falls farthest short of its twin.
 Measure structure_asymmetry(const Anatomy& anatomy) {

@@ -27,13 +27,29 @@ class Change:
 
     @property
     def change_percent(self) -> dict[str, float | None]:
-        """From the first visit to the last, by name: "parenchyma", "GM", "WM", "ventricles" and each structure."""
+        """From the first visit to the last, by name: "parenchyma", "GM", "WM", "ventricles" and each structure.
+
+        With save="parcels" or "thickness" it also has each lobe and cortical region.
+        """
         return self.stats["visits"][-1]["change_percent"]
 
     @property
     def uncertainty_percent(self) -> dict[str, float | None]:
         """Half of each one's 95% interval."""
         return self.stats["visits"][-1]["uncertainty_percent"]
+
+    @property
+    def thickness_change_percent(self) -> dict[str, float | None]:
+        """With save="thickness": from the first visit to the last, by the names of Result.thickness_mm.
+
+        Each is None if the thickness is withheld at either of those visits.
+        """
+        return self.stats["visits"][-1].get("thickness_change_percent", {})
+
+    @property
+    def thickness_uncertainty_percent(self) -> dict[str, float | None]:
+        """Half of each one's 95% interval."""
+        return self.stats["visits"][-1].get("thickness_uncertainty_percent", {})
 
     @property
     def verdict(self) -> str:

@@ -76,8 +76,13 @@ class Result:
 
     @cached_property
     def parcels(self) -> NDArray[np.uint16] | None:
-        """With save="parcels": the structures, with the cortex in DKT regions."""
+        """With save="parcels" or "thickness": the structures, with the cortex in DKT regions."""
         return self._analysis.image("parcels")
+
+    @cached_property
+    def thickness(self) -> NDArray[np.float32] | None:
+        """With save="thickness": in mm in the cerebral cortex, else 0. None if the scan cannot give it."""
+        return self._analysis.image("thickness")
 
     @cached_property
     def filled(self) -> NDArray[np.float32] | None:
@@ -108,6 +113,21 @@ class Result:
     def structures_ml(self) -> dict[str, float]:
         """By FreeSurfer's name, such as "Left-Hippocampus"."""
         return self.stats["structures_ml"]
+
+    @property
+    def parcels_ml(self) -> dict[str, float]:
+        """With the parcels: by name, such as "ctx-lh-insula"."""
+        return self.stats.get("parcels_ml", {})
+
+    @property
+    def lobes_ml(self) -> dict[str, float]:
+        """With the parcels: the cortex of each lobe, such as "Left-Frontal"."""
+        return self.stats.get("lobes_ml", {})
+
+    @property
+    def thickness_mm(self) -> dict[str, float | None] | None:
+        """By name: "mean", "left", "right", each lobe and each region. None where `thickness` is."""
+        return self.stats.get("thickness_mm")
 
     @property
     def verdict(self) -> str | None:
