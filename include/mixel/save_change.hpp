@@ -47,9 +47,9 @@ class MIXEL_API ChangeWriter {
   SaveOptions save_;
   std::vector<std::filesystem::path> prefixes_;
   std::vector<std::vector<std::string>> endings_;
+  std::vector<std::filesystem::path> names_;
   OutputSet files_;
   std::vector<ResultWriter> results_;
-  std::vector<std::filesystem::path> names_;
 };
 
 /// One visit of a saved Change, to be looked at beside the others.

@@ -13,6 +13,7 @@
 #include "pipeline/likeness.hpp"
 #include "pipeline/steps.hpp"
 #include "stages/change/consensus.hpp"
+#include "stages/change/cortex_change.hpp"
 #include "stages/change/lesion_change.hpp"
 #include "stages/change/volumes.hpp"
 #include "stages/register/atlas_registration.hpp"
@@ -76,8 +77,10 @@ void Comparison::finish(const std::vector<DeviceImage>& tissues, engine::Timelin
                           group_.findings()[v].looks[SQUARE_LOOK]});
   }
   timeline.report("measuring the change", 0.8);
-  auto volumes = stages::volume_changes(queue_, midway_.cells, registered, judge_likeness(visits_, change));
+  const stages::Likeness likeness = judge_likeness(visits_, change);
+  auto volumes = stages::volume_changes(queue_, midway_.cells, registered, likeness);
   for (std::size_t v = 0; v < visits_.size(); ++v) change.visits[v].volumes = std::move(volumes[v]);
+  stages::add_cortex_changes(change, likeness, queue_.workers());
   timeline.end_stage("compare");
   await(std::move(subtractions));
   timeline.end_stage("subtract");

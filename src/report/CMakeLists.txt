@@ -27,8 +27,10 @@ mixel_layer(mixel_report
   cohort_picture.cpp cohort_picture.hpp
   cohort_table.cpp cohort_table.hpp
   colours.hpp
+  cortex_section.cpp cortex_section.hpp
   earlier_files.cpp
   file_plan.cpp file_plan.hpp
+  hemisphere_views.cpp hemisphere_views.hpp
   html.cpp html.hpp
   intensities.cpp intensities.hpp
   json.cpp json.hpp
@@ -43,6 +45,7 @@ mixel_layer(mixel_report
   run.cpp run.hpp
   save.cpp
   segmentation_page.cpp segmentation_page.hpp
+  sides.hpp
   slicing.cpp slicing.hpp
   statistics.cpp statistics.hpp
   trace.cpp trace.hpp

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <bitset>
 #include <cstring>
-#include <map>
 
 #include "report/colours.hpp"
 #include "report/html.hpp"
 #include "report/lesion_table.hpp"
 #include "report/outline.hpp"
 #include "report/picture.hpp"
+#include "report/sides.hpp"
 
 namespace mixel::report {
 namespace {
@@ -94,37 +94,38 @@ std::string whole_brain_row(const Album& album, const Anatomy& anatomy) {
 std::string volume_text(double ml) { return fmt::format("{:.{}f}", ml, ml < 100 ? 2 : 1); }
 
 std::string structure_tables(const Anatomy& anatomy) {
-  constexpr std::string_view left_prefix = "Left-";
-  constexpr std::string_view right_prefix = "Right-";
-  std::map<std::string, const Structure*> by_name;
-  for (const Structure& structure : anatomy.structures) by_name[structure.name] = &structure;
-  const auto partner = [&](const Structure& one, std::string_view own, std::string_view other) {
-    const auto found = one.name.starts_with(own)
-                           ? by_name.find(std::string(other) + one.name.substr(own.size()))
-                           : by_name.end();
-    return found == by_name.end() ? nullptr : found->second;
+  const auto with_share = [&](std::vector<std::string> row, double ml) {
+    if (anatomy.intracranial_ml) row.push_back(fmt::format("{:.3f}", 100 * ml / *anatomy.intracranial_ml));
+    return row;
+  };
+  const auto table = [&](std::vector<std::string> headings,
+                         const std::vector<std::vector<std::string>>& rows) {
+    if (anatomy.intracranial_ml) headings.emplace_back("% of ICV");
+    return rows.empty() ? "" : html_table(headings, rows, "lrrrr");
   };
   std::vector<std::vector<std::string>> paired;
   std::vector<std::vector<std::string>> single;
-  for (const Structure& structure : anatomy.structures) {
-    const std::string colour = structure_colour(structure);
-    if (const Structure* right = partner(structure, left_prefix, right_prefix)) {
-      const double mean = (structure.volume_ml + right->volume_ml) / 2;
-      paired.push_back(
-          {html_swatch(colour, structure.name.substr(left_prefix.size())), volume_text(structure.volume_ml),
-           volume_text(right->volume_ml),
-           mean > 0 ? fmt::format("{:+.1f}", 100 * (structure.volume_ml - right->volume_ml) / mean) : ""});
-    } else if (partner(structure, right_prefix, left_prefix) == nullptr) {
-      single.push_back({html_swatch(colour, structure.name), volume_text(structure.volume_ml)});
+  for (const auto& [name, left, right] : by_side(anatomy.structures)) {
+    const Structure& one = left != nullptr ? *left : *right;
+    const std::string title = html_swatch(structure_colour(one), name);
+    if (left == nullptr || right == nullptr) {
+      single.push_back(with_share({title, volume_text(one.volume_ml)}, one.volume_ml));
+      continue;
     }
+    const double both = left->volume_ml + right->volume_ml;
+    paired.push_back(with_share(
+        {title, volume_text(left->volume_ml), volume_text(right->volume_ml),
+         both > 0 ? fmt::format("{:+.1f}", 200 * (left->volume_ml - right->volume_ml) / both) : ""},
+        both));
   }
   std::string html;
   const auto half = paired.begin() + (std::ssize(paired) + 1) / 2;
-  for (const auto& rows : {decltype(paired)(paired.begin(), half), decltype(paired)(half, paired.end())}) {
-    if (!rows.empty()) html += html_table({"Structure", "Left, ml", "Right, ml", "L − R, %"}, rows, "lrrr");
-  }
-  if (!single.empty()) html += html_table({"Structure", "ml"}, single, "lr");
-  return fmt::format(R"(<div class="columns tables">{}</div>)", html);
+  for (const auto& rows : {decltype(paired)(paired.begin(), half), decltype(paired)(half, paired.end())})
+    html += table({"Structure", "Left, ml", "Right, ml", "L − R, %"}, rows);
+  html = fmt::format(R"(<div class="columns tables">{}{}</div>)", html, table({"Structure", "ml"}, single));
+  if (anatomy.intracranial_ml)
+    html += html_caption("ICV is the intracranial volume. A share of it is that of both sides together.");
+  return html;
 }
 
 /// FLAIR, else T2, else the first.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "mixel/save_change.hpp"
 #include "report/change_page.hpp"
@@ -94,10 +95,11 @@ ChangeWriter::ChangeWriter(SaveOptions save, const PipelineOptions& options,
                            const std::vector<SubjectFiles>& visits, Paths visit_prefixes)
     : save_(std::move(save)),
       prefixes_(prefixes_of(save_, options, visits.size(), std::move(visit_prefixes))),
-      files_(files_of_change(save_, options, prefixes_), save_.output) {
+      names_(files_of_change(save_, options, prefixes_)),
+      files_(names_, save_.output) {
   Paths inputs;
   for (const SubjectFiles& visit : visits) std::ranges::move(visit.paths(), std::back_inserter(inputs));
-  const Paths own = files_of_change(save_, options, prefixes_);
+  const Paths own = std::exchange(names_, {});
   refuse_to_replace_inputs({.images = inputs}, own);
   for (const std::filesystem::path& file : stale_files(save_, visits.size(), own, inputs))
     files_.remove(file);

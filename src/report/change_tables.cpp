@@ -1,7 +1,9 @@
 #include "report/change_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -21,6 +23,51 @@ std::string figure_cell(double value) {
   return std::isfinite(value) ? fmt::format("{:.4f}", rounded_figure(value)) : "n/a";
 }
 
+/// The names of a part's figures, in the JSON file and in the table.
+using FigureKeys = std::array<const char*, 5>;
+constexpr FigureKeys volume_keys{"volume_ml", "change_percent", "uncertainty_percent",
+                                 "change_percent_per_year", "uncertainty_percent_per_year"};
+constexpr FigureKeys thickness_keys{"thickness_mm", "thickness_change_percent",
+                                    "thickness_uncertainty_percent", "thickness_change_percent_per_year",
+                                    "thickness_uncertainty_percent_per_year"};
+
+template <class Part>
+std::array<double, 5> figures_of(const Part& part, const Visit& visit) {
+  return {size_of(part), part.change_percent, part.uncertainty_percent, visit.per_year(part.change_percent),
+          std::abs(visit.per_year(part.uncertainty_percent))};
+}
+
+template <class Part>
+void add_figures(Json& json, const Visit& visit, const std::vector<Part>& parts, const FigureKeys& keys) {
+  for (const Part& part : parts) {
+    const std::array figures = figures_of(part, visit);
+    for (std::size_t k = 0; k < keys.size(); ++k) json[keys[k]][part.name] = rounded_figure(figures[k]);
+  }
+}
+
+template <class Part>
+std::vector<Part> parts_from(const Json& stored, const FigureKeys& keys) {
+  std::vector<Part> parts;
+  for (const auto& item : stored.at(keys[0]).items()) {
+    const auto figure = [&](std::size_t k) {
+      const Json& value = stored.at(keys.at(k)).at(item.key());
+      return value.is_null() ? NAN : value.get<double>();
+    };
+    parts.push_back({item.key(), figure(0), figure(1), figure(2)});
+  }
+  return parts;
+}
+
+/// Each comes after a tab. They are n/a if no part has that name.
+template <class Part>
+std::string cells_named(const std::string& name, const Visit& visit, const std::vector<Part>& parts) {
+  const auto found = std::ranges::find(parts, name, &Part::name);
+  std::string cells;
+  for (const double value : figures_of(found != parts.end() ? *found : Part{name, NAN, NAN, NAN}, visit))
+    cells += '\t' + figure_cell(value);
+  return cells;
+}
+
 Json lesion_changes_json(const LesionChanges& lesions) {
   Json json{{"contrast", support::contrast_name(lesions.contrast)}};
   for (const ChangedLesion::Kind kind : lesion_change_kinds) {
@@ -29,7 +76,7 @@ Json lesion_changes_json(const LesionChanges& lesions) {
       if (part.kind == kind) parts.push_back(part.tissue);
     }
     json[kind_name(kind)] = {{"count", parts.size()},
-                             {"volume_ml", rounded_figure(total_of(lesions, kind).volume_ml)},
+                             {"volume_ml", rounded_figure(lesions.total_of(kind).volume_ml)},
                              {"parts", lesions_json(parts)}};
   }
   return json;
@@ -41,32 +88,14 @@ Json visit_json(const Visit& visit) {
             {"verdict", verdict_name(result.quality.value().verdict)},
             {"from_midway", visit.from_midway},
             {"drift_percent", rounded_figure(visit.drift_percent.value_or(NAN))}};
-  for (const VolumeChange& part : visit.volumes) {
-    json["volume_ml"][part.name] = rounded_figure(part.volume_ml);
-    json["change_percent"][part.name] = rounded_figure(part.change_percent);
-    json["uncertainty_percent"][part.name] = rounded_figure(part.uncertainty_percent);
-    json["change_percent_per_year"][part.name] = rounded_figure(per_year(part.change_percent, visit));
-    json["uncertainty_percent_per_year"][part.name] =
-        rounded_figure(std::abs(per_year(part.uncertainty_percent, visit)));
-  }
+  add_figures(json, visit, visit.volumes, volume_keys);
+  add_figures(json, visit, visit.thickness, thickness_keys);
   json["lesions_ml"] = rounded_figure(result.lesions ? result.lesions->volume_ml : NAN);
   json["lesion_change"] = visit.lesions ? lesion_changes_json(*visit.lesions) : Json();
   return json;
 }
 
 }  // namespace
-
-double per_year(double percent, const Visit& visit) {
-  return visit.years.value_or(0) != 0 ? percent / *visit.years : NAN;
-}
-
-KindTotal total_of(const LesionChanges& lesions, ChangedLesion::Kind kind) {
-  KindTotal total;
-  for (const ChangedLesion& part : lesions.parts) {
-    if (part.kind == kind) total = {total.count + 1, total.volume_ml + part.tissue.volume_ml};
-  }
-  return total;
-}
 
 Json change_json(const Change& change, const std::vector<std::string>& prefixes) {
   const Result& first = change.visits.at(0).result;
@@ -91,14 +120,12 @@ Json change_json(const Change& change, const std::vector<std::string>& prefixes)
 }
 
 Visit visit_from(const Json& stored) {
-  const auto figure = [](const Json& value) { return value.is_null() ? NAN : value.get<double>(); };
   Visit visit{.from_midway = stored.at("from_midway").get<Orientation>()};
   if (!stored.at("years").is_null()) visit.years = stored.at("years").get<double>();
   if (!stored.at("drift_percent").is_null()) visit.drift_percent = stored.at("drift_percent").get<double>();
-  for (const auto& [name, ml] : stored.at("volume_ml").items()) {
-    visit.volumes.push_back({name, figure(ml), figure(stored.at("change_percent").at(name)),
-                             figure(stored.at("uncertainty_percent").at(name))});
-  }
+  visit.volumes = parts_from<VolumeChange>(stored, volume_keys);
+  if (stored.contains(thickness_keys[0]))
+    visit.thickness = parts_from<ThicknessChange>(stored, thickness_keys);
   if (stored.at("lesion_change").is_null()) return visit;
   LesionChanges& lesions = visit.lesions.emplace();
   for (std::size_t k = 0; k < support::contrast_names.size(); ++k) {
@@ -113,17 +140,18 @@ Visit visit_from(const Json& stored) {
 }
 
 std::string change_table(const Change& change) {
-  std::string table =
-      "visit\tyears\tname\tvolume_ml\tchange_percent\tuncertainty_percent\tchange_percent_per_year\t"
-      "uncertainty_percent_per_year\n";
+  const bool has_thickness = !change.visits.at(0).thickness.empty();
+  std::string table = fmt::format("visit\tyears\tname\t{}", fmt::join(volume_keys, "\t"));
+  table += has_thickness ? fmt::format("\t{}\n", fmt::join(thickness_keys, "\t")) : "\n";
   for (std::size_t number = 1; const Visit& visit : change.visits) {
-    for (const VolumeChange& part : visit.volumes) {
-      table += fmt::format("{}\t{}\t{}", number, figure_cell(visit.years.value_or(NAN)), tsv_text(part.name));
-      for (const double value :
-           {part.volume_ml, part.change_percent, part.uncertainty_percent,
-            per_year(part.change_percent, visit), std::abs(per_year(part.uncertainty_percent, visit))})
-        table += '\t' + figure_cell(value);
-      table += '\n';
+    const auto add_row = [&](const std::string& name) {
+      table += fmt::format("{}\t{}\t{}{}{}\n", number, figure_cell(visit.years.value_or(NAN)), tsv_text(name),
+                           cells_named(name, visit, visit.volumes),
+                           has_thickness ? cells_named(name, visit, visit.thickness) : "");
+    };
+    for (const VolumeChange& part : visit.volumes) add_row(part.name);
+    for (const ThicknessChange& part : visit.thickness) {
+      if (std::ranges::count(visit.volumes, part.name, &VolumeChange::name) == 0) add_row(part.name);
     }
     ++number;
   }
@@ -133,7 +161,7 @@ std::string change_table(const Change& change) {
 std::string lesion_kinds_table(const LesionChanges& lesions) {
   std::string table = "index\tname\tcolor\tcount\tvolume_ml\n";
   for (const ChangedLesion::Kind kind : lesion_change_kinds) {
-    const KindTotal total = total_of(lesions, kind);
+    const LesionChanges::Total total = lesions.total_of(kind);
     table += fmt::format("{}\t{}\t{}\t{}\t{}\n", static_cast<int>(kind), kind_name(kind),
                          colour_text(kind_rgb(kind)), total.count, figure_cell(total.volume_ml));
   }

@@ -34,6 +34,11 @@ std::vector<std::string> obstacles_between(Visit first, Visit later) {
   return found;
 }
 
+struct JointChange {
+  double percent;
+  double uncertainty_percent;
+};
+
 struct Change {
   Visit first;
   Visit later;
@@ -41,14 +46,14 @@ struct Change {
   std::vector<std::string> obstacles =
       is_joint ? std::vector<std::string>() : obstacles_between(first, later);
 
-  /// Null unless a joint fit measured that part.
-  const VolumeChange* measured(const std::string& name) const {
-    if (!is_joint) return nullptr;
-    // The column CSF is the tissue, and not the atlas's structure of that name.
-    const auto found = std::ranges::find_if(later->joint->volumes, [&](const VolumeChange& part) {
-      return part.name == "CSF" ? name == "structure_CSF" : name == part.name;
-    });
-    return found == later->joint->volumes.end() ? nullptr : &*found;
+  template <class Part>
+  std::optional<JointChange> measured(std::vector<Part> io::CohortScan::Joint::*list,
+                                      const std::string& name) const {
+    if (!is_joint) return std::nullopt;
+    const std::vector<Part>& parts = later->joint.value().*list;
+    const auto found = std::ranges::find(parts, name, &Part::name);
+    if (found == parts.end()) return std::nullopt;
+    return JointChange{found->change_percent, found->uncertainty_percent};
   }
 
   std::optional<Verdict> verdict() const {
@@ -151,19 +156,77 @@ std::vector<Change> changes_in(const io::CohortSummary& cohort) {
   return changes;
 }
 
+/// A column of volumes.tsv whose change is given.
+struct Followed {
+  /// Starts the names of its columns.
+  std::string name;
+  /// As in those names, and as BIDS spells it.
+  std::string unit;
+  std::string bids_unit;
+  std::function<double(const io::CohortScan&)> of;
+  /// Nothing unless a joint fit measured it.
+  std::function<std::optional<JointChange>(const Change&)> measured;
+};
+
+Followed as_volume(const VolumeColumn& volume) {
+  // The column CSF is the tissue, and not the atlas's structure of that name.
+  const std::string part = volume.name == "structure_CSF" ? "CSF" : volume.name == "CSF" ? "" : volume.name;
+  return {volume.name, "ml", "mL", volume.of,
+          [part](const Change& pair) { return pair.measured(&io::CohortScan::Joint::volumes, part); }};
+}
+
+Followed as_thickness(const VolumeColumn& thickness) {
+  return {thickness.name + "_thickness", "mm", "mm", thickness.of,
+          [part = thickness.name](const Change& pair) {
+            return pair.measured(&io::CohortScan::Joint::thickness, part);
+          }};
+}
+
+void add_change_columns(const Followed& figure, const std::vector<Change>& changes,
+                        std::vector<Column>& columns) {
+  const auto gain = [&changes, figure](std::size_t i) {
+    const Change& pair = changes[i];
+    if (const auto joint = figure.measured(pair)) return figure.of(*pair.first) * joint->percent / 100;
+    return pair.obstacles.empty() ? figure.of(*pair.later) - figure.of(*pair.first) : NAN;
+  };
+  columns.push_back(
+      {figure.name + "_change_" + figure.unit,
+       fmt::format(
+           "The later {}_{} less the first, or the joint fit's change if it has an uncertainty; n/a if "
+           "no_change_because gives a reason",
+           figure.name, figure.unit),
+       [=](std::size_t i) { return tsv_number(gain(i)); }, figure.bids_unit});
+  columns.push_back({figure.name + "_change_percent", "That change as a share of the first",
+                     [&changes, gain, of = figure.of](std::size_t i) {
+                       return tsv_number(100 * gain(i) / of(*changes[i].first));
+                     },
+                     "%"});
+  // A cortex thins by thousandths of a millimetre a year.
+  const int decimals = figure.unit == "mm" ? 4 : 3;
+  columns.push_back({figure.name + '_' + figure.unit + "_per_year", "That change over the years",
+                     [&changes, gain, decimals](std::size_t i) {
+                       return tsv_number(gain(i) / changes[i].years(), decimals);
+                     },
+                     figure.bids_unit + "/year"});
+}
+
+void add_uncertainty_column(const Followed& figure, const std::vector<Change>& changes,
+                            std::vector<Column>& columns) {
+  if (std::ranges::none_of(changes, [&](const Change& pair) { return figure.measured(pair).has_value(); }))
+    return;
+  columns.push_back({figure.name + "_uncertainty_percent",
+                     "Half of the 95% interval of " + figure.name + "_change_percent",
+                     [&changes, measured = figure.measured](std::size_t i) {
+                       const auto joint = measured(changes[i]);
+                       return tsv_number(joint ? joint->uncertainty_percent : NAN);
+                     },
+                     "%"});
+}
+
 void add_joint_columns(const io::CohortSummary& cohort, const std::vector<Change>& changes,
                        std::vector<Column>& columns) {
-  for (const VolumeColumn& volume : volume_columns(cohort)) {
-    if (std::ranges::none_of(changes, [&](const Change& pair) { return pair.measured(volume.name); }))
-      continue;
-    columns.push_back({volume.name + "_uncertainty_percent",
-                       "Half of the 95% interval of " + volume.name + "_change_percent",
-                       [&changes, name = volume.name](std::size_t i) {
-                         const VolumeChange* part = changes[i].measured(name);
-                         return tsv_number(part != nullptr ? part->uncertainty_percent : NAN);
-                       },
-                       "%"});
-  }
+  for (const VolumeColumn& volume : volume_columns(cohort))
+    add_uncertainty_column(as_volume(volume), changes, columns);
   for (std::size_t k = 0; k < lesion_change_kinds.size(); ++k) {
     const std::string kind = kind_name(lesion_change_kinds[k]);
     columns.push_back(
@@ -208,27 +271,18 @@ TableFiles changes_table(const io::CohortSummary& cohort) {
         const auto worse = pair.verdict();
         return tsv_text(worse ? verdict_name(*worse) : "");
       });
-  for (const VolumeColumn& volume : volume_columns(cohort)) {
-    const auto gain = [of = volume.of, name = volume.name](Pair pair) {
-      if (const VolumeChange* part = pair.measured(name)) return of(*pair.first) * part->change_percent / 100;
-      return pair.obstacles.empty() ? of(*pair.later) - of(*pair.first) : NAN;
-    };
-    add(
-        volume.name + "_change_ml",
-        "The later " + volume.name +
-            "_ml less the first, or the joint fit's change if it has an uncertainty; n/a if "
-            "no_change_because gives a reason",
-        [=](Pair pair) { return tsv_number(gain(pair)); }, "mL");
-    add(
-        volume.name + "_change_percent", "That change as a share of the first",
-        [=, of = volume.of](Pair pair) { return tsv_number(100 * gain(pair) / of(*pair.first)); }, "%");
-    add(
-        volume.name + "_ml_per_year", "That change over the years",
-        [=](Pair pair) { return tsv_number(gain(pair) / pair.years()); }, "mL/year");
-  }
+  for (const VolumeColumn& volume : volume_columns(cohort))
+    add_change_columns(as_volume(volume), changes, columns);
   add("no_change_because", "Why no change is given: the scans are unlike, or one has no usable result",
       [](Pair pair) { return tsv_text(fmt::format("{}", fmt::join(pair.obstacles, " | "))); });
   if (std::ranges::any_of(changes, &Change::is_joint)) add_joint_columns(cohort, changes, columns);
+  std::vector<Followed> cortex;
+  std::ranges::transform(cortex_columns(cohort), std::back_inserter(cortex), as_volume);
+  std::ranges::transform(thickness_columns(cohort), std::back_inserter(cortex), as_thickness);
+  for (const Followed& figure : cortex) {
+    add_change_columns(figure, changes, columns);
+    add_uncertainty_column(figure, changes, columns);
+  }
   return lay_out_table(columns, changes.size());
 }
 

@@ -61,6 +61,7 @@ class MethodsWriter {
     describe_model();
     describe_lesions();
     describe_volumes();
+    describe_thickness();
     describe_maps();
     std::string html = "<p>" + escape(fmt::format("{}", fmt::join(sentences_, " "))) + "</p>";
     std::ranges::sort(references_);
@@ -162,6 +163,11 @@ class MethodsWriter {
         "voxels.",
         run_.save.wants_parcels() ? " and cortical regions" : "");
     if (result_.anatomy->intracranial_ml) say("The intracranial volume is that of the skull's whole cavity.");
+  }
+
+  void describe_thickness() {
+    if (!run_.save.thickness || !result_.anatomy || !result_.anatomy->thickness) return;
+    say("Cortical thickness was measured from the fractions, between the white and the outer surface.");
   }
 
   void describe_maps() {

@@ -9,6 +9,7 @@
 #include "report/anatomy_sections.hpp"
 #include "report/chart.hpp"
 #include "report/colours.hpp"
+#include "report/cortex_section.hpp"
 #include "report/html.hpp"
 #include "report/methods_section.hpp"
 #include "report/mosaic.hpp"
@@ -45,12 +46,15 @@ std::string columns(const std::string& sections_html) {
   return fmt::format(R"(<div class="columns">{}</div>)", sections_html);
 }
 
-std::string volume_figure(const std::string& name_html, double ml, const std::string& more_html = "") {
-  return fmt::format("<div>{}<strong>{:.1f} <small>ml{}</small></strong></div>", name_html, ml, more_html);
-}
-
 std::string volumes_section(const Result& result) {
   const double total = brain_volume_ml(result);
+  const std::optional<double> head_ml = result.anatomy ? result.anatomy->intracranial_ml : std::nullopt;
+  const auto volume_figure = [&](const std::string& name_html, double ml, const std::string& more_html = "") {
+    const std::string share =
+        head_ml && ml < *head_ml ? fmt::format("<small>{:.1f}% of ICV</small>", 100 * ml / *head_ml) : "";
+    return fmt::format("<div>{}<strong>{:.1f} <small>ml{}</small></strong>{}</div>", name_html, ml, more_html,
+                       share);
+  };
   std::string figures;
   std::string bar;
   for (std::size_t k = 0; k < result.classes.size(); ++k) {
@@ -61,9 +65,7 @@ std::string volumes_section(const Result& result) {
     bar += fmt::format(R"(<i style="flex:{:.2f};background:{}"></i>)", percent, class_colour(k));
   }
   figures += volume_figure("Whole mask", total);
-  if (result.anatomy && result.anatomy->intracranial_ml) {
-    figures += volume_figure("Intracranial", *result.anatomy->intracranial_ml);
-  }
+  if (head_ml) figures += volume_figure("Intracranial", *head_ml);
   if (result.lesions) {
     figures += volume_figure(html_swatch(colour_text(lesion_rgb), "Lesions"), result.lesions->volume_ml,
                              fmt::format(" · {} found", result.lesions->count));
@@ -206,7 +208,7 @@ std::string device_table(const Result& result) {
        {"Memory", profile.chunks.count > 0 ? fmt::format("{:.0f} MB", profile.device_memory_mb) : ""}});
 }
 
-std::string page_with_slices_of(int max_pixels, const Run& run) {
+std::string page_with_slices_of(int max_pixels, const Run& run, const std::string& cortex_html) {
   const Result& result = run.result;
   const std::size_t channels = run.input.channels.size();
   const Album album(run, max_pixels);
@@ -224,7 +226,7 @@ std::string page_with_slices_of(int max_pixels, const Run& run) {
 
   const std::string body =
       verdict_section(run) + places_section(album) + volumes_section(result) +
-      html_section("Slices", slices) + structures_section(album) + lesions_section(album) +
+      html_section("Slices", slices) + structures_section(album) + cortex_html + lesions_section(album) +
       alignment_sections(album) + misfit_section(album) +
       columns(fit + html_section("Classes", classes_table(result)) + measures_section(result) +
               html_section("Options", options_table(run)) + html_section("Device", device_table(result))) +
@@ -234,16 +236,18 @@ std::string page_with_slices_of(int max_pixels, const Run& run) {
                                  fmt::join(result.grid.spacing_mm, "×")));
   return html_page(support::text_of(run.save.prefix.filename()),
                    fmt::format("{}", fmt::join(subtitle, " · ")), body,
-                   volumes_css + mosaic_css() + quality_css());
+                   volumes_css + mosaic_css() + quality_css() + (cortex_html.empty() ? "" : cortex_css()));
 }
 
 }  // namespace
 
 std::string segmentation_page(const Run& run) {
   // Noisy labels have long outlines, so such a result gets coarser pictures.
-  const std::size_t size_limit = 1'000'000 + 250'000 * run.result.alignments.size();
+  const std::size_t size_limit =
+      1'000'000 + 250'000 * (run.result.alignments.size() + (run.save.thickness ? 1 : 0));
+  const std::string cortex_html = cortex_section(run);
   for (int max_pixels = 256;; max_pixels /= 2) {
-    std::string page = page_with_slices_of(max_pixels, run);
+    std::string page = page_with_slices_of(max_pixels, run, cortex_html);
     if (page.size() < size_limit || max_pixels <= 16) return page;
   }
 }

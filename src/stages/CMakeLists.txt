@@ -41,6 +41,7 @@ mixel_layer(mixel_stages
   judge/verdict.cpp judge/verdict.hpp
   judge/voxels.hpp
   change/consensus.cpp change/consensus.hpp
+  change/cortex_change.cpp change/cortex_change.hpp
   change/difference.cpp change/difference.hpp
   change/lesion_change.cpp change/lesion_change.hpp
   change/midway.cpp change/midway.hpp

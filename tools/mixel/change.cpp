@@ -68,25 +68,27 @@ std::vector<double> read_days(const Arguments& arguments, std::size_t visits) {
 
 std::string change_summary(const Change& change) {
   const Visit& last = change.visits.back();
-  const bool has_rate = last.years.value_or(0) != 0;
+  const bool has_rate = !std::isnan(last.per_year(1));
   std::vector<std::vector<std::string>> rows{
       {"first to last visit", "change %", "uncertainty %", has_rate ? "% a year" : ""}};
-  for (std::size_t k = 0; const VolumeChange& part : last.volumes) {
-    if (std::isnan(part.change_percent) || (k++ >= 4 && !part.exceeds_uncertainty())) continue;
-    rows.push_back({part.name, fixed(part.change_percent, 2), fixed(part.uncertainty_percent, 2),
-                    has_rate ? fixed(part.change_percent / *last.years, 2) + " +- " +
-                                   fixed(std::abs(part.uncertainty_percent / *last.years), 2)
+  const auto add_row = [&](const std::string& name, const auto& part) {
+    if (std::isnan(part.change_percent)) return;
+    rows.push_back({name, fixed(part.change_percent, 2), fixed(part.uncertainty_percent, 2),
+                    has_rate ? fixed(last.per_year(part.change_percent), 2) + " +- " +
+                                   fixed(std::abs(last.per_year(part.uncertainty_percent)), 2)
                              : ""});
+  };
+  for (std::size_t k = 0; const VolumeChange& part : last.volumes) {
+    if (k++ < 4 || (!part.divides_cortex && part.exceeds_uncertainty())) add_row(part.name, part);
   }
+  if (!last.thickness.empty()) add_row("mean thickness", last.thickness[0]);
   std::string text = format_table(rows, "lrrr") + '\n';
   for (std::size_t v = 1; v < change.visits.size(); ++v) {
     if (!change.visits[v].lesions) continue;
     text += "Lesions at visit " + std::to_string(v + 1) + ':';
     for (const ChangedLesion::Kind kind : lesion_change_kinds) {
-      text +=
-          ' ' +
-          std::to_string(std::ranges::count(change.visits[v].lesions->parts, kind, &ChangedLesion::kind)) +
-          ' ' + kind_name(kind) + (kind == lesion_change_kinds.back() ? '\n' : ',');
+      text += ' ' + std::to_string(change.visits[v].lesions->total_of(kind).count) + ' ' + kind_name(kind) +
+              (kind == lesion_change_kinds.back() ? '\n' : ',');
     }
   }
   return text;
@@ -115,7 +117,7 @@ int run_change(const Arguments& arguments) {
   std::vector<Input> inputs;
   for (const io::Subject& visit : visits) {
     inputs.push_back(visit.input());
-    const std::string lead = "Visit " + std::to_string(inputs.size()) + ": ";
+    const std::string lead = visit_name(inputs.size() - 1) + ": ";
     for (const std::string& warning : visit.record.warnings) print_warning(lead + warning);
     for (const std::string& note : quiet ? std::vector<std::string>() : visit.record.notes)
       print_notice(lead + note);

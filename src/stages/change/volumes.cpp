@@ -16,7 +16,6 @@ constexpr int gm_key = 256;
 constexpr int wm_key = 257;
 constexpr int key_count = 258;
 constexpr std::array ventricle_codes{4, 5, 14, 15, 43, 44};
-constexpr std::array cortex_codes{3, 42};
 constexpr int outer_csf_code = 24;
 
 /// Sums over the points that any visit gives a label, with a row for each key.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,9 @@
 #include "registration/group.hpp"
 
 namespace mixel::stages {
+
+/// FreeSurfer's, for the left and the right.
+inline constexpr std::array cortex_codes{3, 42};
 
 /// One visit once it is registered to the others.
 struct RegisteredVisit {
