@@ -47,24 +47,23 @@ INLINE int winner_against(__global const Vote* vote, int tissue, int own, __glob
 }
 
 // `cells` is the labelling's size and then the number of strips. `places` is Warp::nearest. `totals` is
-// Named::totals. `to_cell` ends in whether `parcels` is wanted.
+// Named::totals. `to_cell` ends in whether `parcels` and `cortex_shares` are wanted.
 KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const Vote* restrict vote,
                         __global const uchar* restrict territories, __global const uchar* restrict shares,
                         __global const uint* restrict contenders, int first_strip,
                         __global const ushort4* restrict strips, __global const int* restrict places,
                         __global const uchar* restrict labels, __global const ushort* restrict fractions,
                         __global const uchar* restrict parts, __global uchar* restrict structures,
-                        __global ushort* restrict parcels, __global uchar* restrict lesions,
-                        __global uint* totals) {
+                        __global ushort* restrict parcels, __global uint* restrict cortex_shares,
+                        __global uchar* restrict lesions, __global uint* totals) {
   __local uint sums[2 * REGIONS];
   OPEN_STRIPS(begin, end, cells.w);
-  FOR_EACH_IN_GROUP(k, 2 * REGIONS) sums[k] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
+  clear_sums(sums, 2 * REGIONS);
   const int territory_voxels = vote->size[0] * vote->size[1] * vote->size[2];
   FOR_EACH_IN_ROWS(lane, s, begin, end, STRIP) {
     const int i = s * STRIP + lane, main_tissue = labels[i] - 1, place = places[i] >> 1, side = places[i] & 1;
     __global const uchar* own_parts = parts + s * (PRIOR_WALL - PRIOR_THALAMUS) * STRIP + lane;
-    int named = 0, largest_part = 0;
+    int named = 0, largest_part = 0, of_cortex = 0, cortex_region = 0;
     const float4 cell = times_rows(to_cell, convert_float4(strips[s])) + (float)lane * to_cell.s0488;
     // The subject's rows cross the atlas's, so a CPU cannot foresee these reads.
     const int place_ahead = places[min(i + 2 * STRIP, end * STRIP - 1)] >> 1;
@@ -93,17 +92,15 @@ KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const
         }
         ADD_IN_GROUP(sums + 2 * region + side, share);
         if (tissue == main_tissue && share > largest_part) named = region;
+        if (to_cell.sc > 0.0f && vote->class_of[region] == cortex) of_cortex += share, cortex_region = region;
       }
     }
     structures[i] = vote->structures[named][side];
-    if (to_cell.sc > 0.0f) parcels[i] = vote->parcels[named][side];
+    if (to_cell.sc > 0.0f) {
+      parcels[i] = vote->parcels[named][side];
+      cortex_shares[i] = CORTEX_WORD(of_cortex, cortex_region, named);
+    }
     lesions[i] = own_parts[(PART_REGIONS - 1) * STRIP];
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  // Nothing is carried between the words, because on a Cayman a global atomic cannot return the old value.
-  FOR_EACH_IN_GROUP(k, 2 * REGIONS) {
-    if (sums[k] == 0) continue;
-    atomic_add(totals + 2 * k, sums[k] % TOTAL_UNIT);
-    atomic_add(totals + 2 * k + 1, sums[k] / TOTAL_UNIT);
-  }
+  add_to_totals(sums, 2 * REGIONS, totals);
 }

@@ -110,6 +110,13 @@ enum Paint { PAINT_CORRECTED, PAINT_WHITE, PAINT_SHADES, PAINT_FRACTIONS };
 #define REGIONS 256
 // A region's total of shares is its first word plus this times its second. Both hold a mask of 2^29 voxels.
 #define TOTAL_UNIT 8192
+// A word of Named::cortex: a voxel's share of cerebral cortex, that share's region, and the region that the
+// voxel is named after.
+#define CORTEX_WORD(share, region, named) \
+  ((unsigned)(share) | (unsigned)(region) << 16 | (unsigned)(named) << 24)
+#define CORTEX_SHARE(word) ((int)((word)&0xffff))
+#define CORTEX_REGION(word) ((int)((word) >> 16 & 0xff))
+#define NAMED_REGION(word) ((int)((word) >> 24))
 
 // The fractions in standard space are sums of shares times weights, of which this is a whole one.
 #define WHOLE_CORNER 65536.0f

@@ -101,4 +101,13 @@ Regions parse_regions(const std::string& text) {
   return regions;
 }
 
+bool Regions::is_cortical_parcel(int code) const {
+  for (std::size_t region = 0; region < codes.size(); ++region) {
+    for (const auto [structure, parcel] : codes[region]) {
+      if (is_cortex(region) && parcel == code && parcel != structure) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace mixel::atlas

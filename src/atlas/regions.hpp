@@ -22,6 +22,11 @@ struct Regions {
   /// By rising code.
   std::vector<Structure> structures;
   std::vector<Structure> parcels;
+
+  /// Whether it is a part of the cerebral cortex, which has FreeSurfer's code 3 on the left.
+  bool is_cortex(std::size_t region) const { return codes[region][0].structure == 3; }
+  /// Whether that code is of a parcel that divides the cortex.
+  bool is_cortical_parcel(int code) const;
 };
 
 /// The first regions are the model's nuclei and its lesions, in their order.

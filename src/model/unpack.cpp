@@ -98,6 +98,10 @@ std::vector<VoxelMap> share_maps(const Brain& brain, const Packed<std::uint16_t>
   return maps;
 }
 
+VoxelMap map_of_units(const Brain& brain, const Packed<std::uint16_t>& values, float unit) {
+  return map_of_shares(brain.layout, values, 0, unit);
+}
+
 VoxelMap part_map(const Brain& brain, const Packed<std::uint8_t>& parts, int part) {
   return map_of_shares(brain.layout, parts, part, whole_part);
 }

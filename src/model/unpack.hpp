@@ -29,6 +29,8 @@ void unpack(const Layout& layout, const Packed<T>& packed, std::vector<T>& on_gr
 std::vector<double> total_shares(const Packed<std::uint16_t>& shares, const support::Workers& workers);
 
 std::vector<VoxelMap> share_maps(const Brain& brain, const Packed<std::uint16_t>& shares);
+/// The first of the maps, over `unit`.
+VoxelMap map_of_units(const Brain& brain, const Packed<std::uint16_t>& values, float unit);
 VoxelMap part_map(const Brain& brain, const Packed<std::uint8_t>& parts, int part);
 VoxelMap bias_map(const Brain& brain, const BiasField& field);
 VoxelMap corrected_map(const Brain& brain, const Packed<float>& raw, int channel, const BiasField& field);

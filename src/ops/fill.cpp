@@ -11,14 +11,15 @@ using compute::Int4;
 using compute::Range;
 using compute::Reach;
 
-DeviceImage zeros(Queue& queue, const Grid& grid) {
-  DeviceImage image(grid);
+DeviceImage zeros(Queue& queue, const Grid& grid, ScalarType type, std::size_t channels) {
+  DeviceImage image(grid, type, channels);
   // The host's copy of an image begins as zeros.
   if (queue.is_reference()) return image;
-  const std::size_t plane = grid.size[0] * grid.size[1];
+  const std::size_t plane = image.plane_bytes() / 4;
+  const std::size_t words = plane * image.planes();
   const Reach planes = compute::reach_of_items(WORDS_PER_BLOCK, plane);
-  queue.run(program(), "clear", {divided_up(grid.voxels(), WORDS_PER_BLOCK), 4 * WORDS_PER_BLOCK},
-            Int4{int(grid.voxels()), int(plane)}, planes, writes(image, planes));
+  queue.run(program(), "clear", {divided_up(words, WORDS_PER_BLOCK), 4 * WORDS_PER_BLOCK},
+            Int4{int(words), int(plane)}, planes, writes(image, planes));
   return image;
 }
 

@@ -7,8 +7,9 @@
 
 namespace mixel::ops {
 
-/// An image of floats that are all 0.
-DeviceImage zeros(Queue& queue, const Grid& grid);
+/// An image that is all 0. Each of its planes must fill whole words of four bytes.
+DeviceImage zeros(Queue& queue, const Grid& grid, ScalarType type = ScalarType::float32,
+                  std::size_t channels = 1);
 
 struct Entry {
   std::uint32_t index;

@@ -3,9 +3,11 @@ mixel_layer(mixel_pipeline
   anatomy.cpp anatomy.hpp
   comparison.cpp comparison.hpp
   context.hpp
+  cortex.cpp cortex.hpp
   likeness.cpp likeness.hpp
   pipeline.cpp pipeline.hpp
   plan.cpp plan.hpp
+  regions.cpp regions.hpp
   steps.cpp steps.hpp
   visit_images.hpp
   visits.cpp visits.hpp

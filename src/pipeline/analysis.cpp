@@ -5,7 +5,9 @@
 
 #include "model/warnings.hpp"
 #include "network/network.hpp"
+#include "pipeline/cortex.hpp"
 #include "pipeline/steps.hpp"
+#include "stages/cortex/means.hpp"
 #include "stages/find/blanks.hpp"
 #include "stages/find/unexplained.hpp"
 #include "stages/judge/limits.hpp"
@@ -68,8 +70,11 @@ std::optional<Outcome> Analysis::fit_anatomy() {
   std::vector<stages::VisitMap> appearance{{fit->begin(coarse), subject_.grid()}};
   context_.timeline.report("registering", 0.55);
   const auto deformation = stages::register_finely(queue_, atlas, appearance, coarse);
+  if (!deformation) return std::nullopt;
+  registration::Displacement folds;
+  if (wants_parcels(options_)) folds = stages::register_folds(queue_, atlas, appearance, *deformation);
   appearance.clear();
-  return deformation ? std::optional(fit->finish(*deformation)) : std::nullopt;
+  return fit->finish(*deformation, folds);
 }
 
 void Analysis::choose_mask() {
@@ -198,6 +203,8 @@ Result Analysis::deliver(const Outcome& outcome) {
   collect(outcome, result);
   add_decisions(outcome, result);
   result.quality = judge::verdict_on(examination, measures.get());
+  // This comes after the verdict, which is about the rest of the result.
+  if (options_.keep_thickness) explain_thickness(result);
   context_.timeline.end_stage("judge");
   return result;
 }
@@ -211,6 +218,10 @@ void Analysis::collect(const Outcome& outcome, Result& result) {
     const stages::AtlasViews& atlas = context_.atlas();
     tasks = stages::collect_names(queue_, *atlas.atlas, *brain.layout, *outcome.named, memory_,
                                   result.anatomy.emplace());
+    if (outcome.thickness) {
+      result.anatomy->thickness = stages::collect_thickness(queue_, *atlas.atlas, brain, *outcome.thickness,
+                                                            *result.anatomy, memory_);
+    }
     if (plan_->is_head) {
       tasks.push_back(queue_.workers().start([&] {
         result.anatomy->intracranial_ml =
@@ -230,8 +241,19 @@ void Analysis::collect(const Outcome& outcome, Result& result) {
   context_.timeline.end_stage("collect");
   if (!outcome.named || !options_.keep_standard_space) return;
   result.anatomy->standard_space =
-      stages::standard_space(queue_, *context_.atlas().atlas, outcome.deformation, outcome.fitted);
+      stages::standard_space(queue_, *context_.atlas().atlas, outcome.deformation, outcome.fitted,
+                             result.anatomy->thickness ? outcome.thickness->maps : DeviceImage());
   context_.timeline.end_stage("standard space");
+}
+
+void Analysis::explain_thickness(Result& result) const {
+  if (!result.anatomy) {
+    engine::add_notice(result, thickness_withheld("the cortex cannot be found without the atlas"));
+  } else if (!result.anatomy->thickness) {
+    engine::add_notice(
+        result, thickness_withheld(
+                    objection_to_thickness(subject_, contrasts_).value_or("too little cortex was found")));
+  }
 }
 
 void Analysis::add_lesions(stages::DescribedLesions described, const Outcome& outcome, Result& result) {

@@ -1,7 +1,9 @@
 #include "pipeline/anatomy.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "pipeline/cortex.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
 #include "stages/fit/priors.hpp"
@@ -52,9 +54,9 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   engine::Brain brain = engine::gather_brain(queue, laying_out_.get(), subject_.channels, {}, model_, zeros);
   const model::Layout& layout = *brain.layout;
   const ops::Strips& strips = brain.strips;
-  memory_.expect_downloads(
-      strips.count() * STRIP *
-      (engine::collected_bytes(model_, brain.channels()) + (options_.keep_parcels ? 4 : 2)));
+  memory_.expect_downloads(strips.count() * STRIP *
+                           (engine::collected_bytes(model_, brain.channels()) + 2 +
+                            (wants_parcels(options_) ? 2 : 0) + (options_.keep_thickness ? 2 : 0)));
   context_.timeline.end_stage("gather");
 
   if (subject_.lesions || !options_.find_lesions)
@@ -86,15 +88,17 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   return appearance_;
 }
 
-Outcome AnatomyFit::finish(const registration::Deformation& deformation) {
+Outcome AnatomyFit::finish(const registration::Deformation& deformation,
+                           const registration::Displacement& folds) {
   Queue& queue = context_.queue;
   engine::Timeline& timeline = context_.timeline;
   const stages::AtlasViews& atlas = context_.atlas();
   engine::Run& run = run_.value();
   const engine::Brain& brain = run.brain();
   const DeviceImage places = stages::sample_atlas(queue, brain.strips, atlas, deformation, brain.priors);
-  stages::make_priors(queue, brain.strips, {std::move(seen_), has_t1(), std::move(appearance_), marks_->bits},
+  stages::make_priors(queue, brain.strips, {seen_, has_t1(), std::move(appearance_), marks_->bits},
                       brain.priors);
+  if (!wants_parcels(options_)) seen_ = {};
   timeline.end_stage("register");
 
   if (early_thinning(*brain.layout, has_t1(), model_) > 1)
@@ -108,10 +112,35 @@ Outcome AnatomyFit::finish(const registration::Deformation& deformation) {
       stages::name_voxels(queue,
                           {brain.strips, outcome.fitted.maps, places, findings_.sighting.labelling,
                            findings_.classes.contenders, atlas.vote, atlas.territories},
-                          options_.keep_parcels);
+                          wants_parcels(options_));
   if (subject_.lesions || options_.find_lesions) outcome.lesions = outcome.named->lesions;
   timeline.end_stage("structures");
+  if (wants_parcels(options_)) study_cortex(places, folds, outcome);
   return outcome;
+}
+
+void AnatomyFit::study_cortex(const DeviceImage& places, const registration::Displacement& folds,
+                              Outcome& outcome) {
+  Queue& queue = context_.queue;
+  const stages::AtlasViews& atlas = context_.atlas();
+  const ops::Strips& strips = outcome.fitted.brain.strips;
+  stages::Named& named = outcome.named.value();
+  const stages::CortexBox box(strips);
+  stages::Cortex cortex;
+  cortex.ribbon = stages::paint_ribbon(
+      queue, box,
+      {stages::appearance_of(queue, run_.value(), findings_.contrasts), outcome.fitted.maps.fractions,
+       std::exchange(seen_, {}), named.cortex, places,
+       stages::sample_atlas(queue, strips, atlas, {outcome.deformation.affine_to_subject, folds}, {}),
+       atlas.vote, atlas.roles, atlas.territories});
+  cortex.feet = stages::spread_feet(queue, box, stages::seed_feet(queue, box, cortex.ribbon));
+  stages::vote_parcels(queue, box, cortex, atlas.vote, stages::unparcelled_region(atlas.atlas->regions),
+                       named);
+  if (options_.keep_thickness && !objection_to_thickness(subject_, findings_.contrasts)) {
+    outcome.thickness = stages::pool_columns(queue, box, cortex, stages::measure_columns(queue, box, cortex),
+                                             named.cortex, options_.keep_standard_space);
+  }
+  context_.timeline.end_stage("cortex");
 }
 
 }  // namespace mixel::pipeline

@@ -8,6 +8,7 @@
 #include "mixel/pipeline.hpp"
 #include "pipeline/context.hpp"
 #include "stages/align/subject.hpp"
+#include "stages/cortex/thickness.hpp"
 #include "stages/lesions/marks.hpp"
 #include "stages/name/structures.hpp"
 
@@ -30,6 +31,8 @@ struct Outcome {
   /// These two are unset without an atlas.
   std::optional<stages::Named> named = {};
   registration::Deformation deformation = {};
+  /// Unset unless the thickness is wanted and the images can give it.
+  std::optional<stages::PooledColumns> thickness = {};
 };
 
 /// The fit of the model with the atlas's priors and the network's. The atlas is registered between its steps,
@@ -42,11 +45,13 @@ class AnatomyFit {
 
   /// Fits the model under the network's priors alone, and finds the lesions. Returns the image to register.
   DeviceImage begin(const registration::Deformation& coarse);
-  /// Fits it to the end, and names the structures.
-  Outcome finish(const registration::Deformation& deformation);
+  /// Fits it to the end, and names the structures. `folds` is from register_folds(), if the parcels are
+  /// wanted.
+  Outcome finish(const registration::Deformation& deformation, const registration::Displacement& folds);
 
  private:
   bool has_t1() const;
+  void study_cortex(const DeviceImage& places, const registration::Displacement& folds, Outcome& outcome);
 
   const stages::Subject& subject_;
   const engine::Selection& mask_;

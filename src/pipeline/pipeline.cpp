@@ -6,6 +6,7 @@
 #include "model/warnings.hpp"
 #include "ops/kernels.hpp"
 #include "pipeline/analysis.hpp"
+#include "pipeline/cortex.hpp"
 #include "pipeline/steps.hpp"
 #include "registration/kernels.hpp"
 #include "stages/fit/anatomical_model.hpp"
@@ -26,6 +27,7 @@ compute::KernelVariant prepare(compute::Device& device, const PipelineOptions& o
   if (wants_atlas) prepare_networks(device);
   if (wants_atlas || (channels > 1 && options.align)) device.prepare(registration::program());
   if (wants_atlas && options.keep_standard_space) device.prepare(stages::standard_space_program());
+  if (wants_atlas && wants_parcels(options)) device.prepare(stages::cortex_program());
   device.prepare(stages::verdict_program());
   return prepare_model(device, shape);
 }

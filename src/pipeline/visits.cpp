@@ -11,6 +11,7 @@
 #include "ops/resample.hpp"
 #include "pipeline/analysis.hpp"
 #include "pipeline/comparison.hpp"
+#include "pipeline/cortex.hpp"
 #include "pipeline/pipeline.hpp"
 #include "pipeline/steps.hpp"
 #include "registration/kernels.hpp"
@@ -176,11 +177,13 @@ class JointFit {
     const auto fine = stages::register_finely(queue_, context_.atlas(), maps, coarse);
     if (!fine)
       throw InputError("atlas_does_not_fit", "The visits' tissues do not lie as a human brain's do.");
+    registration::Displacement folds;
+    if (wants_parcels(options_)) folds = stages::register_folds(queue_, context_.atlas(), maps, *fine);
     maps.clear();
 
     Change change{std::vector<Visit>(given_.size()), midway.cells};
     each({0.55, 0.85}, [&](std::size_t v) {
-      const Outcome outcome = std::exchange(fits_[v], {})->finish(of_visit(*fine, v));
+      const Outcome outcome = std::exchange(fits_[v], {})->finish(of_visit(*fine, v), folds);
       tissues_[v] = tissues_of(outcome.fitted, midway.cells, midway.to_visits[v]);
       change.visits[v].result = analyses_[v]->deliver(outcome);
       analyses_[v].reset();

@@ -80,7 +80,7 @@ Deformed deform(Queue& queue, const DeviceImage& fixed, const DeviceImage& movin
 
 void warp(Queue& queue, const ops::Strips& strips, const Warp& warp) {
   if (queue.is_reference()) return warp_plainly(*strips.layout, warp, queue.workers().cancel);
-  const auto maps = static_cast<int>(warp.values.grid.size[1]);
+  const auto maps = warp.values ? static_cast<int>(warp.values.grid.size[1]) : 0;
   const Displacement& displacement = warp.displacement;
   queue.run(program(), "warp_maps",
             strips.blocks(maps + (warp.nearest ? 10 : 6), displacement.whole ? 450 : 330), displacement.whole,

@@ -25,6 +25,13 @@ mixel_layer(mixel_stages
   name/reference.cpp name/reference.hpp
   name/region_vote.cpp name/region_vote.hpp
   name/structures.cpp name/structures.hpp
+  cortex/box.hpp
+  cortex/feet.cpp cortex/feet.hpp
+  cortex/means.cpp cortex/means.hpp
+  cortex/parcels.cpp cortex/parcels.hpp
+  cortex/ribbon.cpp cortex/ribbon.hpp
+  cortex/standard_thickness.cpp cortex/standard_thickness.hpp
+  cortex/thickness.cpp cortex/thickness.hpp
   judge/causes.cpp judge/causes.hpp
   judge/evidence.hpp
   judge/examination.cpp judge/examination.hpp
@@ -47,9 +54,13 @@ mixel_layer(mixel_stages
   change/midway.cpp change/midway.hpp
   change/visit_view.hpp
   change/volumes.cpp change/volumes.hpp
+  regions/background.cpp regions/background.hpp
+  regions/map_motion.cpp regions/map_motion.hpp
+  regions/tabulation.cpp regions/tabulation.hpp
   kernels.cpp kernels.hpp
   standard_space.cpp standard_space.hpp
   stored_map.hpp
+  totals.hpp
 )
 target_link_libraries(mixel_stages PUBLIC mixel_engine mixel_network mixel_registration mixel_atlas)
 mixel_vectorise(mixel_stages)

@@ -17,12 +17,18 @@ std::vector<std::string> after_shared_files(const std::vector<std::string>& own)
   return files;
 }
 
+/// A kernel whose arguments begin with STRIP_ARGUMENTS.
+template <class... Arguments>
+compute::Signature on_strips(std::string_view name) {
+  return kernel<Int4, int, Image, int, Arguments...>(name);
+}
+
 }  // namespace
 
 const compute::Program& anatomy_program() {
   static const compute::Program program{
-      .files = after_shared_files(
-          {"stages/classes.cl", "stages/priors.cl", "stages/lesions.cl", "stages/naming.cl"}),
+      .files = after_shared_files({"stages/classes.cl", "stages/priors.cl", "stages/lesions.cl",
+                                   "stages/totals.cl", "stages/naming.cl"}),
       .cpu_lanes = STRIP,
       .kernels = {kernel<Int4, Float16, Float16, int, Image, Image, Image>("weigh_classes"),
                   kernel<Int4, int, Image, int, Image>("summarise_cells"),
@@ -33,7 +39,7 @@ const compute::Program& anatomy_program() {
                   kernel<Image, Image, Image, Float16, Image, Image, Image, Image, int, Image, Image, Image,
                          int, Image, Image>("weigh_lesions"),
                   kernel<Int4, Float16, Image, Image, Image, Image, int, Image, Image, Image, Image, Image,
-                         Image, Image, Image, Image>("name_voxels")}};
+                         Image, Image, Image, Image, Image>("name_voxels")}};
   return program;
 }
 
@@ -52,6 +58,22 @@ const compute::Program& standard_space_program() {
           kernel<Int4, Float16, Float16, Image, Image, Float16, int, Image>("invert_displacement"),
           kernel<Int4, Float16, Float16, Int4, Int4, Int4, Int4, Image, int, Image, int, Image, Image>(
               "warp_fractions")}};
+  return program;
+}
+
+const compute::Program& cortex_program() {
+  static const compute::Program program{
+      .files = after_shared_files({"stages/totals.cl", "cortex/parameters.h", "cortex/box.cl",
+                                   "cortex/ribbon.cl", "cortex/feet.cl", "cortex/parcels.cl",
+                                   "cortex/thickness.cl", "cortex/standard_thickness.cl"}),
+      .kernels = {on_strips<Int4, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image>(
+                      "paint_ribbon"),
+                  on_strips<Int4, Image, Image>("seed_feet"),
+                  on_strips<Int4, Int4, Image, Image>("spread_feet"),
+                  on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("vote_parcels"),
+                  on_strips<Int4, Image, Image, Image>("measure_columns"),
+                  on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("pool_columns"),
+                  kernel<Int4, Float4, int, Image, Image, Image>("pool_in_atlas")}};
   return program;
 }
 

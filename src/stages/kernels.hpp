@@ -16,10 +16,12 @@ namespace shared {
 
 namespace stages {
 
-/// The kernels of cl_kernels/stages/, in four programs so that a run builds only those that it needs.
+/// The kernels of cl_kernels/stages/ and cortex/, in several programs so that a run builds only those that it
+/// needs.
 const compute::Program& anatomy_program();
 const compute::Program& verdict_program();
 const compute::Program& standard_space_program();
+const compute::Program& cortex_program();
 const compute::Program& visits_program();
 
 shared::GridMap grid_map(const image::Affine& to_voxels, const Grid& grid);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
-#include "stages/kernels.hpp"
+#include "stages/cortex/standard_thickness.hpp"
 #include "support/pages.hpp"
 
 namespace mixel::stages {
@@ -89,11 +90,6 @@ void warp_plainly(const model::Layout& layout, const DeviceImage& fractions, con
   });
 }
 
-compute::Blocks blocks_of_rows(const Grid& grid, double bytes, double flops) {
-  const double voxels = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
-  return {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), bytes * voxels, flops * voxels};
-}
-
 /// Downloads an image. Its maps are each `value` of a voxel.
 template <class Voxel>
 auto maps_of(Queue& queue, const DeviceImage& image) {
@@ -109,6 +105,18 @@ auto maps_of(Queue& queue, const DeviceImage& image) {
 
 }  // namespace
 
+compute::Blocks blocks_of_rows(const Grid& grid, double bytes, double flops) {
+  const double voxels = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
+  return {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), bytes * voxels, flops * voxels};
+}
+
+compute::Reach planes_of_rows(const Grid& grid, std::size_t margin) {
+  return [margin, rows = grid.size[1]](compute::Range blocks) {
+    const compute::Range own = compute::reach_of_items(ROWS_PER_BLOCK, rows)(blocks);
+    return compute::Range{own.first - std::min(own.first, margin), own.end + margin};
+  };
+}
+
 DeviceImage shifts_to_subject(Queue& queue, const registration::Deformation& deformation, const Grid& grid) {
   const auto& [to_subject, displacement] = deformation;
   DeviceImage shifts(grid, ScalarType::float32, 3);
@@ -121,7 +129,7 @@ DeviceImage shifts_to_subject(Queue& queue, const registration::Deformation& def
     });
     return shifts;
   }
-  const compute::Reach planes = compute::reach_of_items(ROWS_PER_BLOCK, grid.size[1]);
+  const compute::Reach planes = planes_of_rows(grid, 0);
   queue.run(standard_space_program(), "invert_displacement", blocks_of_rows(grid, 16, 500),
             compute::size_of(grid), compute::rows_of(image::voxel_to_world(grid)),
             compute::rows_of(to_subject), displacement.whole, displacement.finest(), displacement.lattices(),
@@ -138,10 +146,7 @@ DeviceImage warp_fractions(Queue& queue, const ops::Strips& strips, const Device
     warp_plainly(layout, fractions, shifts, warped);
     return warped;
   }
-  const compute::Reach planes = [&](compute::Range blocks) {
-    const compute::Range own = compute::reach_of_items(ROWS_PER_BLOCK, grid.size[1])(blocks);
-    return compute::Range{own.first - std::min<std::size_t>(own.first, 1), own.end + 1};
-  };
+  const compute::Reach planes = planes_of_rows(grid, 1);
   std::size_t done = 0;
   for (const compute::Range slab : queue.slabs_of(fractions, strips.lookup.bytes())) {
     const compute::Reach of_slab = [slab](compute::Range /*blocks*/) { return slab; };
@@ -157,11 +162,16 @@ DeviceImage warp_fractions(Queue& queue, const ops::Strips& strips, const Device
 }
 
 StandardSpace standard_space(Queue& queue, const Atlas& atlas, const registration::Deformation& deformation,
-                             const engine::Fitted& fitted) {
+                             const engine::Fitted& fitted, const DeviceImage& thickness) {
   StandardSpace space{atlas.space, standard_grid()};
   const DeviceImage shifts = shifts_to_subject(queue, deformation, space.grid);
   const auto of_warped =
       maps_of<WarpedVoxel>(queue, warp_fractions(queue, fitted.brain.strips, fitted.maps.fractions, shifts));
+  if (thickness) {
+    const DeviceImage warped = warp_fractions(queue, fitted.brain.strips, thickness, shifts);
+    space.thickness =
+        maps_of<float>(queue, pool_in_atlas(queue, warped, atlas_cortex(atlas, space.grid)))(std::identity());
+  }
   const auto of_shifts = maps_of<Shift>(queue, shifts);
   const registration::HostDisplacement displacement(queue, deformation.displacement);
   for (int k = 0; k < 3; ++k) {

@@ -7,6 +7,11 @@
 
 namespace mixel::stages {
 
+/// A launch over blocks of a grid's rows, from the cost of a voxel; and their planes, with a margin to each
+/// side.
+compute::Blocks blocks_of_rows(const Grid& grid, double bytes, double flops);
+compute::Reach planes_of_rows(const Grid& grid, std::size_t margin);
+
 /// Three floats for each voxel of a grid in the atlas's world: the way to the same place in the subject, in
 /// mm.
 DeviceImage shifts_to_subject(Queue& queue, const registration::Deformation& deformation, const Grid& grid);
@@ -26,7 +31,8 @@ struct WarpedVoxel {
 DeviceImage warp_fractions(Queue& queue, const ops::Strips& strips, const DeviceImage& fractions,
                            const DeviceImage& shifts);
 
+/// `thickness` is empty, or PooledColumns::maps.
 StandardSpace standard_space(Queue& queue, const Atlas& atlas, const registration::Deformation& deformation,
-                             const engine::Fitted& fitted);
+                             const engine::Fitted& fitted, const DeviceImage& thickness);
 
 }  // namespace mixel::stages

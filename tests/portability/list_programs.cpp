@@ -92,7 +92,8 @@ void print_networks(bool all) {
 void print_shared_programs() {
   for (const compute::Program* program :
        {&ops::program(), &registration::program(), &stages::anatomy_program(), &stages::verdict_program(),
-        &stages::standard_space_program(), &stages::visits_program(), &registration::group_program()}) {
+        &stages::standard_space_program(), &stages::cortex_program(), &stages::visits_program(),
+        &registration::group_program()}) {
     print_source("cpus", program->source(1));
     for (const std::size_t group_size : {64, 256}) print_source("cards", program->source(group_size));
   }

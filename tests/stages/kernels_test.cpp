@@ -16,6 +16,7 @@
 #include "stages/name/region_vote.hpp"
 #include "stages/name/structures.hpp"
 #include "stages/standard_space.hpp"
+#include "stages/totals.hpp"
 
 namespace mixel::testing {
 namespace {
@@ -287,10 +288,11 @@ TEST_P(StageKernels, NameVoxels) {
                               {subject.strips, subject.fitted.maps, places, labelling, contenders,
                                compute::table_of(std::vector{vote}), territories},
                               keep_parcels);
-      return Outputs{{"total", stages::download_totals(queue, named)},
+      return Outputs{{"total", stages::download_totals(queue, named.totals)},
                      {"structure", queue.download<std::uint8_t>(named.structures)},
                      {"parcel", queue.download<std::uint16_t>(named.parcels)},
-                     {"lesion", queue.download<std::uint8_t>(named.lesions)}};
+                     {"lesion", queue.download<std::uint8_t>(named.lesions)},
+                     {"cortex", queue.download<std::uint32_t>(named.cortex)}};
     });
     EXPECT_EQ(std::reduce(expected[0].values.begin(), expected[0].values.end()),
               double(ragged_strips().layout->mask_voxels) * model::whole_share);

@@ -28,6 +28,7 @@ CSF_WEIGHT, WM_WEIGHT, STEEPNESS = 0.4, 0.55, 3
 WEIGHTS = {"Thalamus": 0.8, "Putamen": 0.12, "Pallidum": 0.3, "Caudate": 0.15}
 VENTRICLES = ("Lateral-Ventricle", "Inf-Lat-Vent", "3rd-Ventricle", "4th-Ventricle")
 SMALL_GREY = ("Hippocampus", "Amygdala", "Accumbens-area")
+PARCEL_SMOOTHING_MM = 1.5
 CORTEX = ("Cerebral-Cortex", "Cerebellum-Cortex")
 
 
@@ -128,6 +129,18 @@ def priors(source: Source) -> dict[str, Map]:
     return maps
 
 
+def with_smooth_parcels(grey: Labels) -> Labels:
+    """CerebrA's borders follow the template's own small folds, which nobody else has."""
+    parcels = [number for number, region in enumerate(regions.REGIONS, 1) if region.parcel]
+    smooth, most = grey.copy(), np.zeros(grey.shape, np.float32)
+    in_parcel = np.isin(grey, parcels)
+    for number in parcels:
+        share = blurred(grey == number, PARCEL_SMOOTHING_MM) * in_parcel
+        smooth[share > most] = number
+        most = np.maximum(most, share)
+    return smooth
+
+
 def territories(source: Source) -> dict[str, Labels]:
     """For each tissue, the region that a voxel of it belongs to."""
     choroid = source.cores(1, "Lateral-Ventricle")
@@ -148,7 +161,7 @@ def territories(source: Source) -> dict[str, Labels]:
         grey[blurred(source.where(name), 1) > least] = numbers_of(name)[0]
     return {
         "csf": nearest(fluid),
-        "gm": grey,
+        "gm": with_smooth_parcels(grey),
         "wm": nearest(white + choroid + source.cores(2, "Hippocampus", "Amygdala")),
     }
 
@@ -199,7 +212,7 @@ def main() -> None:
     for name, part in head(source).items():
         write(output / f"head_{name}.nii.gz", source, 255 * part, HEAD_BOX, 3)
     (output / "regions.tsv").write_text(regions.table())
-    (output / "about.tsv").write_text("name\tversion\tspace\nmixel-cerebra\t1\tMNI152NLin2009cSym\n")
+    (output / "about.tsv").write_text("name\tversion\tspace\nmixel-cerebra\t2\tMNI152NLin2009cSym\n")
     shutil.copyfile(arguments.source / "COPYING", output / "COPYING")
 
 

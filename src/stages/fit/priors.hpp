@@ -7,7 +7,8 @@ namespace mixel::stages {
 /// Gathered::seen at each voxel of the mask, as packed bytes.
 DeviceImage seen_in_mask(Queue& queue, const ops::Strips& strips, const DeviceImage& seen_cells);
 
-/// Fills the packed `priors` with the atlas's, and returns each voxel's Warp::nearest in Atlas::region_grid.
+/// Fills the packed `priors` with the atlas's, unless that is empty, and returns each voxel's Warp::nearest
+/// in Atlas::region_grid.
 DeviceImage sample_atlas(Queue& queue, const ops::Strips& strips, const AtlasViews& views,
                          const registration::Deformation& deformation, const DeviceImage& priors);
 

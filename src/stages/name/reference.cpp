@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "stages/kernels.hpp"
+#include "stages/totals.hpp"
 
 namespace mixel::stages {
 namespace {
@@ -85,6 +85,8 @@ void name_plainly(const NameSources& sources, const Named& named) {
     const image::Point cell =
         to_cell(image::Point(float(layout.strips[s].x + lane), layout.strips[s].y, layout.strips[s].z, 0));
     int name = 0;
+    int of_cortex = 0;
+    int cortex_region = 0;
     for (int tissue = 0, largest = 0; tissue < 3 && label != 0; ++tissue) {
       const auto deal = [&](int region, int share) {
         totals[2 * region + (place & 1)] += share;
@@ -102,15 +104,18 @@ void name_plainly(const NameSources& sources, const Named& named) {
         share -= taken;
       }
       deal(region, share);
+      if (fractions.strip(s, tissue)[lane] == 0 || codes.class_of[region] != network::cortex) continue;
+      of_cortex += share;
+      cortex_region = region;
     }
     named.structures.values<std::uint8_t>()[i] = codes.structures[name][place & 1];
-    if (named.parcels) named.parcels.values<std::uint16_t>()[i] = codes.parcels[name][place & 1];
+    if (named.parcels) {
+      named.parcels.values<std::uint16_t>()[i] = codes.parcels[name][place & 1];
+      named.cortex.values<std::uint32_t>()[i] = CORTEX_WORD(of_cortex, cortex_region, name);
+    }
     named.lesions.values<std::uint8_t>()[i++] = parts.strip(s, Atlas::lesion - Atlas::thalamus)[lane];
   }
-  std::ranges::transform(
-      totals, named.totals.values<std::array<std::uint32_t, 2>>().begin(), [](std::uint64_t total) {
-        return std::array{std::uint32_t(total % TOTAL_UNIT), std::uint32_t(total / TOTAL_UNIT)};
-      });
+  store_totals(totals, named.totals);
 }
 
 }  // namespace mixel::stages

@@ -1,8 +1,9 @@
 #include "stages/name/structures.hpp"
 
+#include "atlas/lobes.hpp"
 #include "model/unpack.hpp"
-#include "stages/kernels.hpp"
 #include "stages/name/reference.hpp"
+#include "stages/totals.hpp"
 
 namespace mixel::stages {
 namespace {
@@ -25,8 +26,8 @@ std::vector<Structure> with_volumes(std::vector<Structure> structures, const atl
 Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels) {
   const ops::Strips& strips = sources.strips;
   Named named{strips.packed(ScalarType::uint8, 1), strips.packed(ScalarType::uint16, keep_parcels ? 1 : 0),
-              strips.packed(ScalarType::uint8, 1),
-              compute::table_of(std::vector<std::array<std::uint32_t, 2>>(2 * REGIONS))};
+              strips.packed(ScalarType::uint8, 1), zero_totals(2 * REGIONS),
+              strips.packed(ScalarType::uint32, keep_parcels ? 1 : 0)};
   if (queue.is_reference()) {
     name_plainly(sources, named);
     return named;
@@ -40,21 +41,15 @@ Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels) {
             sources.vote, sources.territories, sources.labelling, sources.contenders, own,
             reads(strips.table, own), reads(sources.places, own), reads(maps.labels, own),
             reads(maps.fractions, own), reads(maps.parts, own), writes(named.structures, own),
-            writes(named.parcels, own), writes(named.lesions, own), writes(named.totals));
+            writes(named.parcels, own), writes(named.cortex, own), writes(named.lesions, own),
+            writes(named.totals));
   return named;
-}
-
-std::vector<std::uint64_t> download_totals(Queue& queue, const Named& named) {
-  std::vector<std::uint64_t> totals;
-  for (const auto& [rest, units] : queue.download<std::array<std::uint32_t, 2>>(named.totals))
-    totals.push_back(rest + std::uint64_t{units} * TOTAL_UNIT);
-  return totals;
 }
 
 engine::Tasks collect_names(Queue& queue, const Atlas& atlas, const model::Layout& layout, const Named& named,
                             engine::ResultMemory& memory, Anatomy& anatomy) {
   using Codes = atlas::Regions::Codes;
-  const std::vector<std::uint64_t> totals = download_totals(queue, named);
+  std::vector<std::uint64_t> totals = download_totals(queue, named.totals);
   const double voxel_ml = layout.grid.voxel_ml();
   anatomy.atlas_name = atlas.name;
   anatomy.atlas_version = atlas.version;
@@ -65,7 +60,15 @@ engine::Tasks collect_names(Queue& queue, const Atlas& atlas, const model::Layou
     model::unpack(layout, codes, anatomy.labels = memory.take_map(1));
   }));
   if (!named.parcels) return tasks;
+  const std::vector<std::uint64_t> of_cortex = download_totals(queue, named.cortex_totals);
+  for (std::size_t k = 0; k < totals.size(); ++k) {
+    if (atlas.regions.is_cortex(k / 2)) totals[k] = of_cortex[k];
+  }
   anatomy.parcels = with_volumes(atlas.regions.parcels, atlas.regions, &Codes::parcel, totals, voxel_ml);
+  for (const atlas::LobeOfParcels& lobe : atlas::lobes_of(anatomy.parcels)) {
+    anatomy.lobes.push_back({lobe.name});
+    for (const Structure* parcel : lobe.parcels) anatomy.lobes.back().volume_ml += parcel->volume_ml;
+  }
   tasks.push_back(queue.workers().start([&, codes = memory.download<std::uint16_t>(named.parcels)] {
     anatomy.parcel_labels.resize(layout.grid.voxels());
     model::unpack(layout, codes, anatomy.parcel_labels);

@@ -26,17 +26,18 @@ struct Named {
   DeviceImage parcels;
   /// The lesions' map of Maps::parts by itself.
   DeviceImage lesions;
-  /// Two uint32 for each region and side, for download_totals(). Integers add up the same in any order.
+  /// For download_totals(): [region][side], in units of model::whole_share.
   DeviceImage totals;
+  /// With the parcels: a packed CORTEX_WORD for each voxel.
+  DeviceImage cortex = {};
+  /// The totals of the cortex's regions, once vote_parcels() has dealt it out anew.
+  DeviceImage cortex_totals = {};
 };
 
 /// Deals each voxel's components out to regions. A nucleus or a lesion is its own, and the rest of a tissue
 /// goes to the region that the atlas and the network vote for. The code is that of the largest share of the
 /// voxel's main tissue.
 Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels);
-
-/// [region][side], in units of model::whole_share.
-std::vector<std::uint64_t> download_totals(Queue& queue, const Named& named);
 
 /// Downloads the names. The tasks that it returns complete `anatomy`, and take the second map of `memory`.
 engine::Tasks collect_names(Queue& queue, const Atlas& atlas, const model::Layout& layout, const Named& named,

@@ -15,6 +15,7 @@ constexpr int affine_steps = 5;
 constexpr int rounds_at_6_mm = 15;
 constexpr int rounds_at_3_mm = 15;
 constexpr int deep_rounds = 16;
+constexpr int fold_rounds = 30;
 
 /// The least share of the tissues' variance that the template must explain. Nested shells reach 0.33, and
 /// real brains 0.65 or more.
@@ -104,6 +105,15 @@ std::optional<Deformation> register_finely(Queue& queue, const AtlasViews& views
   const DeviceImage deep = on_lattice(queue, views.deep_tissues.grid, appearances, to_subject);
   displacement.part = registration::deform(queue, deep, views.deep_tissues, displacement, deep_rounds).shifts;
   return deformation;
+}
+
+registration::Displacement register_folds(Queue& queue, const AtlasViews& views,
+                                          const std::vector<VisitMap>& appearances, const Deformation& fine) {
+  const Grid cerebrum = registration::lattice({-72, -108, -50}, {72, 74, 84}, 2);
+  const DeviceImage folds = on_lattice(queue, cerebrum, appearances, fine.affine_to_subject);
+  return {registration::deform(queue, folds, ops::resample(queue, views.tissues, cerebrum), fine.displacement,
+                               fold_rounds)
+              .shifts};
 }
 
 double cavity_beyond_view_ml(const AtlasViews& views, const image::Affine& to_subject, const Grid& view) {

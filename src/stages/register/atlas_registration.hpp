@@ -32,6 +32,12 @@ std::optional<registration::Deformation> register_finely(Queue& queue, const Atl
                                                          const std::vector<VisitMap>& appearances,
                                                          registration::Deformation deformation);
 
+/// Goes on at 2 mm over the cerebrum, to lay the atlas's gyri on the subject's. Only the parcels use this, so
+/// asking for them changes no other result.
+registration::Displacement register_folds(Queue& queue, const AtlasViews& views,
+                                          const std::vector<VisitMap>& appearances,
+                                          const registration::Deformation& fine);
+
 /// The part of the skull's cavity that lies beyond the view, as the registered atlas has it.
 double cavity_beyond_view_ml(const AtlasViews& views, const image::Affine& to_subject, const Grid& view);
 

@@ -4,6 +4,7 @@
 
 #include "ops/resample.hpp"
 #include "ops/shrink.hpp"
+#include "stages/cortex/ribbon.hpp"
 #include "stages/name/region_vote.hpp"
 
 namespace mixel::stages {
@@ -18,7 +19,8 @@ AtlasViews::AtlasViews(Queue& queue, std::shared_ptr<const Atlas> viewed)
       tissues(atlas->tissues.grid, ScalarType::float32, 1, {atlas, atlas->tissues.values.data()}),
       priors(atlas->tissues.grid, ScalarType::uint8, BYTE_MAPS, atlas->priors),
       territories(atlas->region_grid, ScalarType::uint8, 3, atlas->territories),
-      vote(compute::table_of(std::vector{vote_for(*atlas)})) {
+      vote(compute::table_of(std::vector{vote_for(*atlas)})),
+      roles(compute::table_of(roles_of(vote.values<shared::Vote>()[0]))) {
   const auto on = [&](const Grid& lattice) {
     return ops::resample(queue, shrunk_for(queue, lattice, tissues), lattice);
   };

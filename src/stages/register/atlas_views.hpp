@@ -17,6 +17,8 @@ struct AtlasViews {
   DeviceImage territories;
   /// A shared::Vote.
   DeviceImage vote;
+  /// From roles_of().
+  DeviceImage roles;
   /// The tissues on the lattices where the displacement is fitted: around the brain and its skull, and with
   /// cells of 1.5 mm around the deep nuclei, the hippocampi and the brain stem.
   DeviceImage tissues_at_6_mm;
