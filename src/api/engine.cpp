@@ -6,6 +6,7 @@
 #include "device/opencl.hpp"
 #include "mixel/opencl.hpp"
 #include "model/validation.hpp"
+#include "pipeline/regions.hpp"
 #include "stages/align/subject.hpp"
 
 namespace mixel {
@@ -53,6 +54,10 @@ void validate(const Input& input, const Options& options) {
 void validate(const Input& input, const PipelineOptions& options) {
   stages::check_subject(input, options.model);
   stages::check_first_content(input, options.model);
+}
+
+void validate(const Result& result, const RegionOptions& options) {
+  pipeline::check_regions(result, options);
 }
 
 Engine::Engine(const EngineOptions& options)
@@ -117,6 +122,11 @@ struct EngineAccess {
 
 BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode, const CancelToken& cancel) {
   return EngineAccess::impl_of(engine).choose_mask(image, mode, cancel);
+}
+
+RegionTable measure_regions(Engine& engine, const Result& result, const ImageView& map,
+                            const RegionOptions& options, const CancelToken& cancel) {
+  return EngineAccess::impl_of(engine).measure_regions(result, map, options, cancel);
 }
 
 void Engine::set_chunk_ms(double chunk_ms) { impl_->set_chunk_ms(chunk_ms); }

@@ -7,6 +7,7 @@
 #include "mixel/version.hpp"
 #include "model/validation.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/regions.hpp"
 #include "pipeline/visits.hpp"
 #include "stages/align/subject.hpp"
 
@@ -146,6 +147,14 @@ BrainMask Engine::Impl::choose_mask(const ImageView& image, MaskMode mode, const
   Queue queue(device_, {pool_, cancel});
   engine::Timeline timeline(control);
   return pipeline::choose_mask(image, mode, {queue, timeline});
+}
+
+RegionTable Engine::Impl::measure_regions(const Result& result, const ImageView& map,
+                                          const RegionOptions& options, const CancelToken& cancel) {
+  pipeline::check_regions(result, options);
+  const Turn turn(*this, cancel);
+  Queue queue(device_, {pool_, cancel});
+  return pipeline::measure_regions(queue, result, map, options);
 }
 
 void Engine::Impl::set_chunk_ms(double chunk_ms) {

@@ -10,6 +10,7 @@
 #include "compute/device.hpp"
 #include "mixel/brain_mask.hpp"
 #include "mixel/engine.hpp"
+#include "mixel/regions.hpp"
 #include "stages/register/atlas_views.hpp"
 #include "support/thread_pool.hpp"
 
@@ -32,6 +33,8 @@ class Engine::Impl {
   Change measure_change(const std::vector<Input>& visits, const PipelineOptions& options,
                         const Control& control);
   BrainMask choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel);
+  RegionTable measure_regions(const Result& result, const ImageView& map, const RegionOptions& options,
+                              const CancelToken& cancel);
   void set_chunk_ms(double chunk_ms);
 
   /// Counts a job from before its thread starts until that thread is done with the engine.

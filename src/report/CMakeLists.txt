@@ -42,6 +42,10 @@ mixel_layer(mixel_report
   outline.cpp outline.hpp
   picture.cpp picture.hpp
   quality_sections.cpp quality_sections.hpp
+  region_files.cpp
+  region_page.cpp region_page.hpp
+  region_report.cpp
+  result_prefix.hpp
   run.cpp run.hpp
   save.cpp
   segmentation_page.cpp segmentation_page.hpp

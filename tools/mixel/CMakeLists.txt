@@ -13,6 +13,7 @@ add_executable(mixel
   devices.cpp
   main.cpp
   one_run.cpp one_run.hpp
+  regions.cpp
   roofline.cpp
   score.cpp
   segment.cpp

@@ -17,6 +17,7 @@ struct Command {
 Command segment_command();
 Command change_command();
 Command batch_command();
+Command regions_command();
 Command devices_command();
 Command score_command();
 Command roofline_command();
@@ -25,7 +26,7 @@ Command tune_command();
 
 inline std::vector<Command> all_commands() {
   return {
-      segment_command(), change_command(),   batch_command(),   devices_command(),
+      segment_command(), change_command(),   batch_command(),   regions_command(), devices_command(),
       score_command(),   roofline_command(), compare_command(), tune_command(),
   };
 }

@@ -18,6 +18,7 @@
 #include "joint_analysis.hpp"
 #include "mixel/colours.hpp"
 #include "mixel/io/read.hpp"
+#include "mixel/save_regions.hpp"
 #include "mixel/version.hpp"
 #include "result_state.hpp"
 #include "support/path_text.hpp"
@@ -178,6 +179,30 @@ JointAnalysis run_jointly(OpenEngine& open, const std::vector<Analysis*>& visits
   return {open.engine(), visits, days, control};
 }
 
+/// Returns the table's text, and the notices. Without an `analysis`, it loads the result of `prefix`.
+nb::tuple run_regions(OpenEngine& open, const Analysis* analysis, const std::filesystem::path& prefix,
+                      const io::Settings& settings, const std::vector<std::string>& relative_to,
+                      bool count_zeros, const std::optional<std::filesystem::path>& output,
+                      const CancelToken& cancel) {
+  io::RegionReport report;
+  {
+    const nb::gil_scoped_release others_may_run;
+    std::optional<io::RegionWriter> writer;
+    if (output)
+      writer.emplace(*output, prefix, settings.files,
+                     io::OutputOptions{.overwrite = settings.save.output.overwrite, .cancel = cancel});
+    report = io::tabulate_maps(
+        open.engine(), analysis != nullptr ? analysis->result() : io::load_result_alone(prefix, cancel),
+        settings.files, {settings.pipeline.align, relative_to, count_zeros}, {.cancel = cancel});
+    if (writer) writer->write(report);
+  }
+  nb::list notices;
+  for (const Notice& notice : report.notices)
+    notices.append(
+        nb::make_tuple(notice.code, message_of(notice.message), notice.level == Notice::Level::warning));
+  return nb::make_tuple(message_of(report.table), notices);
+}
+
 nb::object lesion_changes_of(const JointAnalysis& joint, std::size_t number) {
   const Visit& visit = joint.change().visits.at(number);
   return visit.lesions ? array_of(visit.lesions->labels, visit.result.grid) : nb::none();
@@ -191,6 +216,8 @@ void bind_engine(nb::module_& module) {
       .def("save", &JointAnalysis::save, WithoutGil());
   nb::class_<OpenEngine>(module, "Engine")
       .def("run_jointly", run_jointly, "visits"_a, "days"_a, "cancel"_a, "on_progress"_a.none())
+      .def("run_regions", run_regions, "analysis"_a.none(), "prefix"_a, "settings"_a, "relative_to"_a,
+           "count_zeros"_a, "output"_a.none(), "cancel"_a)
       .def(nb::init<const io::Settings&>(), WithoutGil())
       .def("device", [](OpenEngine& open) { return device_fields(open.engine().device()); })
       .def("abandon", &OpenEngine::abandon)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <span>
 #include <tuple>
 
@@ -26,25 +27,6 @@ constexpr std::size_t most_volume_cells = 1 << 20;
 
 DeviceImage cells_of(Queue& queue, const DeviceImage& scan) {
   return overview(queue, scan, limits_of(scan.view()), brain_cells_mm[1], most_volume_cells);
-}
-
-/// The centre of the upper part of what stands out from the background, which a neck and shoulders do not
-/// move.
-image::Vector crown_centre(const image::Volume& cells) {
-  constexpr double crown_mm = 135;
-  const float background = background_of(cells);
-  std::vector<image::Vector> places;
-  std::vector<float> heights;
-  image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& place) {
-    if (!(std::abs(cells.values[i] - background) > least_signal)) return;
-    places.push_back(place);
-    heights.push_back(static_cast<float>(place.z()));
-  });
-  const double floor = image::quantile(heights, 0.998) - crown_mm;
-  std::erase_if(places, [floor](const image::Vector& place) { return place.z() < floor; });
-  image::Vector centre = image::Vector::Zero();
-  for (const image::Vector& place : places) centre += place / static_cast<double>(places.size());
-  return centre;
 }
 
 /// A shade, from 0 to 1, is dealt out to the two nearest of evenly spaced knots, so that a weighted sum of
@@ -104,39 +86,15 @@ image::Volume detail_of(Queue& queue, image::Volume cells) {
   return cells;
 }
 
-/// The detail of each feature, where nothing but the brain has a part in it. Interpolation averages noise
-/// away, so points at the cells' centres would push the other image half a cell aside. These lie anywhere
-/// between.
+/// The detail of each feature, where nothing but the brain has a part in it.
 registration::Points detail_points(Queue& queue, const image::Volume& cells, const DeviceImage& inside,
                                    const image::Vector& centre) {
-  const auto [shades, in_brain] = brain_shades(cells, ops::download(queue, inside));
-  const std::size_t step = 1 + in_brain / most_points;
-  const image::Volume depth = local_mean(queue, inside);
-  const image::Affine to_world = image::voxel_to_world(cells.grid);
-  // Its multiples fill a cube evenly.
-  const Eigen::Array3d stride(0.8191725134, 0.6710436067, 0.5497004779);
-  std::vector<registration::Landmark> points;
-  std::vector<image::Point> voxels;
-  for (std::size_t i = 0, passed = 0; i < shades.size() && voxels.size() < most_points; ++i) {
-    if (depth.values[i] <= 0.9F || passed++ % step != 0) continue;
-    const Eigen::Array3d turns = stride * static_cast<double>(voxels.size());
-    const auto& size = cells.grid.size;
-    const image::Point cell =
-        image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
-    const image::Vector voxel = cell.head<3>().cast<double>() + turns - turns.round();
-    const image::Vector place = to_world * voxel - centre;
-    points.push_back({image::point_of(place)});
-    voxels.push_back(image::point_of(voxel));
-  }
-  const image::Trilinear between(cells.grid);
-  for (int k = 0; k < FEATURES; ++k) {
-    image::Volume feature{cells.grid, shades};
+  const auto shades = brain_shades(cells, ops::download(queue, inside));
+  return points_between(local_mean(queue, inside), 0.9F, 1 + shades.second / most_points, centre, [&](int k) {
+    image::Volume feature{cells.grid, shades.first};
     for (float& shade : feature.values) shade = share_of_knot(shade, k, FEATURES);
-    const image::Volume detail = detail_of(queue, std::move(feature));
-    for (std::size_t p = 0; p < voxels.size(); ++p)
-      points[p].features[k] = between.read(detail.values.data(), voxels[p]);
-  }
-  return registration::Points(points);
+    return detail_of(queue, std::move(feature));
+  });
 }
 
 /// The cells, with NaN in those where `unseen` is above a tenth.
@@ -153,6 +111,71 @@ registration::AffineFit fit_detail(Queue& queue, const registration::Points& poi
 }
 
 }  // namespace
+
+double largest_shift(const image::Affine& motion, const image::Vector& centre, const Eigen::Matrix3d& units) {
+  constexpr double radius_mm = 65;
+  double largest = 0;
+  for (int k = 0; k < 6; ++k) {
+    const image::Vector place = centre + (k % 2 == 0 ? radius_mm : -radius_mm) * image::Vector::Unit(k / 2);
+    largest = std::max(largest, (units * (motion * place - place)).norm());
+  }
+  return largest;
+}
+
+bool is_negligible(const image::Affine& motion, const image::Vector& centre, const Grid& grid) {
+  constexpr double negligible_voxels = 0.3;
+  return largest_shift(motion, centre, image::voxel_to_world(grid).linear().inverse()) < negligible_voxels;
+}
+
+Alignment alignment_of(const image::Affine& motion, const image::Vector& centre, VoxelMap aligned) {
+  return {image::orientation_of(motion), (motion * centre - centre).norm(),
+          Eigen::AngleAxisd(motion.linear()).angle() * 180 / std::numbers::pi, 1, std::move(aligned)};
+}
+
+image::Vector crown_centre(const image::Volume& cells) {
+  constexpr double crown_mm = 135;
+  const float background = background_of(cells);
+  std::vector<image::Vector> places;
+  std::vector<float> heights;
+  image::for_each_voxel(cells.grid, [&](std::size_t i, const image::Vector& place) {
+    if (!(std::abs(cells.values[i] - background) > least_signal)) return;
+    places.push_back(place);
+    heights.push_back(static_cast<float>(place.z()));
+  });
+  const double floor = image::quantile(heights, 0.998) - crown_mm;
+  std::erase_if(places, [floor](const image::Vector& place) { return place.z() < floor; });
+  image::Vector centre = image::Vector::Zero();
+  for (const image::Vector& place : places) centre += place / static_cast<double>(places.size());
+  return centre;
+}
+
+registration::Points points_between(const image::Volume& where, float least, std::size_t step,
+                                    const image::Vector& centre,
+                                    const std::function<image::Volume(int)>& feature) {
+  const image::Affine to_world = image::voxel_to_world(where.grid);
+  // Its multiples fill a cube evenly.
+  const Eigen::Array3d stride(0.8191725134, 0.6710436067, 0.5497004779);
+  std::vector<registration::Landmark> points;
+  std::vector<image::Point> voxels;
+  for (std::size_t i = 0, passed = 0; i < where.values.size() && voxels.size() < most_points; ++i) {
+    if (where.values[i] <= least || passed++ % step != 0) continue;
+    const Eigen::Array3d turns = stride * static_cast<double>(voxels.size());
+    const auto& size = where.grid.size;
+    const image::Point cell =
+        image::point_of(std::array{i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
+    const image::Vector voxel = cell.head<3>().cast<double>() + turns - turns.round();
+    const image::Vector place = to_world * voxel - centre;
+    points.push_back({image::point_of(place)});
+    voxels.push_back(image::point_of(voxel));
+  }
+  const image::Trilinear between(where.grid);
+  for (int k = 0; k < FEATURES; ++k) {
+    const image::Volume cells = feature(k);
+    for (std::size_t p = 0; p < voxels.size(); ++p)
+      points[p].features[k] = between.read(cells.values.data(), voxels[p]);
+  }
+  return registration::Points(points);
+}
 
 registration::Points brain_points(const image::Volume& cells, const image::Volume& inside,
                                   const image::Vector& centre) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "image/resample.hpp"
 #include "model/validation.hpp"
@@ -19,8 +18,6 @@ using image::Affine;
 /// This is a share of the fine detail in the brain. Real pairs reach 0.44 or more, and two people 0.2 at
 /// most.
 constexpr double least_explained = 0.3;
-/// This is in voxels. Resampling blurs, which costs more than so small a motion.
-constexpr double negligible_motion = 0.3;
 constexpr double harmful_motion_mm = 1;
 
 /// Whether its voxels can be paired with the grid's as they are stored.
@@ -33,17 +30,6 @@ void check_usable(const ImageView& image, const Grid& grid, const std::string& r
   model::check_image(image, grid.orientation && image.grid.orientation ? image.grid : grid, role);
   if (image.grid.orientation && !image::is_usable(image::voxel_to_world(image.grid)))
     throw InputError("invalid_input", "the orientation of " + role + " is not finite, or spans no volume");
-}
-
-/// The farthest that the motion takes a point of the brain's surface, measured after `units`.
-double largest_shift(const Affine& motion, const image::Vector& centre, const Eigen::Matrix3d& units) {
-  constexpr double radius_mm = 65;
-  double largest = 0;
-  for (int k = 0; k < 6; ++k) {
-    const image::Vector place = centre + (k % 2 == 0 ? radius_mm : -radius_mm) * image::Vector::Unit(k / 2);
-    largest = std::max(largest, (units * (motion * place - place)).norm());
-  }
-  return largest;
 }
 
 /// The voxels of the mask where the channel is NaN.
@@ -190,15 +176,13 @@ void Subject::add_further_channels(Queue& queue, const Input& given, const model
               " cannot be of the same head as the first: however it is moved, their anatomy "
               "does not match. Check that both are of one person, and that neither is badly damaged.");
     }
-    const double shift_mm = largest_shift(motion.to_other, centre, Eigen::Matrix3d::Identity());
+    const double shift_mm = largest_shift(motion.to_other, centre);
     if (!align && (shift_mm > harmful_motion_mm || motion.explained < least_explained)) {
       notices.push_back({"channel_not_aligned", name + " does not lie where the first does: it is off by " +
                                                     tenths(shift_mm) +
                                                     " mm, which makes false tissue at every edge."});
     }
-    const Eigen::Matrix3d to_voxels = image::voxel_to_world(grid()).linear().inverse();
-    const bool as_stored =
-        same_grid && (!align || largest_shift(motion.to_other, centre, to_voxels) < negligible_motion);
+    const bool as_stored = same_grid && (!align || is_negligible(motion.to_other, centre, grid()));
     if (!align || as_stored) motion.to_other.setIdentity();
 
     std::vector<float> seen =
@@ -210,9 +194,7 @@ void Subject::add_further_channels(Queue& queue, const Input& given, const model
     unseen.push_back(unseen_in(selected, seen));
     const auto values =
         std::make_shared<const std::vector<float>>(as_stored ? image::floats_of(channel) : seen);
-    Alignment& alignment = alignments.emplace_back(Alignment{
-        image::orientation_of(motion.to_other), (motion.to_other * centre - centre).norm(),
-        Eigen::AngleAxisd(motion.to_other.linear()).angle() * 180 / std::numbers::pi, 1, stored_map(values)});
+    Alignment& alignment = alignments.emplace_back(alignment_of(motion.to_other, centre, stored_map(values)));
     alignment.coverage = fill_in(seen, channels[0].view(), inside);
     if (alignment.coverage == 0)
       throw InputError("not_one_head",

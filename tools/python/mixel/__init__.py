@@ -22,6 +22,7 @@ __all__ = [
     "__version__",
     "change",
     "devices",
+    "regions",
     "segment",
 ]
 
@@ -31,13 +32,16 @@ if TYPE_CHECKING:
     from ._change import Change
     from ._engine import Device, Engine, Progress, __version__, change, devices, segment
     from ._errors import DeviceError, Error, InputError, MixelWarning, OutputError, QualityError
+    from ._regions import regions
     from ._result import Result
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'mixel' has no attribute '{name}'")
-        modules = [importlib.import_module(module, __name__) for module in ("._errors", "._result", "._engine")]
+        modules = [
+            importlib.import_module(module, __name__) for module in ("._errors", "._result", "._engine", "._regions")
+        ]
         return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:

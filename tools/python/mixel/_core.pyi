@@ -59,6 +59,16 @@ class Engine:
         cancel: CancelToken,
         on_progress: Callable[[str, int, float], object] | None,
     ) -> JointAnalysis: ...
+    def run_regions(
+        self,
+        analysis: Analysis | None,
+        prefix: str | PathLike[str],
+        settings: Settings,
+        relative_to: Sequence[str],
+        count_zeros: bool,
+        output: str | PathLike[str] | None,
+        cancel: CancelToken,
+    ) -> tuple[str, list[tuple[str, str, bool]]]: ...
     def run(
         self,
         analysis: Analysis,
