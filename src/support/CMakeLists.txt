@@ -19,6 +19,7 @@ mixel_layer(mixel_support
   span.hpp
   text.hpp
   text_file.cpp text_file.hpp
+  thickness_colours.hpp
   thread_pool.cpp thread_pool.hpp
   version.cpp
   wide_vectors.hpp

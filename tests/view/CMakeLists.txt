@@ -13,7 +13,7 @@ mixel_optimise(view_tests 0)
 target_compile_definitions(view_tests PRIVATE
   MIXEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MIXEL_VIEW="$<TARGET_FILE:mixel-view>")
 add_dependencies(view_tests mixel-view)
-target_link_libraries(view_tests PRIVATE mixel_view Qt6::Test GTest::gtest made_up_phantom)
+target_link_libraries(view_tests PRIVATE mixel_view mixel_support Qt6::Test GTest::gtest made_up_phantom)
 set_target_properties(view_tests PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 # A server that resets after its last client signals xvfb-run, which can make that fail as it cleans up.
 add_test(NAME Viewer.InARealWindow COMMAND ${MIXEL_XVFB_RUN} --auto-servernum

@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <QAction>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QTemporaryDir>
 #include <algorithm>
 
@@ -61,6 +63,15 @@ class Viewer : public ::testing::Test {
     const auto all = window.findChildren<Dialog*>();
     const auto shown = std::ranges::find_if(all, &QWidget::isVisible);
     return shown == all.end() ? nullptr : *shown;
+  }
+
+  void save_as(const std::filesystem::path& file) const {
+    click("save");
+    auto* chooser = dialog<QFileDialog>();
+    ASSERT_NE(chooser, nullptr);
+    chooser->findChild<QLineEdit*>("fileNameEdit")->setText(to_text(file));
+    static_cast<QDialog*>(chooser)->accept();
+    ASSERT_TRUE(becomes_idle());
   }
 
   void choose(const QString& entry) const {

@@ -15,15 +15,6 @@ namespace fs = std::filesystem;
 
 class Workflow : public Viewer {
  protected:
-  void save_as(const fs::path& file) const {
-    click("save");
-    auto* chooser = dialog<QFileDialog>();
-    ASSERT_NE(chooser, nullptr);
-    chooser->findChild<QLineEdit*>("fileNameEdit")->setText(to_text(file));
-    static_cast<QDialog*>(chooser)->accept();
-    ASSERT_TRUE(becomes_idle());
-  }
-
   static Labels labels_in(const fs::path& file) {
     const io::Volume volume = io::read_volume(file);
     return volume.view().visit(

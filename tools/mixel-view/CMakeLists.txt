@@ -14,6 +14,7 @@ add_library(mixel_view STATIC
   display_panel.cpp display_panel.hpp
   model_panel.cpp model_panel.hpp
   readout.cpp readout.hpp
+  region_list.cpp region_list.hpp
   result_panel.cpp result_panel.hpp
   scan.cpp scan.hpp
   scene.cpp scene.hpp

@@ -50,7 +50,7 @@ DisplayPanel::DisplayPanel(Scene& scene, const std::function<void()>& changed)
 
   overlay_.setObjectName("overlay");
   // In the order of the enum.
-  overlay_.addItems({"Tissues", "Structures", "Lesions alone"});
+  overlay_.addItems({"Tissues", "Structures", "Parcels", "Thickness", "Lesions alone"});
   form->addRow("Overlay", &overlay_);
   connect(&overlay_, &QComboBox::currentIndexChanged, [this, changed](int index) {
     scene_.overlay = static_cast<Overlay>(index);

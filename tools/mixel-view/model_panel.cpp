@@ -18,6 +18,8 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
   atlas_.setToolTip(
       "Without it, or with other than 3 classes, intensities alone decide, and there are no structures");
   lesions_.setChecked(PipelineOptions().find_lesions);
+  cortex_.setChecked(true);
+  cortex_.setToolTip("Divide the cortex into regions and measure its thickness, to show and to save");
   // In the order of their enums.
   contrast_.addItems({"Automatic", "T1", "T2", "PD", "FLAIR"});
   contrast_.setToolTip(
@@ -44,6 +46,7 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
   add("Device", device_, "device");
   add("", atlas_, "atlas");
   add("", lesions_, "lesions");
+  add("", cortex_, "measure cortex");
   add("Contrast", contrast_, "contrast");
   add("Mask", mask_, "mask");
   add("Classes", classes_, "classes");
@@ -53,12 +56,13 @@ ModelPanel::ModelPanel(const std::string& device, const std::function<void()>& c
 
   for (QComboBox* box : {&device_, &contrast_, &mask_})
     connect(box, &QComboBox::currentIndexChanged, changed);
-  for (QCheckBox* box : {&atlas_, &lesions_, &automatic_smoothing_, &bias_})
+  for (QCheckBox* box : {&atlas_, &lesions_, &cortex_, &automatic_smoothing_, &bias_})
     connect(box, &QCheckBox::toggled, changed);
   connect(&classes_, &QSpinBox::valueChanged, changed);
   connect(&smoothing_, &QDoubleSpinBox::valueChanged, changed);
   connect(&automatic_smoothing_, &QCheckBox::toggled, &smoothing_, &QWidget::setDisabled);
-  connect(&atlas_, &QCheckBox::toggled, &lesions_, &QWidget::setEnabled);
+  for (QCheckBox* box : {&lesions_, &cortex_})
+    connect(&atlas_, &QCheckBox::toggled, box, &QWidget::setEnabled);
 }
 
 Request ModelPanel::request() const {
@@ -66,6 +70,7 @@ Request ModelPanel::request() const {
                           .mask = static_cast<MaskMode>(mask_.currentIndex()),
                           .use_atlas = atlas_.isChecked(),
                           .find_lesions = lesions_.isChecked()};
+  options.keep_thickness = cortex_.isChecked() && options.wants_atlas(false);
   if (!automatic_smoothing_.isChecked()) options.model.smoothing = smoothing_.value();
   if (contrast_.currentIndex() > 0) options.contrast = static_cast<Contrast>(contrast_.currentIndex() - 1);
   return {device_.currentData().toString().toStdString(), options};

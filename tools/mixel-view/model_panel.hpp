@@ -25,6 +25,7 @@ class ModelPanel : public QGroupBox {
   QComboBox device_;
   QCheckBox atlas_{"Use the atlas"};
   QCheckBox lesions_{"Look for lesions"};
+  QCheckBox cortex_{"Parcels and thickness"};
   QComboBox contrast_;
   QComboBox mask_;
   QSpinBox classes_;

@@ -2,18 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace mixel::view {
 namespace {
 
-QString describe_result_at(std::size_t voxel, const Result& result) {
-  QString text;
-  if (result.anatomy) {
-    const std::vector<Structure>& all = result.anatomy->structures;
-    const auto found = std::ranges::find(all, result.anatomy->labels[voxel], &Structure::code);
-    if (found != all.end()) text += "     " + QString::fromStdString(found->name);
-  }
+/// A parcel's name says more than its structure's.
+QString name_at(std::size_t voxel, const Anatomy& anatomy) {
+  const bool has_parcels = !anatomy.parcel_labels.empty();
+  const std::vector<Structure>& all = has_parcels ? anatomy.parcels : anatomy.structures;
+  const int code = has_parcels ? anatomy.parcel_labels[voxel] : anatomy.labels[voxel];
+  const auto found = std::ranges::find(all, code, &Structure::code);
+  return found != all.end() ? "     " + QString::fromStdString(found->name) : "";
+}
+
+QString describe_result_at(std::size_t voxel, const Segmentation& done) {
+  const Result& result = done.result;
+  QString text = result.anatomy ? name_at(voxel, *result.anatomy) : "";
+  if (!done.thickness_mm.empty() && done.thickness_mm[voxel] > 0)
+    text += QString::asprintf("     Thickness %.2f mm", done.thickness_mm[voxel]);
   if (result.lesions && result.lesions->mask[voxel] != 0) text += "     Lesion";
   for (std::size_t k = 0; k < result.classes.size() && result.labels[voxel] != 0; ++k) {
     float share = 0;
@@ -23,17 +29,21 @@ QString describe_result_at(std::size_t voxel, const Result& result) {
   return text;
 }
 
+template <class Code>
+std::vector<std::size_t> voxels_of(int code, const std::vector<Code>& labels) {
+  std::vector<std::size_t> voxels;
+  for (auto at = labels.begin(); (at = std::find(at, labels.end(), code)) != labels.end(); ++at)
+    voxels.push_back(at - labels.begin());
+  return voxels;
+}
+
 }  // namespace
 
 std::optional<Place> middle_of_structure(const Scene& scene, int code) {
   const Result* result = scene.result();
   if (result == nullptr || !result->anatomy) return std::nullopt;
-  const Labels& labels = result->anatomy->labels;
-  std::vector<std::size_t> voxels;
-  for (std::size_t at = 0; const void* found = std::memchr(labels.data() + at, code, labels.size() - at);
-       ++at) {
-    at = voxels.emplace_back(static_cast<const std::uint8_t*>(found) - labels.data());
-  }
+  std::vector<std::size_t> voxels = voxels_of(code, result->anatomy->labels);
+  if (voxels.empty()) voxels = voxels_of(code, result->anatomy->parcel_labels);
   // A few thousand tell as much as a hemisphere's.
   std::vector<Place> places;
   std::array<double, 3> sum{};
@@ -63,7 +73,7 @@ QString describe_cursor(const Scene& scene) {
     text += QString::asprintf("     Intensity %g",
                               image->visit([&](const auto* voxels) -> double { return voxels[at]; }));
   }
-  return scene.result() != nullptr ? text + describe_result_at(at, *scene.result()) : text;
+  return scene.result() != nullptr ? text + describe_result_at(at, *scene.done) : text;
 }
 
 }  // namespace mixel::view

@@ -1,37 +1,20 @@
 #include "result_panel.hpp"
 
-#include <QHeaderView>
 #include <QVBoxLayout>
+#include <algorithm>
 #include <array>
 
 #include "mixel/colours.hpp"
 #include "readout.hpp"
+#include "support/cortex_figures.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::view {
-namespace {
-
-void align_numbers(QTreeWidgetItem& row) {
-  for (int column = 1; column < row.columnCount(); ++column) {
-    row.setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-  }
-}
-
-}  // namespace
-
-ResultPanel::ResultPanel(const std::function<void(int code)>& chosen) {
+ResultPanel::ResultPanel(const std::function<void(int code)>& chosen)
+    : volumes_("volumes", {"Share, %", "Mean"}, chosen), cortex_("cortex", {"Thickness, mm"}, chosen) {
   verdict_.setObjectName("verdict");
   verdict_.hide();
-  volumes_.setObjectName("volumes");
-  volumes_.setHeaderLabels({"", "Volume, ml", "Share, %", "Mean"});
-  align_numbers(*volumes_.headerItem());
-  volumes_.header()->setStretchLastSection(false);
-  volumes_.header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  volumes_.header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  connect(&volumes_, &QTreeWidget::currentItemChanged, [chosen](const QTreeWidgetItem* row) {
-    if (row != nullptr && row->data(0, Qt::UserRole).isValid()) chosen(row->data(0, Qt::UserRole).toInt());
-  });
-  volumes_.setRootIsDecorated(false);
+  cortex_.hide();
   notes_.setObjectName("notes");
   notes_.setReadOnly(true);
   // The slice views alone size the grid, and so stay equal.
@@ -41,13 +24,14 @@ ResultPanel::ResultPanel(const std::function<void(int code)>& chosen) {
   column->setSpacing(2);
   column->addWidget(&verdict_);
   column->addWidget(&volumes_, 3);
+  column->addWidget(&cortex_, 3);
   column->addWidget(&notes_, 2);
 }
 
 void ResultPanel::clear() {
   verdict_.hide();
-  const QSignalBlocker not_the_user(volumes_);
-  volumes_.clear();
+  volumes_.remove_all();
+  cortex_.remove_all();
   notes_.clear();
 }
 
@@ -61,6 +45,7 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
   clear();
   const Result& result = done.result;
   show_volumes(result);
+  if (result.anatomy) show_cortex(*result.anatomy);
   std::vector<std::string> warnings = result.warnings;
   if (result.quality) {
     show_verdict(*result.quality);
@@ -89,6 +74,13 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
 void ResultPanel::set_outdated(bool outdated) {
   verdict_.setDisabled(outdated);
   volumes_.setDisabled(outdated);
+  cortex_.setDisabled(outdated);
+}
+
+void ResultPanel::follow(Overlay overlay) {
+  const bool is_of_cortex = overlay == Overlay::parcels || overlay == Overlay::thickness;
+  volumes_.setHidden(is_of_cortex);
+  cortex_.setHidden(!is_of_cortex);
 }
 
 void ResultPanel::show_verdict(const Quality& quality) {
@@ -103,33 +95,41 @@ void ResultPanel::show_verdict(const Quality& quality) {
   for (const Notice& reason : quality.reasons) add_note(reason.message);
 }
 
-QTreeWidgetItem& ResultPanel::add_volume(const QString& name, double ml) {
-  auto* row = new QTreeWidgetItem(&volumes_, {name, QString::number(ml, 'f', ml < 10 ? 2 : 1), {}, {}});
-  align_numbers(*row);
-  return *row;
-}
-
 void ResultPanel::show_volumes(const Result& result) {
   double total_ml = 0;
   for (const TissueClass& tissue : result.classes) total_ml += tissue.volume_ml;
   for (int label = 1; const TissueClass& tissue : result.classes) {
-    QTreeWidgetItem& row = add_volume(QString::fromStdString(tissue.name), tissue.volume_ml);
+    QTreeWidgetItem& row = volumes_.add(QString::fromStdString(tissue.name), tissue.volume_ml);
     row.setText(2, QString::number(100 * tissue.volume_ml / total_ml, 'f', 1));
     if (!tissue.mean.empty()) row.setText(3, QString::number(tissue.mean[0], 'g', 4));
     row.setData(0, Qt::DecorationRole, QColor(label_colour(label++)));
   }
-  add_volume("Total", total_ml);
+  volumes_.add("Total", total_ml);
   if (result.lesions) {
-    add_volume(QString("Lesions (%1)").arg(result.lesions->count), result.lesions->volume_ml)
+    volumes_.add(QString("Lesions (%1)").arg(result.lesions->count), result.lesions->volume_ml)
         .setData(0, Qt::DecorationRole, QColor(lesion_rgb));
   }
   if (!result.anatomy) return;
-  if (result.anatomy->intracranial_ml) add_volume("Intracranial", *result.anatomy->intracranial_ml);
-  for (const Structure& structure : result.anatomy->structures) {
-    QTreeWidgetItem& row = add_volume(QString::fromStdString(structure.name), structure.volume_ml);
-    row.setData(0, Qt::DecorationRole, QColor(colour_of(structure)));
-    row.setData(0, Qt::UserRole, structure.code);
-  }
+  if (result.anatomy->intracranial_ml) volumes_.add("Intracranial", *result.anatomy->intracranial_ml);
+  for (const Structure& structure : result.anatomy->structures) volumes_.add(structure);
+}
+
+void ResultPanel::show_cortex(const Anatomy& anatomy) {
+  const std::vector<RegionThickness> figures =
+      anatomy.thickness ? support::thickness_figures(*anatomy.thickness) : std::vector<RegionThickness>();
+  const auto add_thickness = [&](QTreeWidgetItem& row, const std::string& name) {
+    const auto found = std::ranges::find(figures, name, &RegionThickness::name);
+    const std::optional<double> mm = found != figures.end() ? found->mm : std::nullopt;
+    row.setText(2, mm ? QString::number(*mm, 'f', 2) : "n/a");
+  };
+  const std::vector<Structure> parcels = support::cortical_parcels(anatomy);
+  double total_ml = 0;
+  for (const Structure& parcel : parcels) total_ml += parcel.volume_ml;
+  add_thickness(cortex_.add("Cerebral cortex", total_ml), support::whole_cortex_names[0]);
+  for (const Lobe& lobe : anatomy.lobes)
+    add_thickness(cortex_.add(QString::fromStdString(lobe.name), lobe.volume_ml), lobe.name);
+  for (const Structure& parcel : parcels) add_thickness(cortex_.add(parcel), parcel.name);
+  cortex_.setColumnHidden(2, !anatomy.thickness);
 }
 
 void ResultPanel::describe_images(const Scan& scan, const Result& result) {

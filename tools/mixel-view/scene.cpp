@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "mixel/colours.hpp"
+#include "support/thickness_colours.hpp"
 
 namespace mixel::view {
 namespace {
@@ -23,15 +23,15 @@ std::uint32_t tinted(std::uint32_t grey, std::uint32_t colour, std::uint32_t wei
 
 /// A volume's voxels in the slice through the cursor.
 template <class Voxel, class Convert>
-Labels cut(const Scene& scene, Plane plane, const Voxel* voxels, const Convert& convert) {
+auto cut(const Scene& scene, Plane plane, const Voxel* voxels, const Convert& convert) {
   const VoxelAxes& volume = scene.scan->voxel_axes;
   const PlaneAxes axes = axes_of(plane);
   const int width = volume.size(axes.across);
   const std::ptrdiff_t step = volume.stride(axes.across);
-  Labels pixels(static_cast<std::size_t>(width) * volume.size(axes.up));
+  std::vector<decltype(convert(*voxels))> pixels(static_cast<std::size_t>(width) * volume.size(axes.up));
   Place row{};
   row[axes.through] = scene.cursor[axes.through];
-  for (std::uint8_t* out = pixels.data(); row[axes.up] < volume.size(axes.up); ++row[axes.up]) {
+  for (auto* out = pixels.data(); row[axes.up] < volume.size(axes.up); ++row[axes.up]) {
     const Voxel* in = voxels + volume.offset(row);
     for (int x = 0; x < width; ++x) *out++ = convert(in[x * step]);
   }
@@ -68,32 +68,63 @@ Labels shown_shades(const Scene& scene, Plane plane) {
   return shades;
 }
 
-/// Labels and their colours; 0 is none.
+/// A slice's colours, where 0 is none.
 struct Layer {
-  const Labels* labels = nullptr;
-  std::array<std::uint32_t, 256> colours{};
+  std::vector<std::uint32_t> colours;
+  double opacity = 1;
 };
 
+/// The colour of each code up to the highest that a structure has.
+std::vector<std::uint32_t> palette_of(const std::vector<Structure>& structures) {
+  std::vector<std::uint32_t> palette;
+  for (const Structure& one : structures) {
+    palette.resize(std::max<std::size_t>(palette.size(), one.code + 1));
+    palette[one.code] = colour_of(one);
+  }
+  return palette;
+}
+
+template <class Code>
+Layer label_layer(const Scene& scene, Plane plane, const std::vector<Code>& labels,
+                  const std::vector<std::uint32_t>& palette) {
+  return {
+      cut(scene, plane, labels.data(), [&](Code code) { return code < palette.size() ? palette[code] : 0U; }),
+      scene.opacity};
+}
+
+/// It is twice as opaque as labels are, since its colours are read against a scale.
+Layer thickness_layer(const Scene& scene, Plane plane) {
+  return {cut(scene, plane, scene.done->thickness_mm.data(),
+              [](float mm) { return mm > 0 ? opaque | support::thickness_rgb(mm) : 0U; }),
+          std::min(2 * scene.opacity, 1.0)};
+}
+
 /// A later one covers an earlier one.
-std::vector<Layer> shown_layers(const Scene& scene) {
+std::vector<Layer> shown_layers(const Scene& scene, Plane plane) {
   std::vector<Layer> layers;
+  const auto add = [&](const auto& labels, const std::vector<std::uint32_t>& palette) {
+    layers.push_back(label_layer(scene, plane, labels, palette));
+  };
   if (scene.changed && scene.show_labels) {
-    Layer& layer = layers.emplace_back(Layer{scene.changed.get()});
-    for (const ChangedLesion::Kind kind : lesion_change_kinds)
-      layer.colours[int(kind)] = opaque | kind_rgb(kind);
+    std::vector<std::uint32_t> palette(256);
+    for (const ChangedLesion::Kind kind : lesion_change_kinds) palette[int(kind)] = opaque | kind_rgb(kind);
+    add(*scene.changed, palette);
   }
   if (!scene.labels || !scene.show_labels) return layers;
   const Result* result = scene.result();
-  if (scene.shown_overlay() == Overlay::tissues) {
-    Layer& layer = layers.emplace_back(Layer{scene.labels.get()});
-    for (int label = 1; label < std::ssize(layer.colours); ++label)
-      layer.colours[label] = label_colour(label);
-  } else if (scene.shown_overlay() == Overlay::structures && result->anatomy) {
-    Layer& layer = layers.emplace_back(Layer{&result->anatomy->labels});
-    for (const Structure& one : result->anatomy->structures) layer.colours.at(one.code) = colour_of(one);
+  const Overlay overlay = scene.shown_overlay();
+  if (overlay == Overlay::tissues) {
+    std::vector<std::uint32_t> palette(256);
+    for (int label = 1; label < std::ssize(palette); ++label) palette[label] = label_colour(label);
+    add(*scene.labels, palette);
+  } else if (overlay == Overlay::structures && result->anatomy) {
+    add(result->anatomy->labels, palette_of(result->anatomy->structures));
+  } else if (overlay == Overlay::parcels && result->anatomy) {
+    add(result->anatomy->parcel_labels, palette_of(result->anatomy->parcels));
+  } else if (overlay == Overlay::thickness) {
+    layers.push_back(thickness_layer(scene, plane));
   }
-  if (result != nullptr && result->lesions)
-    layers.push_back({&result->lesions->mask, {0, opaque | lesion_rgb}});
+  if (result != nullptr && result->lesions) add(result->lesions->mask, {0, opaque | lesion_rgb});
   return layers;
 }
 
@@ -141,8 +172,11 @@ const Result* Scene::result() const {
 
 bool Scene::has(Overlay kind) const {
   if (kind == Overlay::tissues) return true;
-  return result() != nullptr &&
-         (kind == Overlay::structures ? result()->anatomy.has_value() : result()->lesions.has_value());
+  const Result* shown = result();
+  if (shown == nullptr) return false;
+  if (kind == Overlay::lesions) return shown->lesions.has_value();
+  if (kind == Overlay::thickness) return !done->thickness_mm.empty();
+  return shown->anatomy && (kind == Overlay::structures || !shown->anatomy->parcel_labels.empty());
 }
 
 std::vector<std::uint32_t> Scene::slice(Plane plane) const {
@@ -150,11 +184,10 @@ std::vector<std::uint32_t> Scene::slice(Plane plane) const {
   std::vector<std::uint32_t> pixels(shades.size());
   std::ranges::transform(shades, pixels.begin(),
                          [](std::uint32_t shade) { return opaque | shade * 0x010101; });
-  const std::uint32_t weight = std::lround(256 * opacity);
-  for (const Layer& layer : shown_layers(*this)) {
-    const Labels codes = cut(*this, plane, layer.labels->data(), std::identity{});
+  for (const Layer& layer : shown_layers(*this, plane)) {
+    const std::uint32_t weight = std::lround(256 * layer.opacity);
     for (std::size_t i = 0; i < pixels.size(); ++i) {
-      if (const std::uint32_t colour = layer.colours[codes[i]]) pixels[i] = tinted(shades[i], colour, weight);
+      if (const std::uint32_t colour = layer.colours[i]) pixels[i] = tinted(shades[i], colour, weight);
     }
   }
   return pixels;

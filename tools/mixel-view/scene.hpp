@@ -28,7 +28,7 @@ std::uint32_t label_colour(int label);
 std::uint32_t colour_of(const Structure& structure);
 
 /// What is painted over the image. Lesions are part of each.
-enum class Overlay { tissues, structures, lesions };
+enum class Overlay { tissues, structures, parcels, thickness, lesions };
 
 /// What the three views show, and how.
 struct Scene {

@@ -12,10 +12,11 @@ void begin_stage(const Control& control, const std::string& stage) {
   control.on_progress({stage});
 }
 
-std::vector<std::vector<float>> unpack_aligned(const Result& result) {
-  std::vector<std::vector<float>> images(result.alignments.size());
-  for (std::size_t i = 0; i < images.size(); ++i) images[i] = result.alignments[i].image.to_vector();
-  return images;
+void unpack_for_painting(Segmentation& done) {
+  const Result& result = done.result;
+  for (const Alignment& alignment : result.alignments) done.aligned.push_back(alignment.image.to_vector());
+  if (result.anatomy && result.anatomy->thickness)
+    done.thickness_mm = result.anatomy->thickness->map.to_vector();
 }
 
 }  // namespace
@@ -24,7 +25,7 @@ Segmentation Segmentation::load(const std::shared_ptr<const Scan>& scan, const s
                                 const CancelToken& cancel) {
   Segmentation done{
       .scan = scan, .result = io::load_result(prefix, scan->subject, cancel), .loaded_from = prefix};
-  done.aligned = unpack_aligned(done.result);
+  unpack_for_painting(done);
   return done;
 }
 
@@ -54,7 +55,7 @@ Segmentation Segmenter::run(const std::shared_ptr<const Scan>& scan, const Reque
     replace_engine(nullptr);
     throw;
   }
-  done.aligned = unpack_aligned(done.result);
+  unpack_for_painting(done);
   done.record = std::move(subject.record);
   // The reading may have been long ago.
   done.record.stages.clear();

@@ -31,6 +31,8 @@ struct Segmentation {
   std::chrono::steady_clock::duration took{};
   /// Result::alignments' images, unpacked for painting; empty where there is none.
   std::vector<std::vector<float>> aligned;
+  /// The thickness map, unpacked likewise.
+  std::vector<float> thickness_mm;
   /// Empty unless it was loaded, and so cannot be saved.
   std::filesystem::path loaded_from;
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "support/thickness_colours.hpp"
+
 namespace mixel::view {
 namespace {
 
@@ -56,7 +58,28 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
                            voxel_axes.size(axes_.up), QImage::Format_RGB32));
   painter.resetTransform();
   paint_cursor(painter);
+  if (plane_ == Plane::axial && scene_.show_labels && scene_.shown_overlay() == Overlay::thickness)
+    paint_thickness_scale(painter);
   paint_marks(painter);
+}
+
+void SliceView::paint_thickness_scale(QPainter& painter) const {
+  using support::thickest_shown_mm;
+  using support::thinnest_shown_mm;
+  const int line = fontMetrics().height();
+  const int label_width = fontMetrics().horizontalAdvance("0 mm");
+  const int length = std::min(8 * line, height() / 2 - 3 * line);
+  const QRect bar(width() - label_width - 24, height() - line - length, 12, length);
+  painter.fillRect(bar.adjusted(-4, -line / 2, label_width + 8, line / 2), QColor(0, 0, 0, 170));
+  QLinearGradient scale(bar.bottomLeft(), bar.topLeft());
+  for (double k = 0; const std::uint32_t rgb : support::thickness_colours)
+    scale.setColorAt(k++ / (support::thickness_colours.size() - 1), QColor(rgb));
+  painter.fillRect(bar, scale);
+  painter.setPen(Qt::lightGray);
+  for (int mm = thinnest_shown_mm; mm <= thickest_shown_mm; ++mm) {
+    const int y = bar.bottom() - length * (mm - thinnest_shown_mm) / (thickest_shown_mm - thinnest_shown_mm);
+    painter.drawText(QRect(bar.right() + 6, y - line / 2, label_width + 4, line), QString("%1 mm").arg(mm));
+  }
 }
 
 void SliceView::paint_cursor(QPainter& painter) const {

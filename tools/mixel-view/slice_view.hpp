@@ -28,6 +28,7 @@ class SliceView : public QWidget {
   bool mirrored() const { return scene_.radiological && plane_ != Plane::sagittal; }
   void move_cursor(int axis, double to);
   void paint_cursor(QPainter& painter) const;
+  void paint_thickness_scale(QPainter& painter) const;
   void paint_marks(QPainter& painter) const;
 
   Scene& scene_;

@@ -121,7 +121,8 @@ void Study::save(const fs::path& prefix, bool overwrite) {
   start(saving_, file_worker_, [=, this, done = segmentation_](const CancelToken& cancel) -> Call {
     const io::SaveOptions files{.prefix = prefix,
                                 .mask = done->result.extracted,
-                                .output = {.overwrite = overwrite, .cancel = cancel}};
+                                .output = {.overwrite = overwrite, .cancel = cancel},
+                                .thickness = done->request.options.keep_thickness};
     if (const auto file = file_in_the_way(*done, files); file && !overwrite) {
       return [=, this] { events_.overwrite_needed(prefix, *file); };
     }

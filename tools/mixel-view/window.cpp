@@ -325,6 +325,7 @@ void Window::show_scan() {
 void Window::show_scene() {
   for (SliceView& view : views_) view.update();
   display_.refresh();
+  results_.follow(scene_.shown_overlay());
   if (!scene_.scan) return;
   readout_.setText(describe_cursor(scene_));
 }
