@@ -73,9 +73,7 @@ VoxelBox box_of_side(const Result& result, std::size_t side) {
 /// One hemisphere as two small volumes, with an empty voxel all around.
 class Hemisphere {
  public:
-  /// `is_own` says whether a voxel of the scan lies on this side, for the lesions, whose code has none.
-  template <class IsOwn>
-  Hemisphere(const Result& result, std::size_t side, const VoxelBox& box, const IsOwn& is_own)
+  Hemisphere(const Result& result, std::size_t side, const VoxelBox& box)
       : origin_(box.first - 1),
         size_(box.last - box.first + 3),
         white_(size_.prod()),
@@ -92,13 +90,15 @@ class Hemisphere {
         const std::size_t to = index_of(Eigen::Array3i(box.first[0], y, z) - origin_);
         result.fractions.at(2).read(from, length, shares.data());
         anatomy.thickness.value().map.read(from, length, mm.data());
+        // A lesion's code tells no side, so it goes with what comes before it in the row.
+        bool is_within = false;
         for (std::size_t x = 0; x < length; ++x) {
           const std::uint8_t code = anatomy.labels[from + x];
+          if (code != lesion_code) is_within = layers[code] != Layer::absent;
           if (layers[code] == Layer::by_fraction) {
             white_[to + x] = byte_of(255 * shares[x]);
             thickness_[to + x] = byte_of(steps_in_a_mm * mm[x]);
-          } else if (layers[code] == Layer::core ||
-                     (code == lesion_code && is_own(image::Vector(double(box.first[0] + x), y, z)))) {
+          } else if (layers[code] == Layer::core || (code == lesion_code && is_within)) {
             white_[to + x] = 255;
           }
         }
@@ -233,7 +233,6 @@ std::vector<HemisphereView> hemisphere_views(const Result& result, const io::Geo
   const image::Affine to_head =
       image::Affine(axes_of_head(to_world.linear() * (boxes[1].centre() - boxes[0].centre())).transpose()) *
       to_world;
-  const double midline = (to_head * ((boxes[0].centre() + boxes[1].centre()) / 2)).x();
   Eigen::AlignedBox3d bounds;
   for (const VoxelBox& box : boxes) {
     for (const image::Vector& end : box.ends) bounds.extend(to_head * end);
@@ -244,9 +243,7 @@ std::vector<HemisphereView> hemisphere_views(const Result& result, const io::Geo
 
   std::vector<HemisphereView> views;
   for (const std::size_t side : {0, 1}) {
-    const Hemisphere hemisphere(result, side, boxes.at(side), [&](const image::Vector& voxel) {
-      return ((to_head * voxel).x() > midline) == (side == 1);
-    });
+    const Hemisphere hemisphere(result, side, boxes.at(side));
     for (const bool is_lateral : {true, false}) {
       const bool from_left = is_lateral == (side == 0);
       HemisphereView& view = views.emplace_back(HemisphereView{

@@ -9,6 +9,7 @@
 #include "mixel/io/read.hpp"
 #include "report/json.hpp"
 #include "report/lesion_table.hpp"
+#include "report/result_prefix.hpp"
 #include "support/contrast_name.hpp"
 #include "support/cortex_figures.hpp"
 #include "support/json_file.hpp"
@@ -21,15 +22,6 @@ namespace mixel::io {
 namespace {
 
 using report::Json;
-
-std::string prefix_of(const std::filesystem::path& path) {
-  std::string name = support::text_of(path);
-  for (const std::string_view ending :
-       {"_stats.json", "_report.html", "_desc-aseg_dseg.nii.gz", "_dseg.nii.gz"}) {
-    if (name.ends_with(ending)) return name.erase(name.size() - ending.size());
-  }
-  return name;
-}
 
 VoxelMap as_voxel_map(const Volume& volume) {
   return {volume.geometry().grid().voxels(), [volume](std::size_t first, std::size_t count, float* out) {
@@ -237,7 +229,7 @@ class ResultReader {
 
 Result load_result(const std::filesystem::path& prefix, const Subject& subject, const CancelToken& cancel) {
   if (subject.channels.empty()) throw InputError("bad_result", "A result needs its image to be read onto.");
-  return ResultReader(prefix_of(prefix), subject, cancel).read();
+  return ResultReader(support::text_of(report::prefix_of_result(prefix)), subject, cancel).read();
 }
 
 }  // namespace mixel::io

@@ -167,7 +167,9 @@ class MethodsWriter {
 
   void describe_thickness() {
     if (!run_.save.thickness || !result_.anatomy || !result_.anatomy->thickness) return;
-    say("Cortical thickness was measured from the fractions, between the white and the outer surface.");
+    say("Cortical thickness was measured in the fractions, from the white surface outwards to the "
+        "cerebrospinal fluid or, in a closed sulcus, to where the two banks meet, and was averaged over each "
+        "region.");
   }
 
   void describe_maps() {

@@ -28,7 +28,7 @@ constexpr const char* volumes_css = R"(
 .volumes strong{display:block;font-size:26px;line-height:1.2}
 .volumes small{font-size:14px;font-weight:400;color:#566270}
 .shares{display:flex;gap:2px;height:10px;margin-top:12px;border-radius:5px;overflow:hidden}
-.tables{grid-template-columns:repeat(auto-fit,minmax(min(390px,100%),1fr));align-items:start;
+.tables{grid-template-columns:repeat(auto-fit,minmax(min(540px,100%),1fr));align-items:start;
 gap:12px 40px;margin-top:14px}
 )";
 

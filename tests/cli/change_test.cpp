@@ -72,6 +72,37 @@ TEST_F(ChangeCommand, BadInputGetsItsCauseAndLeavesNothing) {
               FailsWith(2, "both an input and an output"));
 }
 
+TEST_F(ChangeCommand, ABatchAddsThicknessLaterAndIsDoneWhereItIsWithheld) {
+  // The voxels of a.nii are too coarse for thickness.
+  save_text("list.csv", "path,participant_id,date\nfine.nii.gz,p,2020-01-01\na.nii,p,2022-01-01\n");
+  const std::string batch = "mixel batch list.csv -o out --longitudinal ";
+  ASSERT_THAT(run("cp '" MIXEL_CLI_TESTS_FOLDER "/../../volumes/ch2bet.nii.gz' fine.nii.gz; " + batch +
+                  "--save parcels"),
+              SucceedsWith("2 scans to do"));
+  const std::vector<std::string> verdicts = column("verdict");
+  const std::string without = text("out/volumes.tsv");
+  ASSERT_THAT(run(batch + "--save thickness"), SucceedsWith("2 scans to do"));
+  EXPECT_THAT(run(batch + "--save thickness"), SucceedsWith("0 scans to do"));
+  EXPECT_EQ(column("verdict"), verdicts);
+  EXPECT_THAT(text("out/volumes.tsv"),
+              testing::StartsWith(without.substr(0, without.find('\n')) + "\tmean_thickness_mm\t"));
+  const std::vector<std::string> scans = column("scan");
+  const std::size_t fine = std::ranges::find(scans, "fine") - scans.begin();
+  EXPECT_NEAR(std::stod(column("ctx-lh-insula_thickness_mm").at(fine)),
+              json("out/fine_stats.json")["thickness_mm"]["ctx-lh-insula"], 1e-3);
+  EXPECT_EQ(column("ctx-lh-insula_thickness_mm").at(1 - fine), "n/a");
+  EXPECT_THAT(column("mean_thickness_change_mm", "out", "volume_changes"), testing::ElementsAre("n/a"));
+  EXPECT_GT(std::stod(column("Left-Frontal_uncertainty_percent", "out", "volume_changes").at(0)), 0);
+  EXPECT_THAT(text("out/change/p_change.html"), testing::HasSubstr("<p>Visit 2: "));
+
+  EXPECT_THAT(run(batch), SucceedsWith("0 scans to do"));
+  EXPECT_THAT(text("out/volumes.tsv") + text("out/volume_changes.tsv"),
+              testing::Not(testing::HasSubstr("ctx-")));
+  // A study with no thickness at all still has the columns.
+  ASSERT_THAT(run("mixel batch list.csv -o coarse --include a.nii --save thickness --no-report"), Succeeds());
+  EXPECT_THAT(column("Right-Insula_thickness_mm", "coarse"), testing::ElementsAre("n/a"));
+}
+
 TEST_F(ChangeCommand, ABatchShardsAndResumesByParticipant) {
   // The later scan of "A/1" comes first by its name. The participant B has one scan.
   save_text("list.csv",

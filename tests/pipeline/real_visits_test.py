@@ -31,6 +31,19 @@ class RealVisits(unittest.TestCase):
         self.assertLess(uncertainty["parenchyma"], 0.8)
         self.assertEqual(lesion_count(visit), 0)
 
+    def test_a_rescan_shows_little_in_the_cortex(self):
+        trials = {trial.name: trial for trial in self.trials.cortex()}
+        visit = self.trials.run(trials["1003-1023"])
+        for measure in ("", "thickness_"):
+            change, uncertainty = visit[f"{measure}change_percent"], visit[f"{measure}uncertainty_percent"]
+            regions = [name for name in change if name.startswith("ctx-")]
+            self.assertLess(np.mean([abs(change[name]) for name in regions]), 1.8)
+            self.assertGreater(np.mean([abs(change[name]) <= uncertainty[name] for name in regions]), 0.93)
+            self.assertLess(np.mean([uncertainty[name] for name in regions]), 5.5)
+        # Noise and blur that are added to one visit must not pass for thinning.
+        noisy = self.trials.run(trials["1013-a"])
+        self.assertLess(abs(noisy["thickness_change_percent"]["mean"]), noisy["thickness_uncertainty_percent"]["mean"])
+
     def test_drift_is_removed_in_a_head_whose_air_is_zero(self):
         visit = self.trials.run(self.named["openneuro_uts01-drift"])
         self.assertAlmostEqual(visit["drift_percent"], 1.2, delta=0.15)

@@ -48,6 +48,15 @@ class Change(InFolder):
         self.assert_equal(copy.visits[0].labels, change.visits[0].labels)
         self.assertRaisesRegex(mixel.InputError, "pickled", copy.save, "copy/p")
 
+    def test_the_same_file_twice_changes_nothing_in_the_cortex(self):
+        change = mixel.change([SAMPLE, SAMPLE], save="thickness")
+        self.assertEqual(list(change.thickness_change_percent), list(change.visits[0].thickness_mm))
+        self.assertEqual(set(change.thickness_change_percent.values()), {0})
+        self.assertGreater(min(change.thickness_uncertainty_percent.values()), 0)
+        self.assertEqual([change.change_percent[name] for name in ("Left-Frontal", "ctx-rh-insula")], [0, 0])
+        change.save("out/p")
+        self.assertIn("The change of mean thickness", pathlib.Path("out/p_change.html").read_text(encoding="utf-8"))
+
     def test_bad_input_has_a_code(self):
         for visits, options, code in (
             ("a.nii", {}, "visit_count"),

@@ -121,6 +121,32 @@ class Results(InFolder):
             nibabel.affines.apply_affine(result.affine, numpy.argwhere(result.structures == 17))[:, 0].max(), 0
         )
 
+    def test_thickness_is_the_commands_and_survives_a_pickle(self):
+        del os.environ["MIXEL_DEVICE"]
+        outcome = command("segment", str(SAMPLE), "--save", "thickness", "-o", "out")
+        self.assertEqual(outcome.returncode, 0, outcome.stderr)
+        result = pickle.loads(pickle.dumps(mixel.segment(SAMPLE, save="thickness,mni")))
+        statistics = json.loads(pathlib.Path("out_stats.json").read_text())
+        self.assert_equal(result.thickness, voxels("out_thickness.nii.gz"))
+        self.assert_equal(result.parcels, voxels("out_desc-aparcaseg_dseg.nii.gz"))
+        for name in ("thickness_mm", "lobes_ml", "parcels_ml"):
+            self.assertEqual(getattr(result, name), statistics[name])
+        self.assertLess({"mean", "left", "right", "Left-Frontal", "ctx-rh-insula"}, set(result.thickness_mm))
+        result.save("copy")
+        self.assertEqual(json.loads(pathlib.Path("copy_stats.json").read_text())["thickness_mm"], result.thickness_mm)
+        self.assertGreater(voxels("copy_space-MNI152NLin2009cSym_thickness.nii.gz").max(), 2)
+
+    def test_thick_slices_have_parcels_but_no_thickness(self):
+        del os.environ["MIXEL_DEVICE"]
+        image = nibabel.load(SAMPLE).slicer[::2, ::2, ::4]
+        with self.assertWarnsRegex(mixel.MixelWarning, "(?i)thickness"):
+            result = mixel.segment(image, save="thickness")
+        self.assertEqual((result.thickness, result.thickness_mm), (None, None))
+        self.assertGreater(result.lobes_ml["Left-Frontal"], 50)
+        plain = mixel.segment(image, save="parcels")
+        self.assertEqual(result.stats["quality"], plain.stats["quality"])
+        self.assertRaisesRegex(mixel.InputError, "lacks a map", plain.save, "out", save="thickness")
+
     def test_changing_an_array_does_not_change_what_is_saved(self):
         result = segment(scan(), AFFINE)
         before = result.labels.copy()

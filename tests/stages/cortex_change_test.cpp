@@ -24,7 +24,7 @@ class CortexChange : public ::testing::Test {
   CortexChange() {
     Visit visit{.result = {.grid = {{20, 20, parcels}}},
                 .from_midway = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
-                .volumes = {{"GM", 700, 0, 0.5}, {"cortex", 10.0 * parcels, 0, 0.5}}};
+                .volumes = {{"GM", 700, 0, 0.5}, {"cortex", 10.0 * parcels, 0, 0.5}, {"WM", 500, 0, 0.5}}};
     Anatomy anatomy{.labels = std::vector<std::uint8_t>(visit.result.grid.voxels(), 3),
                     .structures = {{3, "cortex"}},
                     .parcels = {{3, "cortex"}},
@@ -88,6 +88,14 @@ TEST_F(CortexChange, TheIntervalWidensWithTheScatterAndForUnlikeScans) {
   EXPECT_GT(quiet, 0);
   EXPECT_GT(named(noisy, "7").uncertainty_percent, 2 * quiet);
   EXPECT_GT(named(measured(Likeness::unlike).visits[2].thickness, "7").uncertainty_percent, 2 * quiet);
+}
+
+TEST_F(CortexChange, AThinningCountsOnlyIfTheFieldBearsItOut) {
+  for (const std::size_t v : {1, 2}) anatomy(v).thickness.value().mean_mm *= 0.96;
+  given.visits[2].volumes[1].volume_ml *= 0.96;
+  const Change change = measured();
+  EXPECT_FALSE(change.visits[1].thickness.at(0).exceeds_uncertainty());
+  EXPECT_TRUE(change.visits[2].thickness.at(0).exceeds_uncertainty());
 }
 
 TEST_F(CortexChange, TheScannersDriftIsNoChangeOfThickness) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scores `mixel change` on rescans, on known losses and on changed lesions. docs/change.md has the results."""
+"""Scores `mixel change` on rescans, known losses, lesions and the cortex. docs/change.md has the results."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ import numpy as np
 from follow_ups import Rescan, new_lesions, shrinking, swelling, with_cortex_thinned
 from scipy import ndimage
 from segmenter import Voxels, add_mixel_option, dice, load, print_row
+from simulate import fractions_of
 
+LOBES = ("Frontal", "Parietal", "Temporal", "Occipital", "Cingulate", "Insula")
 NUCLEI = [f"{side}-{name}" for side in ("Left", "Right") for name in ("Thalamus", "Caudate", "Putamen", "Hippocampus")]
 HEADS = ("heads/uih_1", "heads/philips_mprage", "heads/openneuro_uts01")
 STRIPPED = ("labelled/1000", "labelled/1013", "labelled/1125")
@@ -31,6 +33,7 @@ class Trial:
     # Each visit's images. Making them is the slow part, so it waits for the trial's turn.
     visits: Callable[[], list[list[Path]]]
     truth: dict[str, Any] = field(default_factory=dict)
+    options: tuple[str, ...] = ()
 
 
 class Trials:
@@ -54,7 +57,7 @@ class Trials:
         visits = [word for images in trial.visits() for word in ("--visit", *map(str, images))]
         prefix = self.folder / trial.name
         command = [str(self.mixel), "change", *visits, "-o", str(prefix), "--force", "--no-report", "-q"]
-        subprocess.run(command, check=True, capture_output=True)
+        subprocess.run([*command, *trial.options], check=True, capture_output=True)
         return json.loads(Path(f"{prefix}_change.json").read_text(encoding="utf-8"))["visits"][-1]
 
     def simulated(
@@ -106,6 +109,19 @@ class Trials:
             truth = {"Left-Lateral-Ventricle": 10}
             trials.append(self.simulated("ventricles 10% wider", case, "ventricles", partial(widened, seed), **truth))
         return trials
+
+    def cortex(self) -> list[Trial]:
+        case = "sim/s04_n3_b30"
+
+        def thinned(scan: Path, path: Path) -> None:
+            left = self.structures(scan) == 3
+            Rescan(31, 0.03).of(scan, path, voxels=with_cortex_thinned(scan.parent, left, 0.01))
+
+        lost_ml = 0.01 * float(fractions_of(self.data / case)[1:].sum()) / 1000
+        trials = [*self.rescans(), self.simulated("thinned on the left", case, "left", thinned, lost_ml=lost_ml)]
+        unlike = Rescan(32, gamma=1.6)
+        trials += [self.simulated("rescan, with another contrast", head, "unlike", unlike.of) for head in HEADS]
+        return [replace(trial, options=("--save", "thickness")) for trial in trials]
 
     def lesions(self) -> list[Trial]:
         def painted(case: str, volumes: Voxels, seed: int) -> Trial:
@@ -194,6 +210,52 @@ def score_losses(results: Results) -> dict[str, float]:
     return figures
 
 
+def score_cortex(results: Results) -> dict[str, float]:
+    def changes(chosen: Results, measure: str, is_wanted: Callable[[str], bool]) -> Voxels:
+        """A row for each figure that is given: its absolute change and its uncertainty."""
+        rows = [
+            (abs(change), visit[f"{measure}uncertainty_percent"][name])
+            for _, visit in chosen
+            for name, change in visit[f"{measure}change_percent"].items()
+            if change is not None and is_wanted(name)
+        ]
+        return np.array(rows).reshape(-1, 2)
+
+    def is_lobe(name: str) -> bool:
+        return name.endswith(LOBES)
+
+    def is_region(name: str) -> bool:
+        return name.startswith("ctx-")
+
+    columns: dict[str, tuple[str, Callable[[str], bool]]] = {
+        "Volume of lobes": ("", is_lobe),
+        "Volume of regions": ("", is_region),
+        "Mean thickness": ("thickness_", lambda name: name == "mean"),
+        "Thickness of lobes": ("thickness_", is_lobe),
+        "Thickness of regions": ("thickness_", is_region),
+    }
+    rescans = of_kind(results, "rescan")
+    print("Each cell has the mean absolute change, the mean uncertainty, and the share within it, all in percent.")
+    print_row("Scans", *columns, heading=True)
+    for kind in [*kinds_in(rescans), "all"]:
+        chosen = [(trial, visit) for trial, visit in rescans if kind in (trial.kind, "all")]
+        tables = [changes(chosen, *column) for column in columns.values()]
+        cells = (
+            f"{t[:, 0].mean():.2f} ± {t[:, 1].mean():.2f}, {100 * np.mean(t[:, 0] <= t[:, 1]):.0f}" if len(t) else "n/a"
+            for t in tables
+        )
+        print_row(kind, *cells)
+    trial, visit = of_kind(results, "thinned")[0]
+    figures = {"same file": max(changes(of_kind(results, "same"), *column)[:, 0].max() for column in columns.values())}
+    for side in ("Left", "Right"):
+        later = np.array([visit["volume_ml"][f"{side}-{lobe}"] for lobe in LOBES])
+        first = later / [1 + visit["change_percent"][f"{side}-{lobe}"] / 100 for lobe in LOBES]
+        figures[f"{side} lobes, true change, %"] = -100 * trial.truth["lost_ml"] / first.sum() if side == "Left" else 0
+        figures[f"{side} lobes, read as, %"] = 100 * (later.sum() / first.sum() - 1)
+        figures[f"{side} thickness, read as, %"] = visit["thickness_change_percent"][side.lower()]
+    return figures
+
+
 def score_lesions(results: Results, trials: Trials) -> dict[str, float]:
     figures = {}
     for trial, _ in of_kind(results, "real"):
@@ -215,7 +277,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_mixel_option(parser)
     parser.add_argument("data", type=Path, help="the folder of test data")
-    parser.add_argument("--only", choices=("rescans", "losses", "lesions"), action="append", help="default: all three")
+    parser.add_argument(
+        "--only", choices=("rescans", "losses", "lesions", "cortex"), action="append", help="default: all"
+    )
     parser.add_argument("--jobs", type=int, default=1, help="trials at once")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the scans and the results for the next run")
     arguments = parser.parse_args()
@@ -226,6 +290,7 @@ def main() -> None:
             "rescans": (trials.rescans, score_rescans),
             "losses": (trials.losses, score_losses),
             "lesions": (trials.lesions, partial(score_lesions, trials=trials)),
+            "cortex": (trials.cortex, score_cortex),
         }
         for part in arguments.only or parts:
             listed, score = parts[part]

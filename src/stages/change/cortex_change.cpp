@@ -89,21 +89,33 @@ std::vector<CortexPart> parts_of_cortex(const Change& change, const support::Wor
   return parts;
 }
 
+/// The visit must have that part.
+const VolumeChange& volume_named(const Visit& visit, const std::string& name) {
+  return *std::ranges::find(visit.volumes, name, &VolumeChange::name);
+}
+
 /// The cortex as the field between the visits measured it. Its volume is NaN if a side is not in view.
 VolumeChange cortex_at(const Visit& visit) {
   VolumeChange cortex;
   for (const Structure& structure : anatomy_at(visit).structures) {
     if (std::ranges::count(cortex_codes, structure.code) == 0) continue;
-    const VolumeChange& side = *std::ranges::find(visit.volumes, structure.name, &VolumeChange::name);
+    const VolumeChange side = volume_named(visit, structure.name);
     cortex.volume_ml += side.volume_ml;
     cortex.uncertainty_percent = std::max(cortex.uncertainty_percent, side.uncertainty_percent);
   }
-  return cortex.volume_ml != 0 ? cortex : *std::ranges::find(visit.volumes, "GM", &VolumeChange::name);
+  return cortex.volume_ml != 0 ? cortex : volume_named(visit, "GM");
 }
 
-/// How far the parcels' changes scatter about their median, as the standard deviation for one of 1 ml. Most
-/// of that is chance. A disease that takes many regions adds to it, and so errs towards a wide interval.
-double scatter_of(const std::vector<CortexPart>& parts, const std::vector<double>& percents) {
+/// What chance adds to the change of each part, in percent and for 95%. It follows from how far the parcels'
+/// changes scatter about their median. A disease that takes many regions adds to that, and so errs towards a
+/// wide interval.
+std::vector<double> chance_percents(const std::vector<CortexPart>& parts,
+                                    const std::vector<double>& percents) {
+  // From the median absolute deviation to the interval. A normal distribution has 2.9, and rescans have
+  // longer tails.
+  constexpr double deviations = 3.5;
+  // Neighbours err alike, so the error falls only with the cube root of the volume.
+  const auto size = [&](std::size_t k) { return std::cbrt(parts[k].mean_ml()); };
   std::vector<std::size_t> known;
   std::vector<float> values;
   for (std::size_t k = 0; k < parts.size(); ++k) {
@@ -113,8 +125,11 @@ double scatter_of(const std::vector<CortexPart>& parts, const std::vector<double
   }
   const double median = image::quantile(values, 0.5);
   for (std::size_t i = 0; i < known.size(); ++i)
-    values[i] = float(std::abs(values[i] - median) * std::sqrt(parts[known[i]].mean_ml()));
-  return 1.4826 * image::quantile(std::move(values), 0.5);
+    values[i] = float(std::abs(values[i] - median) * size(known[i]));
+  const double scatter = deviations * image::quantile(std::move(values), 0.5);
+  std::vector<double> chances(parts.size());
+  for (std::size_t k = 0; k < parts.size(); ++k) chances[k] = scatter / size(k);
+  return chances;
 }
 
 /// The sum of the parcels that are compared, in that visit's segmentation.
@@ -143,14 +158,24 @@ void add_cortex_volumes(const std::vector<CortexPart>& parts, Change& change) {
     std::vector<double> percents(parts.size());
     for (std::size_t k = 0; k < parts.size(); ++k)
       percents[k] = percent_between(ml_of(parts[k], 0), ml_of(parts[k], v));
-    const double scatter = scatter_of(parts, percents);
+    const std::vector<double> chances = chance_percents(parts, percents);
     for (std::size_t k = support::whole_cortex_names.size(); k < parts.size(); ++k) {
-      const double percent =
-          std::hypot(cortex[v].uncertainty_percent, 2.2 * scatter / std::sqrt(parts[k].mean_ml()));
+      const double percent = std::hypot(cortex[v].uncertainty_percent, chances[k]);
       change.visits[v].volumes.push_back({parts[k].name, ml_of(parts[k], v), percents[k],
                                           v == 0 || std::isnan(percents[k]) ? percents[k] : percent, true});
     }
   }
+}
+
+/// The part of the uncertainty that all thicknesses of a visit share, in percent and for 95%.
+double shared_uncertainty(const Visit& first, const Visit& later, double mean_percent, Likeness likeness) {
+  // The floor allows for a mean error of 0.6% in a rescan. The one for another protocol is a cautious guess.
+  const double least = likeness == Likeness::alike ? 1.5 : 5;
+  // More noise or blur alone can move the thickness by 5%, but hardly moves the field. So what the field does
+  // not bear out is in doubt. It tells of the thickness by the cortex's volume over the white matter's area.
+  const double by_field = percent_between(cortex_at(first).volume_ml, cortex_at(later).volume_ml) -
+                          2.0 / 3 * volume_named(later, "WM").change_percent;
+  return std::hypot(least, 1.2 * (std::isnan(by_field) ? mean_percent : mean_percent - by_field));
 }
 
 void add_thicknesses(const std::vector<CortexPart>& parts, Likeness likeness, Change& change) {
@@ -158,14 +183,19 @@ void add_thicknesses(const std::vector<CortexPart>& parts, Likeness likeness, Ch
     Visit& visit = change.visits[v];
     const double drift = std::cbrt(1 + visit.drift_percent.value_or(0) / 100);
     std::vector<double> percents(parts.size());
-    for (std::size_t k = 0; k < parts.size(); ++k)
-      percents[k] = parts[k].is_compared ? percent_between(parts[k].mm[0], parts[k].mm[v] / drift) : NAN;
-    const double scatter = scatter_of(parts, percents);
-    const double overall = likeness == Likeness::alike ? 1.5 : 5;
+    Eigen::Array2d of_parcels(0, 0);
     for (std::size_t k = 0; k < parts.size(); ++k) {
-      const double percent = std::hypot(overall, 2.2 * scatter / std::sqrt(parts[k].mean_ml()));
-      visit.thickness.push_back({parts[k].name, parts[k].mm[v], percents[k],
-                                 v == 0 || std::isnan(percents[k]) ? percents[k] : percent});
+      percents[k] = parts[k].is_compared ? percent_between(parts[k].mm[0], parts[k].mm[v] / drift) : NAN;
+      if (parts[k].is_parcel && !std::isnan(percents[k]))
+        of_parcels += parts[k].mean_ml() * Eigen::Array2d(percents[k], 1);
+    }
+    const double mean = std::isnan(percents[0]) ? of_parcels[0] / of_parcels[1] : percents[0];
+    const double shared = shared_uncertainty(change.visits[0], visit, mean, likeness);
+    const std::vector<double> chances = chance_percents(parts, percents);
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      visit.thickness.push_back(
+          {parts[k].name, parts[k].mm[v], percents[k],
+           v == 0 || std::isnan(percents[k]) ? percents[k] : std::hypot(shared, chances[k])});
     }
   }
 }
