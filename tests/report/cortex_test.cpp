@@ -65,7 +65,7 @@ class TwoHemispheres : public testing::Test {
     anatomy().labels.assign(voxels, 0);
     anatomy().parcel_labels.assign(voxels, 0);
     for (std::size_t i = 0; i < voxels; ++i) {
-      const std::array voxel{double(i % 64), double(i / 64 % 64), double(i / 64 / 64), 1.0};
+      const std::array<std::size_t, 4> voxel{i % 64, i / 64 % 64, i / 64 / 64, 1};
       const auto along = [&](int a) {
         return std::inner_product(voxel.begin(), voxel.end(), to_world[a].begin(), 0.0);
       };

@@ -26,6 +26,7 @@ std::map<int, double> unseen_shares(const Change& change, const support::Workers
     const image::Affine to_midway =
         image::affine_of(visit.from_midway).inverse() * image::voxel_to_world(grid);
     std::vector<VisitView> views;
+    views.reserve(change.visits.size());
     for (const Visit& other : change.visits)
       views.emplace_back(other.result.grid, image::affine_of(other.from_midway) * to_midway);
     const std::vector<std::uint16_t>& codes = anatomy_at(visit).parcel_labels;
