@@ -15,7 +15,7 @@ enum Role { ROLE_BY_SHADE, ROLE_WHITE, ROLE_DEEP, ROLE_APART };
 
 // The white surface lies halfway from GM to the brightest voxel within 1 mm, since a thin blade of white
 // matter never gets as bright as its depth. That peak counts as at least this share of the way from GM to WM.
-#define LEAST_PEAK 0.8f
+#define LEAST_PEAK 0.7f
 // An artery is as bright as white matter. A voxel is at most this many times as white as the network sees it.
 #define WHITE_FOR_SEEN 8
 
@@ -35,6 +35,8 @@ enum Role { ROLE_BY_SHADE, ROLE_WHITE, ROLE_DEEP, ROLE_APART };
 // bank.
 #define LEAST_CLIMB 0.2f
 #define SOLID_AGAIN 0.15f
+// This keeps a column's direction finite where it meets the other bank head on.
+#define LEAST_TURNED 1e-6f
 // A thickness is stored in these units.
 #define THICKNESS_PER_MM 4096
 

@@ -1,11 +1,12 @@
 // The thickness of the cortex. src/stages/cortex/thickness.cpp is the reference.
 
-// At a place in voxels: how solid it is, and its height above the white surface in mm.
-INLINE float2 probe(int4 box, int first_plane, float4 spacing, __global const uchar4* ribbon,
+// At a place in voxels: the way to it from the white surface, in mm, and then how solid it is.
+INLINE float4 probe(int4 box, int first_plane, float4 spacing, __global const uchar4* ribbon,
                     __global const short4* feet, float4 place) {
   // The shift makes the place positive, so that cutting off rounds it down.
   const int4 lowest = convert_int4(place + 64.0f) - 64;
   const float4 rest = place - convert_float4(lowest);
+  float4 down = (float4)(FARTHEST_FOOT, 0.0f, 0.0f, 0.0f);
   float solid = 0.0f, least = (float)FARTHEST_FOOT * FARTHEST_FOOT;
   UNROLLED for (int corner = 0; corner < 8; ++corner) {
     const int4 high = (int4)(corner & 1, corner >> 1 & 1, corner >> 2, 0), voxel = lowest + high;
@@ -14,10 +15,13 @@ INLINE float2 probe(int4 box, int first_plane, float4 spacing, __global const uc
     solid += weights.x * weights.y * weights.z * ribbon[AT(voxel)].y;
     const short4 foot = feet[AT(voxel)];
     const float4 way = convert_float4(foot) + (convert_float4(high) - rest) * spacing;
-    if (foot.w != 0) least = smaller(least, way.x * way.x + way.y * way.y + way.z * way.z);
+    const float squares = way.x * way.x + way.y * way.y + way.z * way.z;
+    if (foot.w != 0 && squares < least) least = squares, down = way;
   }
-  return (float2)(solid * (1.0f / WHOLE_BYTE), sqrt(least) * (1.0f / UNITS_PER_MM));
+  return (float4)(down.xyz * (-1.0f / UNITS_PER_MM), solid * (1.0f / WHOLE_BYTE));
 }
+
+INLINE float4 without_last(float4 way) { return (float4)(way.xyz, 0.0f); }
 
 // `columns` gets the thickness of the column through each voxel of the middle layer, in THICKNESS_PER_MM.
 KERNEL void measure_columns(STRIP_ARGUMENTS, int4 spacing, __global const uchar4* restrict ribbon,
@@ -31,24 +35,31 @@ KERNEL void measure_columns(STRIP_ARGUMENTS, int4 spacing, __global const uchar4
     const float start = length_mm(foot);
     if (foot.w != FLOOR_WHITE || start < LOWEST_START || start > HIGHEST_START) continue;
 
-    const float4 down = convert_float4((int4)(foot.xyz, 0)) / units;
-    float thickness = 0.0f, height = 0.0f, solid = 1.0f, darkest = 1.0f;
+    float4 place = convert_float4(voxel) + without_last(convert_float4(foot)) / units;
+    float4 up = without_last(convert_float4(foot)) / (-UNITS_PER_MM * start);
+    float thickness = 0.0f, height = 0.0f, solid = 1.0f, darkest = 1.0f, up_to_darkest = 0.0f;
     bool has_ended = false;
     NOT_VECTORISED for (int step = 1; step <= COLUMN_STEPS && !has_ended; ++step) {
-      const float along = step * COLUMN_STEP_MM;
-      float2 there =
-          probe(box, first_plane, units, ribbon, feet, convert_float4(voxel) + down * (1.0f - along / start));
-      if (along <= start) there.y = along;
-      const float climb = there.y - height;
-      has_ended = there.x > darkest + SOLID_AGAIN || darkest == 0.0f;
-      if (has_ended) continue;
-      has_ended = climb < LEAST_CLIMB * COLUMN_STEP_MM;
-      // The height rises and falls at one rate, which places its peak within the step.
-      thickness += has_ended ? solid * larger(climb + COLUMN_STEP_MM, 0.0f) * 0.5f
-                             : (solid + there.x) * 0.5f * smaller(climb, COLUMN_STEP_MM);
-      height = there.y;
-      solid = there.x;
-      darkest = smaller(darkest, solid);
+      place += up * (COLUMN_STEP_MM * UNITS_PER_MM) / units;
+      const float4 there = probe(box, first_plane, units, ribbon, feet, place), away = without_last(there);
+      const bool is_beyond_start = step * COLUMN_STEP_MM > start;
+      const float climb = (is_beyond_start ? sqrt(dot(away, away)) : step * COLUMN_STEP_MM) - height;
+      if (there.w > darkest + SOLID_AGAIN) {
+        thickness = up_to_darkest;
+        has_ended = true;
+      } else if (climb < LEAST_CLIMB * COLUMN_STEP_MM) {
+        // The height rises and falls at one rate, which places its peak within the step.
+        thickness += smaller(solid, there.w) * larger(climb + COLUMN_STEP_MM, 0.0f) * 0.5f;
+        has_ended = true;
+      } else {
+        thickness += (solid + there.w) * 0.5f * smaller(climb, COLUMN_STEP_MM);
+        height += climb;
+        solid = there.w;
+        if (solid <= darkest) darkest = solid, up_to_darkest = thickness;
+        has_ended = solid == 0.0f;
+        const float4 turned = is_beyond_start ? up + away / height : up;
+        up = turned / sqrt(dot(turned, turned) + LEAST_TURNED);
+      }
     }
     columns[AT(voxel)] = (ushort)(thickness * THICKNESS_PER_MM + 0.5f);
   }

@@ -15,9 +15,10 @@ endfunction()
 
 # Debian's Python is the one that sees Debian's nibabel. SimpleITK is in the module's environment.
 pipeline_python_test(regions_command /usr/bin/python3)
+pipeline_python_test(real_cortex /usr/bin/python3)
 pipeline_python_test(real_scans /usr/bin/python3)
 pipeline_python_test(real_visits /usr/bin/python3)
-set_property(TEST Pipeline.real_scans Pipeline.real_visits PROPERTY LABELS accuracy)
+set_property(TEST Pipeline.real_cortex Pipeline.real_scans Pipeline.real_visits PROPERTY LABELS accuracy)
 if(MIXEL_BUILD_PYTHON)
   pipeline_python_test(transforms ${Python_EXECUTABLE})
 endif()

@@ -10,7 +10,8 @@ namespace {
 
 struct ColumnProbe {
   float solid = 0;
-  float height_mm = float{FARTHEST_FOOT} / UNITS_PER_MM;
+  /// From the nearest point of the white surface, in mm.
+  Eigen::Vector3f away{-float{FARTHEST_FOOT} / UNITS_PER_MM, 0, 0};
 };
 
 /// The height is that above the nearest of the eight voxels' feet. Interpolating their own heights would
@@ -24,29 +25,40 @@ ColumnProbe probe_at(const CortexBox& box, const Cortex& cortex, const Eigen::Ar
     found.solid +=
         (1 - offset.abs()).prod() * float(box.read<RibbonVoxel>(cortex.ribbon, voxel).solid) / WHOLE_BYTE;
     const auto foot = box.read<Foot>(cortex.feet, voxel);
-    const Eigen::Array3f way = foot.way().cast<float>() + offset * box.spacing.cast<float>();
-    if (foot.floor != 0) found.height_mm = std::min(found.height_mm, way.matrix().norm() / UNITS_PER_MM);
+    const Eigen::Vector3f away =
+        -(foot.way().cast<float>() + offset * box.spacing.cast<float>()) / UNITS_PER_MM;
+    if (foot.floor != 0 && away.squaredNorm() < found.away.squaredNorm()) found.away = away;
   }
   return found;
 }
 
-/// The integral of the solid share over the height, along the line from a voxel's foot through the voxel.
+/// The integral of the solid share over the height. The column goes from a voxel's foot through the voxel,
+/// and then bends away from the white surface, so that a bump in that does not end it.
 float column_mm(const CortexBox& box, const Cortex& cortex, const CortexBox::Voxel& voxel, const Foot& foot) {
-  const Eigen::Array3f down = foot.way().cast<float>() / box.spacing.cast<float>();
-  ColumnProbe last{1, 0};
-  float darkest = 1;
+  const Eigen::Array3f voxels_per_mm = UNITS_PER_MM / box.spacing.cast<float>();
+  Eigen::Array3f place = voxel.cast<float>() + foot.way().cast<float>() / box.spacing.cast<float>();
+  Eigen::Vector3f up = -foot.way().cast<float>().matrix().normalized();
   float thickness = 0;
-  for (int step = 1; step <= COLUMN_STEPS && darkest > 0; ++step) {
+  float height = 0;
+  float solid = 1;
+  float darkest = 1;
+  float up_to_darkest = 0;
+  for (int step = 1; step <= COLUMN_STEPS && solid > 0; ++step) {
+    place += up.array() * COLUMN_STEP_MM * voxels_per_mm;
+    const ColumnProbe there = probe_at(box, cortex, place);
     const float along = float(step) * COLUMN_STEP_MM;
-    ColumnProbe there = probe_at(box, cortex, voxel.cast<float>() + down * (1 - along / foot.height_mm()));
-    if (along <= foot.height_mm()) there.height_mm = along;
-    if (there.solid > darkest + SOLID_AGAIN) break;
-    const float climb = there.height_mm - last.height_mm;
+    const float climb = (along > foot.height_mm() ? there.away.norm() : along) - height;
+    if (there.solid > darkest + SOLID_AGAIN) return up_to_darkest;
     if (climb < LEAST_CLIMB * COLUMN_STEP_MM)
-      return thickness + last.solid * std::max(climb + COLUMN_STEP_MM, 0.0F) / 2;
-    thickness += (last.solid + there.solid) / 2 * std::min(climb, COLUMN_STEP_MM);
-    last = there;
-    darkest = std::min(darkest, there.solid);
+      return thickness + std::min(solid, there.solid) * std::max(climb + COLUMN_STEP_MM, 0.0F) / 2;
+    thickness += (solid + there.solid) / 2 * std::min(climb, COLUMN_STEP_MM);
+    height += climb;
+    solid = there.solid;
+    if (solid <= darkest) {
+      darkest = solid;
+      up_to_darkest = thickness;
+    }
+    if (along > foot.height_mm()) up = (up + there.away.normalized()).normalized();
   }
   return thickness;
 }
@@ -99,7 +111,7 @@ DeviceImage measure_columns(Queue& queue, const CortexBox& box, const Cortex& co
     });
     return columns;
   }
-  const compute::Reach planes = box.planes_within(COLUMN_STEPS * COLUMN_STEP_MM);
+  const compute::Reach planes = box.planes_within(HIGHEST_START + COLUMN_STEPS * COLUMN_STEP_MM);
   box.run(queue, "measure_columns", 14, 150, planes, CortexBox::four(box.spacing),
           reads(cortex.ribbon, planes), reads(cortex.feet, planes), writes(columns, planes));
   return columns;

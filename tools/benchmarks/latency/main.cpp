@@ -26,6 +26,7 @@ cli::Usage usage() {
           .max_operands = 4,
           .groups = {{"Options",
                       {{"runs", "N", "Runs after the first. Default: 21."},
+                       {"thickness", "", "Also find the parcels and the cortex's thickness."},
                        {"visit", "IMAGE [IMAGE ...]",
                         "A further visit. The change between the visits is then timed.", 0, true, true}}},
                      cli::option_group(cli::SettingGroup::input),
@@ -69,7 +70,8 @@ int run(const cli::Arguments& arguments) {
   }
   const io::Settings settings = cli::read_settings(arguments, support::paths_of(arguments.operands()));
   io::Subject subject = io::load_subject(settings.files, settings.engine.threads, {});
-  const PipelineOptions options = io::options_for(settings, subject);
+  PipelineOptions options = io::options_for(settings, subject);
+  options.keep_thickness = arguments.has("thickness");
   std::vector<io::Subject> later;
   std::vector visits{subject.input()};
   for (const std::vector<std::string>& images : arguments.lists("visit"))
