@@ -32,7 +32,6 @@ class DeviceWork final : public model::VoxelWork {
         maps_(maps),
         kernels_(kernels_for(queue.device(), shape)),
         summation_(layout_, shape),
-        filtered_(brain.strips.packed(ScalarType::float32, shape.channels)),
         bias_rows_(Grid{{BIAS_ROW * std::size_t(shape.channels), std::size_t(layout_.axes[1].size),
                          std::size_t(layout_.axes[2].size)}}),
         state_(ops::zeros(queue, dense_grid(layout_, shape))),
@@ -55,7 +54,7 @@ class DeviceWork final : public model::VoxelWork {
 
   void filter_noise(const model::NoiseFilter& filter) override {
     pass("filter_noise", filter_cost(shape_), kernel_parameters(brain_, filter), reads(state_, planes_),
-         reads(next_state_, planes_), writes(filtered_, strips_));
+         reads(next_state_, planes_), writes(maps_.filtered, strips_));
   }
 
   model::Sums sweep(const model::Round& round) override {
@@ -102,7 +101,7 @@ class DeviceWork final : public model::VoxelWork {
       device::Scheduler& scheduler = queue_.place({state_});
       scheduler.copy_to_image(*state_.storage->buffer, texture_, texture_size());
     }
-    pass(name, cost, parameters, bias_rows_, reads(filtered_, strips_), reads(brain_.priors, strips_),
+    pass(name, cost, parameters, bias_rows_, reads(maps_.filtered, strips_), reads(brain_.priors, strips_),
          reads(state_, planes_), texture_.bytes() > 0 ? texture_ : kernels_.no_texture,
          writes(summation_.block_sums()), outputs...);
   }
@@ -114,7 +113,6 @@ class DeviceWork final : public model::VoxelWork {
   const Maps& maps_;
   Kernels& kernels_;
   const Summation summation_;
-  const DeviceImage filtered_;
   const DeviceImage bias_rows_;
   /// The MRF's states of this round and of the next.
   DeviceImage state_;
@@ -133,11 +131,12 @@ class DeviceWork final : public model::VoxelWork {
 
 }  // namespace
 
-Maps::Maps(const ops::Strips& strips, const model::Description& model, bool keep_posteriors)
+Maps::Maps(const ops::Strips& strips, const ModelShape& shape, bool keep_posteriors)
     : labels(strips.packed(ScalarType::uint8, 1)),
-      fractions(strips.packed(ScalarType::uint16, model.tissues())),
-      posteriors(strips.packed(ScalarType::uint16, keep_posteriors ? model.tissues() : 0)),
-      parts(strips.packed(ScalarType::uint8, model.parts())) {}
+      fractions(strips.packed(ScalarType::uint16, shape.model.tissues())),
+      posteriors(strips.packed(ScalarType::uint16, keep_posteriors ? shape.model.tissues() : 0)),
+      parts(strips.packed(ScalarType::uint8, shape.model.parts())),
+      filtered(strips.packed(ScalarType::float32, shape.channels)) {}
 
 std::unique_ptr<model::VoxelWork> voxel_work(Queue& queue, const Brain& brain, const ModelShape& shape,
                                              const Maps& maps) {
@@ -151,7 +150,8 @@ std::unique_ptr<model::VoxelWork> voxel_work(Queue& queue, const Brain& brain, c
        packed_values<float>(has_atlas ? DeviceImage() : brain.priors),
        packed_values<std::uint8_t>(has_atlas ? brain.priors : DeviceImage()),
        packed_values<std::uint8_t>(maps.labels), packed_values<std::uint16_t>(maps.fractions),
-       packed_values<std::uint16_t>(maps.posteriors), packed_values<std::uint8_t>(maps.parts)},
+       packed_values<std::uint16_t>(maps.posteriors), packed_values<std::uint8_t>(maps.parts),
+       packed_values<float>(maps.filtered)},
       queue.workers().cancel);
 }
 

@@ -10,7 +10,7 @@ namespace mixel::engine {
 
 /// The model's result for each voxel, as packed images that are 0 outside the mask.
 struct Maps {
-  Maps(const ops::Strips& strips, const model::Description& model, bool keep_posteriors);
+  Maps(const ops::Strips& strips, const ModelShape& shape, bool keep_posteriors);
 
   DeviceImage labels;
   /// Each tissue's share, in units of model::whole_share. The posteriors are empty unless they are kept.
@@ -18,6 +18,8 @@ struct Maps {
   DeviceImage posteriors;
   /// Each further component's share, in units of model::whole_part. It is also within its tissue's fraction.
   DeviceImage parts;
+  /// Each channel with its noise filtered, as floats in the model's units.
+  DeviceImage filtered;
 };
 
 /// The passes of the EM on the queue's device, or their reference. VoxelWork::classify() fills `maps`. All

@@ -28,7 +28,7 @@ Run::Run(Queue& queue, Brain brain, model::Description model, const Options& opt
       timeline_(timeline),
       brain_(std::move(brain)),
       shape_{std::move(model), brain_.channels(), options.neighbours},
-      maps_(brain_.strips, shape_.model, options.keep_posteriors),
+      maps_(brain_.strips, shape_, options.keep_posteriors),
       work_(voxel_work(queue, brain_, shape_, maps_)) {
   timeline.report("filtering noise", 0.1);
   em_.emplace(brain_, shape_.model, options, timeline.control().warm_start.get(), *work_,

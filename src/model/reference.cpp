@@ -83,7 +83,10 @@ class ReferenceWork final : public VoxelWork {
         curvatures[c] = window(curvature_[c], site);
       }
       const PerChannel filtered = reference::filter_noise(image, curvatures, channels_, filter);
-      for (int c = 0; c < channels_; ++c) filtered_[c][site.index] = filtered[c];
+      for (int c = 0; c < channels_; ++c) {
+        filtered_[c][site.index] = filtered[c];
+        voxels_.filtered.strip(site.strip, c)[site.lane] = static_cast<float>(filtered[c]);
+      }
     });
   }
 

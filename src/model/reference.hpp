@@ -20,6 +20,7 @@ struct ReferenceVoxels {
   Packed<std::uint16_t> fractions;
   Packed<std::uint16_t> posteriors;
   Packed<std::uint8_t> parts;
+  Packed<float> filtered;
 };
 
 /// The passes in plain double-precision C++, on one thread. `brain` and `model` must outlive them.

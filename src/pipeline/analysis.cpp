@@ -203,8 +203,6 @@ Result Analysis::deliver(const Outcome& outcome) {
   collect(outcome, result);
   add_decisions(outcome, result);
   result.quality = judge::verdict_on(examination, measures.get());
-  // This comes after the verdict, which is about the rest of the result.
-  if (options_.keep_thickness) explain_thickness(result);
   context_.timeline.end_stage("judge");
   return result;
 }
@@ -246,16 +244,6 @@ void Analysis::collect(const Outcome& outcome, Result& result) {
   context_.timeline.end_stage("standard space");
 }
 
-void Analysis::explain_thickness(Result& result) const {
-  if (!result.anatomy) {
-    engine::add_notice(result, thickness_withheld("the cortex cannot be found without the atlas"));
-  } else if (!result.anatomy->thickness) {
-    engine::add_notice(
-        result, thickness_withheld(
-                    objection_to_thickness(subject_, contrasts_).value_or("too little cortex was found")));
-  }
-}
-
 void Analysis::add_lesions(stages::DescribedLesions described, const Outcome& outcome, Result& result) {
   std::vector<Lesion>& each = result.lesions.emplace(std::move(described.lesions)).parts;
   if (!result.anatomy) return;
@@ -275,6 +263,11 @@ void Analysis::add_decisions(const Outcome& outcome, Result& result) const {
   }
   add_notices(result, subject_.notices);
   if (about_lesions_) engine::add_notice(result, *about_lesions_);
+  if (options_.keep_thickness && !(result.anatomy && result.anatomy->thickness)) {
+    const char* const otherwise =
+        result.anatomy ? "too little cortex was found" : "the cortex cannot be found without the atlas";
+    engine::add_notice(result, thickness_withheld(outcome.against_thickness.value_or(otherwise)));
+  }
   add_notices(result,
               model::warnings_about(result, *outcome.fitted.brain.layout, selection_->non_finite_voxels));
   if (outcome.lesions && !outcome.named) stages::add_lesions_to_white(result);

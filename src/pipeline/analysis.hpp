@@ -47,7 +47,6 @@ class Analysis {
   void add_contrasts(Result& result) const;
   judge::Evidence evidence_of(const Outcome& outcome, const Result& result) const;
   void collect(const Outcome& outcome, Result& result);
-  void explain_thickness(Result& result) const;
   void add_lesions(stages::DescribedLesions described, const Outcome& outcome, Result& result);
   void add_decisions(const Outcome& outcome, Result& result) const;
 

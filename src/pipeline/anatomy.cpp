@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "pipeline/cortex.hpp"
+#include "stages/cortex/shades.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
 #include "stages/fit/priors.hpp"
@@ -125,18 +126,22 @@ void AnatomyFit::study_cortex(const DeviceImage& places, const registration::Dis
   const stages::AtlasViews& atlas = context_.atlas();
   const ops::Strips& strips = outcome.fitted.brain.strips;
   stages::Named& named = outcome.named.value();
+  std::optional<int> t1;
+  if (has_t1()) t1 = int(std::ranges::find(findings_.contrasts, Contrast::t1) - findings_.contrasts.begin());
   const stages::CortexBox box(strips);
   stages::Cortex cortex;
   cortex.ribbon = stages::paint_ribbon(
       queue, box,
-      {stages::appearance_of(queue, run_.value(), findings_.contrasts), outcome.fitted.maps.fractions,
+      {stages::cortex_shades(queue, outcome.fitted, t1), outcome.fitted.maps.fractions,
        std::exchange(seen_, {}), named.cortex, places,
        stages::sample_atlas(queue, strips, atlas, {outcome.deformation.affine_to_subject, folds}, {}),
        atlas.vote, atlas.roles, atlas.territories});
   cortex.feet = stages::spread_feet(queue, box, stages::seed_feet(queue, box, cortex.ribbon));
   stages::vote_parcels(queue, box, cortex, atlas.vote, stages::unparcelled_region(atlas.atlas->regions),
                        named);
-  if (options_.keep_thickness && !objection_to_thickness(subject_, findings_.contrasts)) {
+  if (options_.keep_thickness)
+    outcome.against_thickness = objection_to_thickness(subject_, t1, outcome.fitted.outcome);
+  if (options_.keep_thickness && !outcome.against_thickness) {
     outcome.thickness = stages::pool_columns(queue, box, cortex, stages::measure_columns(queue, box, cortex),
                                              named.cortex, options_.keep_standard_space);
   }

@@ -31,8 +31,9 @@ struct Outcome {
   /// These two are unset without an atlas.
   std::optional<stages::Named> named = {};
   registration::Deformation deformation = {};
-  /// Unset unless the thickness is wanted and the images can give it.
+  /// If the thickness is wanted: its maps, or why the images cannot give it.
   std::optional<stages::PooledColumns> thickness = {};
+  std::optional<std::string> against_thickness = {};
 };
 
 /// The fit of the model with the atlas's priors and the network's. The atlas is registered between its steps,

@@ -4,19 +4,22 @@
 #include <iomanip>
 #include <sstream>
 
+#include "stages/cortex/shades.hpp"
+
 namespace mixel::pipeline {
 namespace {
 
-/// The longest side of a voxel that still gives a thickness, in mm. docs/cortex.md has the error beyond it.
+/// The longest side of a voxel, and the most noise over the contrast, that still give a thickness.
+/// docs/cortex.md has the errors up to these.
 constexpr double longest_side_mm = 1.55;
+constexpr double most_noise = 0.35;
 
 }  // namespace
 
-std::optional<std::string> objection_to_thickness(const stages::Subject& subject,
-                                                  const std::vector<Contrast>& contrasts) {
-  const std::size_t t1 = std::ranges::find(contrasts, Contrast::t1) - contrasts.begin();
-  if (t1 == contrasts.size()) return "only a T1 shows the edge of the white matter sharply enough";
-  for (const std::size_t channel : {t1, std::size_t{0}}) {
+std::optional<std::string> objection_to_thickness(const stages::Subject& subject, std::optional<int> t1,
+                                                  const model::EmOutcome& fit) {
+  if (!t1) return "only a T1 shows the edge of the white matter sharply enough";
+  for (const int channel : {*t1, 0}) {
     const double side_mm = std::ranges::max(subject.originals[channel].grid.spacing_mm);
     if (side_mm <= longest_side_mm) continue;
     std::ostringstream cause;
@@ -25,6 +28,8 @@ std::optional<std::string> objection_to_thickness(const stages::Subject& subject
           << (channel == t1 ? "" : ". Give the T1 first");
     return cause.str();
   }
+  if (!(stages::noise_over_contrast(fit, *t1) <= most_noise))
+    return "the T1's noise is too strong for its contrast between grey and white matter";
   return std::nullopt;
 }
 

@@ -30,6 +30,7 @@ mixel_layer(mixel_stages
   cortex/means.cpp cortex/means.hpp
   cortex/parcels.cpp cortex/parcels.hpp
   cortex/ribbon.cpp cortex/ribbon.hpp
+  cortex/shades.cpp cortex/shades.hpp
   cortex/standard_thickness.cpp cortex/standard_thickness.hpp
   cortex/thickness.cpp cortex/thickness.hpp
   judge/causes.cpp judge/causes.hpp

@@ -103,7 +103,7 @@ struct Passes {
   Passes(Queue& on, const Input& input, const engine::ModelShape& shape, const std::mt19937& random)
       : queue(on),
         brain(gathered(queue, input, {.classes = shape.model.tissues()})),
-        maps(brain.strips, shape.model, true) {
+        maps(brain.strips, shape, true) {
     if (shape.model.priors == model::Description::Priors::atlas)
       brain.priors = random_atlas(brain.strips, shape.model.prior_maps(), random);
     work = engine::voxel_work(queue, brain, shape, maps);

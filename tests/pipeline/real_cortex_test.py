@@ -6,7 +6,15 @@ import unittest
 
 import nibabel
 import numpy as np
-from cortex import against_freesurfer, difference, rescan_difference, score_parcels, thickness_of, thinning_read
+from cortex import (
+    against_freesurfer,
+    change_with_noise,
+    difference,
+    rescan_difference,
+    score_parcels,
+    thickness_of,
+    thinning_read,
+)
 from segmenter import ROOT, Segmenter
 
 DATA = ROOT.parent / "shared/data"
@@ -32,6 +40,10 @@ class RealCortex(unittest.TestCase):
         regions, mean = rescan_difference(self.mixel, DATA)
         self.assertLess(regions, 0.018)
         self.assertLess(abs(mean), 0.006)
+
+    def test_noise_does_not_thin_the_cortex(self):
+        for _, mean in change_with_noise(self.mixel, DATA / "heads/uih_1/t1.nii.gz", (0.03, 0.06)):
+            self.assertLess(abs(mean), 0.02)
 
     def test_parcels(self):
         overlaps, volumes = zip(*(score_parcels(self.mixel, case) for case in (DATA / "parcels").iterdir()))

@@ -114,7 +114,7 @@ struct MadeUpSubject {
   const Grid cells = askew({9, 5, 15}, {4, 3, 5}, -0.1);
   const Grid atlas_grid = registration::lattice({-1, -1, -12}, {1, 1, 12}, 7);
   std::vector<DeviceImage> channels;
-  engine::Fitted fitted{{{strips.layout}, strips}, {strips, stages::anatomical_model({}), false}};
+  engine::Fitted fitted{{{strips.layout}, strips}, {strips, {stages::anatomical_model({})}, false}};
 };
 
 std::ptrdiff_t count_above(const Output& output, double level) {

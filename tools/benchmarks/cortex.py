@@ -15,6 +15,7 @@ from simulate import fractions_of, save, white_level
 # The 62 regions of the DKT protocol.
 PARCELS = [side + number for side in (1000, 2000) for number in (2, 3, *range(5, 32), 34, 35)]
 ENTORHINAL = (1006, 2006)
+NOISES = (0.03, 0.05, 0.08)
 
 
 def thickness_of(mixel: Segmenter, image: Path) -> dict[str, float]:
@@ -121,6 +122,17 @@ def coarsened(source: Path, factors: tuple[float, ...], path: Path) -> Path:
     return save(np.abs(np.fft.ifftn(np.fft.ifftshift(kept))), image.affine @ np.diag([*(image.shape / shape), 1]), path)
 
 
+def change_with_noise(mixel: Segmenter, source: Path, shares: tuple[float, ...]) -> list[tuple[float, float]]:
+    """The difference() that Rician noise of those shares of the white matter's intensity makes."""
+    own, white = thickness_of(mixel, source), mixel.statistics()["classes"][2]["mean"]
+    image = nibabel.load(source)
+    real, imaginary = white * np.random.default_rng(1).standard_normal((2, *image.shape), np.float32)
+    scans = (np.hypot(image.get_fdata(dtype=np.float32) + share * real, share * imaginary) for share in shares)
+    return [
+        difference(own, thickness_of(mixel, save(scan, image.affine, mixel.folder / "noisy.nii"))) for scan in scans
+    ]
+
+
 def print_agreement(mixel: Segmenter, data: Path) -> None:
     print_row("Scan", "Mean, mm", "Correlation with the sample's table", "Difference from it, mm", heading=True)
     heads = [data / f"heads/{name}/t1.nii.gz" for name in ("philips_mprage", "openneuro_uts01", "uih_1", "child_3y")]
@@ -159,12 +171,20 @@ def print_voxel_sizes(mixel: Segmenter, data: Path) -> None:
             print_row(name, " x ".join(map(str, sides)), f"{regions:.1%}", f"{mean:+.1%}")
 
 
+def print_noise(mixel: Segmenter, data: Path) -> None:
+    print_row("Head", "Noise added", "Regions", "Mean", heading=True)
+    for name in ("philips_mprage", "uih_1", "openneuro_uts01"):
+        for share, (regions, mean) in zip(NOISES, change_with_noise(mixel, data / f"heads/{name}/t1.nii.gz", NOISES)):
+            print_row(name, f"{share:.0%}", f"{regions:.1%}", f"{mean:+.1%}")
+
+
 TABLES: dict[str, Callable[[Segmenter, Path], None]] = {
     "agreement": print_agreement,
     "rescan": print_rescan,
     "parcels": print_parcels,
     "thinning": print_thinning,
     "voxels": print_voxel_sizes,
+    "noise": print_noise,
 }
 
 

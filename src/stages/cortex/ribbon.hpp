@@ -14,7 +14,7 @@ struct RibbonVoxel {
 };
 
 struct RibbonSources {
-  /// From appearance_of().
+  /// From cortex_shades().
   const DeviceImage& shades;
   /// These are packed: the three fractions, seen_in_mask(), and Named::cortex.
   const DeviceImage& fractions;
