@@ -17,9 +17,12 @@ namespace {
 /// These are shares of a map's detail that the anatomy explains. tools/benchmarks/regions.py measures what
 /// maps of the subject, of other people and of no head reach.
 constexpr double least_match = 0.15;
-constexpr double doubtful_match = 0.4;
-/// A mirror image that matches better by this factor does not do so by chance.
-constexpr double telling_ratio = 1.1;
+constexpr double doubtful_match = 0.3;
+constexpr double certain_match = 0.55;
+/// The match of a map's mirror image, over its own. A person's folds differ between the sides, so their own
+/// map matches far better than its mirror image, however noisy it is. Another person's matches about as well.
+constexpr double ratio_of_stranger = 0.85;
+constexpr double ratio_of_mirrored = 1.2;
 
 /// A region with more of it in view is not worth a warning.
 constexpr double nearly_covered = 0.9;
@@ -58,12 +61,13 @@ image::Affine align_map(Queue& queue, const Result& result, const image::Volume&
                          ". Check that it shows this person's brain, and that its header has the right "
                          "axes and voxel size.");
   }
-  if (if_mirrored > telling_ratio * motion.explained) {
+  if (if_mirrored > ratio_of_mirrored * motion.explained) {
     table.notices.push_back({"map_mirrored", "The map's left and right seem to be exchanged: " + match +
                                                  ", but " + whole_percent(if_mirrored) +
                                                  " of its mirror image's. Check the orientation in its "
                                                  "header, and in that of the segmented scan."});
-  } else if (motion.explained < doubtful_match) {
+  } else if (motion.explained < doubtful_match ||
+             (motion.explained < certain_match && if_mirrored > ratio_of_stranger * motion.explained)) {
     table.notices.push_back({"weak_match", "The map matches the result only weakly: " + match +
                                                ". It may be noisy, misaligned or of another person, so "
                                                "look at the picture."});

@@ -34,7 +34,7 @@ class Regions(unittest.TestCase):
         self.assertEqual({file: file.stat().st_mtime_ns for file in self.mixel.folder.iterdir()}, before)
 
     def test_a_motion_of_10_mm_and_10_degrees_changes_no_mean_by_3_percent(self):
-        for name in ("FDG", "amyloid, negative"):
+        for name in ("FDG", "amyloid, negative", "striatal SPECT"):
             with self.subTest(name):
                 kind = KINDS[name]
                 activity = self.head.activity(kind, 2)

@@ -33,7 +33,8 @@ class Table(NamedTuple):
 
 def tabulate(mixel: Segmenter, image: Map, *options: str) -> Table:
     """The means of the structures and parcels of GM and WM that have 0.3 ml or more."""
-    command = [mixel.program, "regions", mixel.folder / "out", save(*image, mixel.folder / "map.nii"), *options]
+    file = save(*image, mixel.folder / "map.nii")
+    command = [str(mixel.program), "regions", str(mixel.folder / "out"), str(file), *options]
     started = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - started
@@ -76,6 +77,10 @@ def hard_maps(head: Head, activity: Voxels, seed: int) -> Iterator[tuple[str, Ma
     yield "slab of 60 mm", (voxels[:, :, 45:75], slab), motion
     yield "slab of 60 mm, origin away", (voxels[:, :, 45:75], far @ slab), far @ motion
     yield "lower part padded with 0", (voxels * (np.arange(voxels.shape[2]) >= 45), affine), motion
+    body = np.pad(voxels, ((80, 80), (80, 80), (250, 0)))
+    body[85:190, 100:185, :220], body[120:150, 120:150, 30:60] = 1, 80
+    corner = nibabel.affines.from_matvec(np.eye(3), [-80, -80, -250])
+    yield "with the trunk, origin away", (body, far @ affine @ corner), far @ motion
     yield "voxels of 6 mm", head.scan(activity, kind._replace(voxel_mm=(6, 6, 6)), motion, seed), motion
     yield "noise of 60%", head.scan(activity, kind._replace(noise=0.6), motion, seed), motion
 
@@ -101,7 +106,8 @@ def main() -> None:
     moved: dict[str, list[tuple[Voxels, Voxels, int]]] = {}
     hard: dict[str, list[tuple[Voxels, int]]] = {}
     wrong: dict[str, list[Table]] = {}
-    proper, earlier = [], None
+    proper = []
+    earlier: list[Map] = []
     with Segmenter(arguments.mixel) as mixel:
         for seed, case in enumerate(arguments.data / name for name in arguments.heads):
             mixel.run([case / "t1.nii.gz"], "--save", "parcels")
@@ -124,9 +130,9 @@ def main() -> None:
                     proper.append(found)
                     errors = differences(found, truly_placed(mixel, spoilt, true_motion))
                     hard.setdefault(fault, []).append((errors, found.match))
-                for fault, other in [*wrong_maps(still, number), *([("another person", earlier)] if earlier else [])]:
+                for fault, other in [*wrong_maps(still, number), *(("another person", each) for each in earlier)]:
                     wrong.setdefault(fault, []).append(tabulate(mixel, other))
-                earlier = still
+                earlier.append(still)
 
     def spread(errors: tuple[Voxels, ...]) -> str:
         return f"{np.median(np.concatenate(errors)):.1f}%, {np.concatenate(errors).max():.1f}%"

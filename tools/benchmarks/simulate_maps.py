@@ -31,6 +31,7 @@ KINDS = {
     "amyloid, negative": Kind((0.1, 1, 2.4, 0.9, 1.1, 0.6)),
     "amyloid, positive": Kind((0.1, 2.6, 2.4, 0.9, 2.6, 0.6)),
     "striatal tracer": Kind((0.1, 1.1, 0.9, 1, 9, 0.6)),
+    "striatal SPECT": Kind((0.3, 1, 1, 1, 8, 0.8), fwhm_mm=9, voxel_mm=(3, 3, 3), noise=0.3),
     "ring-shaped tumour": Kind((0.2, 1.1, 0.7, 1.1, 1.2, 1.3), ring=8),
     "perfusion": Kind((0, 60, 20, 50, 55, 0), voxel_mm=(3.5, 3.5, 6), noise=0.35),
     "FA": Kind((0.05, 0.15, 0.5, 0.18, 0.2, 0), fwhm_mm=2.5, masked=True),

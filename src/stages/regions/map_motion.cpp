@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "image/resample.hpp"
@@ -36,6 +37,8 @@ constexpr float least_depth = 0.95F;
 /// What a map may tell apart. The last two are layers outside the brain, for the skull and the scalp.
 enum Compartment { fluid, cortex, white_matter, cerebellum, striatum, thalamus, near_layer, far_layer };
 static_assert(far_layer + 1 == FEATURES);
+
+enum class HotSpots { weakened, kept };
 
 /// By FreeSurfer's codes.
 Compartment compartment_of_grey(int code) {
@@ -82,6 +85,29 @@ image::Volume difference(image::Volume cells, const image::Volume& less) {
 
 image::Volume detail_of_seen(Queue& queue, const image::Volume& cells) {
   return difference(cells, gaussian_of_seen(queue, cells, detail_blur_mm, 0.5F));
+}
+
+/// A hot spot far from the brain, such as the bladder, must not make the head look dark. So white is at most
+/// twice the median of what is brighter than the mean.
+ops::Limits limits_of_map(const image::Volume& map) {
+  ops::Limits limits = limits_of(map.view());
+  std::vector<float> sample;
+  for (std::size_t i = 0; i < map.values.size(); i += 7) {
+    if (!std::isnan(map.values[i])) sample.push_back(map.values[i]);
+  }
+  const double sum = std::accumulate(sample.begin(), sample.end(), 0.0);
+  std::erase_if(sample,
+                [mean = sum / static_cast<double>(sample.size())](float value) { return value <= mean; });
+  if (!sample.empty())
+    limits.high = std::min(limits.high, 2 * image::quantile(std::move(sample), 0.5) - limits.low);
+  return limits;
+}
+
+/// An overview with 0 for all that is dim, such as noise in the air, which would hide where the head ends.
+image::Volume brightest_of(image::Volume cells) {
+  const float floor = 0.4F * std::ranges::max(cells.values);
+  for (float& value : cells.values) value = value > floor ? 1 : 0;
+  return cells;
 }
 
 /// Cubes along the world's axes, around the mask.
@@ -141,6 +167,7 @@ class MapAligner {
     }
     for (image::Volume& feature : features) feature = gaussian(queue, feature, anatomy_blur_mm);
     const image::Vector centre = from_centre_.translation();
+    // The steps leave about 10,000 points for the head, and 35,000 for the brain.
     head_ = points_between(reach, 0.1F, 23, centre,
                            [&](int k) { return gaussian(queue, features[k], rough_blur_mm); });
     brain_ = points_between(depth_, 0.5F, 3, centre, [&](int k) {
@@ -154,22 +181,19 @@ class MapAligner {
   }
 
   Motion motion_of(const image::Volume& map) const {
-    // Later starts are tried only while no fit explains this much.
+    // Nothing more is tried once a fit explains this much.
     constexpr double convincing = 0.5;
-    Motion best{.explained = 0};
-    double best_merit = 0;
+    AffineFit best;
     for (const image::Affine& start : rough_motions(map)) {
-      if (best_merit > convincing) break;
-      const image::Volume detail = detail_of_seen(queue_, on_lattice(map, start));
-      const AffineFit fit = fit_rigidly(brain_, ops::upload(evened_out(detail)), from_centre_, 30);
-      const image::Affine motion = start * fit.to_volume * from_centre_.inverse();
-      const image::Volume inner = detail_of_seen(queue_, deep_part(on_lattice(map, motion)));
-      const AffineFit judged = fit_rigidly(deep_, ops::upload(evened_out(inner)), from_centre_, 0);
-      if (judged.merit() <= best_merit) continue;
-      best = {motion, judged.explained};
-      best_merit = judged.merit();
+      const AffineFit fit = fit_closely(map, start, HotSpots::weakened);
+      if (fit.merit() > best.merit()) best = fit;
+      if (best.merit() > convincing) return {best.to_volume, best.explained};
     }
-    return best;
+    // A tracer of the striatum has little to go by but its hot spots. A tumour could pose as one of them, so
+    // they may only confirm and refine the place that the rest of the head gave.
+    const AffineFit focal = fit_closely(map, best.to_volume, HotSpots::kept);
+    if (focal.merit() > convincing && are_alike(focal.to_volume, best.to_volume)) best = focal;
+    return {best.to_volume, best.explained};
   }
 
   /// The map with its left and right exchanged, about where the motion puts the brain.
@@ -186,17 +210,33 @@ class MapAligner {
     return registration::fit_affine(queue_, points, cells, start, registration::Freedom::rigid, steps);
   }
 
+  bool are_alike(const image::Affine& motion, const image::Affine& other) const {
+    constexpr double distinct_mm = 5;
+    return largest_shift(other.inverse() * motion, from_centre_.translation()) < distinct_mm;
+  }
+
+  /// Fits the brain's detail. It returns the motion of the world, and what is then explained deep inside.
+  AffineFit fit_closely(const image::Volume& map, const image::Affine& start, HotSpots spots) const {
+    const auto detail_in = [&](const image::Volume& cells) {
+      image::Volume detail = detail_of_seen(queue_, cells);
+      return ops::upload(spots == HotSpots::kept ? std::move(detail) : evened_out(std::move(detail)));
+    };
+    const AffineFit fit = fit_rigidly(brain_, detail_in(on_lattice(map, start, spots)), from_centre_, 30);
+    const image::Affine motion = start * fit.to_volume * from_centre_.inverse();
+    const AffineFit deep =
+        fit_rigidly(deep_, detail_in(deep_part(on_lattice(map, motion, spots))), from_centre_, 0);
+    return {motion, deep.explained, deep.seen};
+  }
+
   /// The distinct motions that bring the outlines together, the best first, and then the headers' own.
   std::vector<image::Affine> rough_motions(const image::Volume& map) const {
     constexpr std::size_t most_motions = 4;
-    constexpr double distinct_mm = 4;
     /// Starting nods of the head, in degrees. A PET's head holder tilts it otherwise than a coil does.
     constexpr std::array nods{0.0, -25.0, 25.0};
-    ops::Limits limits = limits_of(map.view());
+    ops::Limits limits = limits_of_map(map);
     const DeviceImage voxels = ops::upload(map);
     const image::Volume cells =
         ops::download(queue_, overview(queue_, voxels, limits, rough_cell_mm, 1 << 20));
-    const image::Vector crown = crown_centre(cells);
     // What was not seen is dark around a masked map, and unknown beside a slab, so both are tried.
     std::vector views{gaussian(queue_, cells, rough_blur_mm)};
     if (std::ranges::any_of(map.values, [](float value) { return std::isnan(value); })) {
@@ -205,10 +245,12 @@ class MapAligner {
       views.push_back(gaussian_of_seen(queue_, ops::download(queue_, seen), rough_blur_mm, 0.5F));
     }
     std::vector<image::Affine> starts{from_centre_};
-    for (const double degrees : nods) {
-      starts.push_back(Eigen::Translation3d(crown) *
-                       Eigen::AngleAxisd(degrees * std::numbers::pi / 180, image::Vector::UnitX()) *
-                       Eigen::Translation3d(-crown_) * from_centre_);
+    for (const image::Vector& crown : {crown_centre(cells), crown_centre(brightest_of(views[0]))}) {
+      for (const double degrees : nods) {
+        starts.push_back(Eigen::Translation3d(crown) *
+                         Eigen::AngleAxisd(degrees * std::numbers::pi / 180, image::Vector::UnitX()) *
+                         Eigen::Translation3d(-crown_) * from_centre_);
+      }
     }
     std::vector<AffineFit> fits;
     for (const image::Volume& view : views) {
@@ -219,9 +261,7 @@ class MapAligner {
     std::vector<image::Affine> motions;
     for (const AffineFit& fit : fits) {
       const image::Affine motion = fit.to_volume * from_centre_.inverse();
-      const auto is_alike = [&](const image::Affine& other) {
-        return largest_shift(other.inverse() * motion, from_centre_.translation()) < distinct_mm;
-      };
+      const auto is_alike = [&](const image::Affine& other) { return are_alike(motion, other); };
       if (motions.size() < most_motions && std::ranges::none_of(motions, is_alike)) motions.push_back(motion);
     }
     motions.push_back(image::Affine::Identity());
@@ -237,14 +277,15 @@ class MapAligner {
     return image::quantile(std::move(values), share);
   }
 
-  /// The smoothed map, in units of the brain's range, with its extremes cut off.
-  image::Volume on_lattice(const image::Volume& map, const image::Affine& motion) const {
+  /// The smoothed map, in units of the brain's range, whose extremes are cut off unless they are kept.
+  image::Volume on_lattice(const image::Volume& map, const image::Affine& motion, HotSpots spots) const {
     image::Volume cells{lattice_, image::resample(map.view(), lattice_, motion, image::Interpolation::linear,
                                                   image::unknown, queue_.workers())};
     const float low = quantile_in_brain(cells, 0.1);
     const float range = quantile_in_brain(cells, 0.9) - low;
+    const float beyond = spots == HotSpots::kept ? 100 : 0.5F;
     for (float& value : cells.values)
-      value = range > 0 ? std::clamp((value - low) / range, -0.5F, 1.5F) : image::unknown;
+      value = range > 0 ? std::clamp((value - low) / range, -beyond, 1 + beyond) : image::unknown;
     return gaussian_of_seen(queue_, std::move(cells), map_blur_mm, 0.7F);
   }
 
