@@ -4,13 +4,15 @@ import os
 import pathlib
 import re
 import subprocess
+import sys
 import tempfile
 import unittest
 
 import nibabel
 import numpy as np
-from segmenter import ROOT
+from segmenter import ROOT, Segmenter
 from simulate import save
+from simulate_cohort import write_cohort
 
 DATA = ROOT.parent / "shared/data"
 
@@ -21,14 +23,15 @@ class Guides(unittest.TestCase):
         self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def follow(self, guide):
-        """Runs each `sh` block. Each line of a `text` block must be in what the block before it printed."""
-        blocks = re.findall(r"^```(sh|text)\n(.*?)^```", (ROOT / "docs" / guide).read_text(), re.MULTILINE | re.DOTALL)
-        self.assertEqual({kind for kind, _ in blocks}, {"sh", "text"})
+        """Runs each `sh` and `python` block. Each line of a `text` block must be in what the one before it printed."""
+        text = (ROOT / "docs" / guide).read_text()
+        blocks = re.findall(r"^```(sh|python|text)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+        self.assertLessEqual({"sh", "text"}, {kind for kind, _ in blocks})
         path = f"{pathlib.Path(os.environ['MIXEL']).parent}:{os.environ['PATH']}"
         for kind, block in blocks:
-            if kind == "sh":
+            if kind != "text":
                 done = subprocess.run(
-                    ["bash", "-ec", block],
+                    ["bash", "-ec", block] if kind == "sh" else [sys.executable, "-c", block],
                     cwd=self.folder,
                     env=os.environ | {"PATH": path},
                     capture_output=True,
@@ -37,8 +40,17 @@ class Guides(unittest.TestCase):
                 )
                 self.assertEqual(done.returncode, 0, block + done.stderr)
                 continue
-            for line in set(block.splitlines()) - {"..."}:
-                self.assertIn(line, done.stdout + done.stderr)
+            for line in block.splitlines():
+                # An ellipsis stands for any text.
+                self.assertRegex(done.stdout + done.stderr, ".*".join(map(re.escape, line.split("..."))))
+
+    def test_ageing_study(self):
+        with Segmenter(pathlib.Path(os.environ["MIXEL"])) as mixel:
+            write_cohort(mixel, DATA / "heads/philips_mprage/t1.nii.gz", 4, self.folder / "study")
+        self.follow("ageing-study.md")
+        for name in ("against_age.png", "thinning.png", "thickness_per_decade.nii.gz"):
+            self.assertTrue((self.folder / name).is_file(), name)
+        self.assertEqual(len((self.folder / "suvr.tsv").read_text().splitlines()), 1 + 4)
 
     def test_following_ms(self):
         for year, study in (("2023", 1), ("2024", 2)):
