@@ -21,6 +21,18 @@ namespace mixel::io {
 /// The user's own columns: each one's heading and cell.
 using Attributes = std::vector<std::pair<std::string, std::string>>;
 
+/// What the user made of a result after looking at it.
+enum class Decision { none, accept, reject };
+
+struct Review {
+  Decision decision = Decision::none;
+  /// False if the result's labels have changed since the decision was made.
+  bool is_current = true;
+};
+
+/// As the table has it: "n/a", "accept", "reject", "outdated-accept" or "outdated-reject".
+MIXEL_API std::string review_text(const Review& review);
+
 /// Any of the texts may be empty, and may hold any bytes.
 struct CohortScan {
   enum class Status { pending, done, failed };
@@ -95,6 +107,10 @@ struct CohortScan {
   std::vector<std::pair<std::string, double>> parcels_ml = {};
   std::vector<std::pair<std::string, double>> lobes_ml = {};
   std::vector<std::pair<std::string, double>> thickness_mm = {};
+
+  /// As Result::corrected_voxels.
+  std::optional<std::size_t> corrected_voxels = {};
+  Review review = {};
 };
 
 /// A file or series that is not one of the scans.

@@ -14,8 +14,8 @@ namespace mixel::io {
 ///
 /// The result has the labels, fractions, classes, contrasts, warnings, notes, structures, lesions, verdict
 /// and alignments; the latter have their images if the subject has as many channels as it had then. It has
-/// the parcels, the lobes and the thickness if they were saved. Throws InputError, also for the result of
-/// another grid, or Cancelled.
+/// the parcels, the lobes and the thickness if they were saved, and the number of corrected voxels. Throws
+/// InputError, also for the result of another grid, or Cancelled.
 MIXEL_API Result load_result(const std::filesystem::path& prefix, const Subject& subject,
                              const CancelToken& cancel = {});
 

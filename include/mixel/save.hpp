@@ -79,6 +79,8 @@ struct RunRecord {
   std::vector<std::filesystem::path> input_files;
   /// What the files' tags, names and sidecars say, which the engine cannot know.
   std::vector<Notice> notices;
+  /// What to call the user's corrections.
+  std::string corrections = {};
 };
 
 /// The record's notices, then those of the result that have another code.

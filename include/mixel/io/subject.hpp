@@ -32,6 +32,8 @@ struct SubjectFiles {
   std::map<std::filesystem::path, Volume> in_memory;
   /// The files that those volumes came from, if any. They count as inputs, so no result replaces them.
   std::vector<std::filesystem::path> in_memory_from;
+  /// The user's corrections, which mixel/corrections.hpp describes. May be empty.
+  std::filesystem::path corrections = {};
 
   /// Every file and folder that is named above.
   std::vector<std::filesystem::path> paths() const {
@@ -40,6 +42,7 @@ struct SubjectFiles {
       all.insert(all.end(), list->begin(), list->end());
     if (!mask.empty()) all.push_back(mask);
     if (!lesions.empty()) all.push_back(lesions);
+    if (!corrections.empty()) all.push_back(corrections);
     return all;
   }
 };
@@ -53,6 +56,7 @@ struct MIXEL_API Subject {
   std::optional<Volume> lesions;
   /// The inputs' names, warnings, notes and the time taken; its `engine` is the caller's to fill in.
   RunRecord record;
+  std::optional<Volume> corrections = {};
 
   const Geometry& geometry() const { return channels.front().geometry(); }
   /// Valid while this subject or a copy of it lives.
