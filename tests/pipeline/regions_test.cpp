@@ -12,7 +12,7 @@ namespace {
 
 /// A row of six voxels of GM, with these fractions of it, in two parcels of the cortex and a hippocampus.
 Result row_of_voxels() {
-  const auto map_of = [](std::vector<float> values) {
+  const auto map_of = [](const std::vector<float>& values) {
     return VoxelMap(values.size(), [values](std::size_t first, std::size_t count, float* out) {
       std::copy_n(values.data() + first, count, out);
     });
