@@ -1,13 +1,13 @@
 // The cortex and what borders it. src/stages/cortex/ribbon.cpp is the reference.
 
-// `steps` is the voxels in 1 mm. `places` and `fold_places` are Warp::nearest, before and after the folds
-// were registered.
+// `steps` is the voxels in 1 mm, and then whether there is `forced`. `places` and `fold_places` are
+// Warp::nearest, before and after the folds were registered.
 KERNEL void paint_ribbon(STRIP_ARGUMENTS, int4 steps, __global const Vote* restrict vote,
                          __global const uchar* restrict roles, __global const uchar* restrict territories,
                          __global const uint* restrict cortex_shares, __global const int* restrict places,
-                         __global const int* restrict fold_places, __global const ushort* restrict fractions,
-                         __global const uchar* restrict seen, __global const float* restrict shades,
-                         __global uchar4* restrict ribbon) {
+                         __global const int* restrict fold_places, __global const ushort* restrict forced,
+                         __global const ushort* restrict fractions, __global const uchar* restrict seen,
+                         __global const float* restrict shades, __global uchar4* restrict ribbon) {
 #pragma OPENCL FP_CONTRACT OFF
   OPEN_STRIPS(begin, end, box.w);
   __global const uchar* grey_territories = territories + vote->size[0] * vote->size[1] * vote->size[2];
@@ -19,6 +19,8 @@ KERNEL void paint_ribbon(STRIP_ARGUMENTS, int4 steps, __global const Vote* restr
     const float fluid = fractions[s * 3 * STRIP + lane] * (1.0f / WHOLE_SHARE);
     float shade = shades[AT(voxel)];
     if (fluid > 0.5f && shade > 1.0f - fluid) shade = 1.0f - fluid;
+    const int by_user = steps.w != 0 ? forced[i] : 0;
+    if (by_user != 0) shade = 1.0f - fluid + fractions[(s * 3 + 2) * STRIP + lane] * (1.0f / WHOLE_SHARE);
 
     float peak = 1.0f;
     if (role == ROLE_BY_SHADE && shade > 1.0f && shade < 2.0f) {
@@ -31,7 +33,8 @@ KERNEL void paint_ribbon(STRIP_ARGUMENTS, int4 steps, __global const Vote* restr
     int white = (int)(bounded((shade - 1.0f) / smaller(peak, 1.0f), 0.0f, 1.0f) * WHOLE_BYTE + 0.5f);
     int solid = (int)(bounded(shade, 0.0f, 1.0f) * WHOLE_BYTE + 0.5f);
     const int most_white = WHITE_FOR_SEEN * seen[(s * SEEN_COUNT + SEEN_WHITE) * STRIP + lane];
-    if (role == ROLE_APART || (white > WHOLE_BYTE / 2 && most_white <= WHOLE_BYTE / 2)) white = solid = 0;
+    const bool is_artery = by_user == 0 && white > WHOLE_BYTE / 2 && most_white <= WHOLE_BYTE / 2;
+    if (role == ROLE_APART || is_artery) white = solid = 0;
     if (role == ROLE_WHITE || role == ROLE_DEEP) white = solid = WHOLE_BYTE;
 
     int region = 0;
@@ -40,7 +43,8 @@ KERNEL void paint_ribbon(STRIP_ARGUMENTS, int4 steps, __global const Vote* restr
       if (vote->class_of[region] != cortex) region = CORTEX_REGION(cortex_shares[i]);
     }
     const int flags = (role == ROLE_DEEP ? FLOOR_OTHER : FLOOR_WHITE) |
-                      (vote->class_of[named] == cortex ? NAMED_CORTEX : 0) | (places[i] & 1) * ON_RIGHT;
+                      (vote->class_of[named] == cortex ? NAMED_CORTEX : 0) |
+                      ((by_user != 0 ? by_user : places[i]) & 1) * ON_RIGHT;
     ribbon[AT(voxel)] = convert_uchar4((int4)(white, solid, region, flags));
   }
 }

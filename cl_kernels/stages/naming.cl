@@ -47,21 +47,24 @@ INLINE int winner_against(__global const Vote* vote, int tissue, int own, __glob
 }
 
 // `cells` is the labelling's size and then the number of strips. `places` is Warp::nearest. `totals` is
-// Named::totals. `to_cell` ends in whether `parcels` and `cortex_shares` are wanted.
+// Named::totals. `to_cell` ends in whether `parcels` and `cortex_shares` are wanted, and
+// whether there is `forced`.
 KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const Vote* restrict vote,
                         __global const uchar* restrict territories, __global const uchar* restrict shares,
                         __global const uint* restrict contenders, int first_strip,
                         __global const ushort4* restrict strips, __global const int* restrict places,
-                        __global const uchar* restrict labels, __global const ushort* restrict fractions,
-                        __global const uchar* restrict parts, __global uchar* restrict structures,
-                        __global ushort* restrict parcels, __global uint* restrict cortex_shares,
-                        __global uchar* restrict lesions, __global uint* totals) {
+                        __global const ushort* restrict forced, __global const uchar* restrict labels,
+                        __global const ushort* restrict fractions, __global const uchar* restrict parts,
+                        __global uchar* restrict structures, __global ushort* restrict parcels,
+                        __global uint* restrict cortex_shares, __global uchar* restrict lesions,
+                        __global uint* totals) {
   __local uint sums[2 * REGIONS];
   OPEN_STRIPS(begin, end, cells.w);
   clear_sums(sums, 2 * REGIONS);
   const int territory_voxels = vote->size[0] * vote->size[1] * vote->size[2];
   FOR_EACH_IN_ROWS(lane, s, begin, end, STRIP) {
-    const int i = s * STRIP + lane, main_tissue = labels[i] - 1, place = places[i] >> 1, side = places[i] & 1;
+    const int i = s * STRIP + lane, main_tissue = labels[i] - 1, place = places[i] >> 1;
+    const int by_user = to_cell.sd > 0.0f ? forced[i] : 0, side = (by_user != 0 ? by_user : places[i]) & 1;
     __global const uchar* own_parts = parts + s * (PRIOR_WALL - PRIOR_THALAMUS) * STRIP + lane;
     int named = 0, largest_part = 0, of_cortex = 0, cortex_region = 0;
     const float4 cell = times_rows(to_cell, convert_float4(strips[s])) + (float)lane * to_cell.s0488;
@@ -75,11 +78,17 @@ KERNEL void name_voxels(BLOCK_RANGE, int4 cells, float16 to_cell, __global const
         const int whole = fractions[(s * 3 + tissue) * STRIP + lane];
         if (whole == 0) continue;
         int region = territories[tissue * territory_voxels + place], share = whole;
+        bool seeks_parcel = false;
         if (whole > LEAST_VOTED && (contending & vote->rivals[tissue][region]) != 0) {
           const int winner = winner_against(vote, tissue, region, shares, cells, cell);
           if (winner != outside) region = vote->region_of[winner];
-          if (winner == cortex) region = nearest_parcel(vote, territories + territory_voxels, place, region);
+          seeks_parcel = winner == cortex;
         }
+        if (by_user != 0 && vote->structures[region][side] != vote->structures[by_user >> 1][side]) {
+          region = by_user >> 1;
+          seeks_parcel = vote->class_of[region] == cortex;
+        }
+        if (seeks_parcel) region = nearest_parcel(vote, territories + territory_voxels, place, region);
         // The nuclei are parts of GM, and the lesions of WM.
         const int first_part = tissue == 1 ? 0 : PART_REGIONS - 1,
                   end_part = tissue == 0 ? 0 : PART_REGIONS - (tissue == 1);

@@ -4,7 +4,10 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <future>
 #include <iostream>
+#include <mixel/corrections.hpp>
 #include <mixel/engine.hpp>
 #include <mutex>
 #include <thread>
@@ -17,6 +20,10 @@ struct Window {
   Labels overlay;
   bool dragging = false;
   bool cancel_pressed = false;
+  bool brush_chosen = false;
+
+  /// Waits for a stroke, and writes its structure's code there. It returns false once the user is done.
+  std::function<bool(Labels&)> paint_stroke = [](Labels&) { return false; };
 
   void draw_frame(double progress) const {
     std::clog << '\r' << std::lround(100 * progress) << " %, " << overlay.size() << " voxels of overlay";
@@ -44,6 +51,23 @@ mixel::Result segment_live(mixel::Engine& engine, const mixel::ImageView& image,
   return job.get();  // Or it throws mixel::Cancelled or another mixel::Error.
 }
 
+mixel::Result correct_live(mixel::Engine& engine, const mixel::ImageView& image, Window& window) {
+  mixel::OpenAnalysis open(engine, image);
+  const auto show = [&](std::future<mixel::Result> fit) {
+    while (fit.wait_for(std::chrono::seconds(0)) != std::future_status::ready) window.draw_frame(0);
+    mixel::Result result = fit.get();
+    if (result.anatomy) window.overlay = result.anatomy->labels;
+    return result;
+  };
+  show(std::async(std::launch::async, [&] { return open.refit(); }));
+  Labels codes(image.grid.voxels(), mixel::uncorrected);
+  const mixel::ImageView corrections(codes.data(), image.grid);
+  while (window.paint_stroke(codes)) {
+    show(std::async(std::launch::async, [&] { return open.preview(corrections); }));
+  }
+  return show(std::async(std::launch::async, [&] { return open.refit(corrections); }));
+}
+
 int main() try {
   const mixel::Grid grid{{48, 48, 48}, {2, 2, 2}};
   std::vector<float> voxels;
@@ -55,7 +79,9 @@ int main() try {
 
   mixel::Engine engine;  // Open it once and reuse it.
   Window window;
-  const mixel::Result result = segment_live(engine, mixel::ImageView(voxels.data(), grid), window);
+  const mixel::ImageView image(voxels.data(), grid);
+  const mixel::Result result =
+      window.brush_chosen ? correct_live(engine, image, window) : segment_live(engine, image, window);
   window.overlay = result.labels;
   window.draw_frame(1);
   std::clog << '\n';

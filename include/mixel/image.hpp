@@ -84,6 +84,8 @@ struct Input {
   std::vector<ImageView> priors;
   /// For Engine::analyse: voxels above 0.5 are lesions, or anything else to keep out of the fit.
   std::optional<ImageView> lesions;
+  /// For Engine::analyse with an atlas: the user's corrections, which mixel/corrections.hpp describes.
+  std::optional<ImageView> corrections;
 
   Input() = default;
   Input(const ImageView& image) : channels{image} {}

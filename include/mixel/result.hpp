@@ -104,6 +104,8 @@ struct Result {
   std::optional<NetworkInfo> network;
   /// Unset if there is none, and without an atlas.
   std::optional<Unexplained> unexplained;
+  /// How many voxels Input::corrections decided. Unset if none were given.
+  std::optional<std::size_t> corrected_voxels;
 };
 
 }  // namespace mixel

@@ -1,5 +1,6 @@
 mixel_layer(mixel_api
   brain_mask.cpp
+  corrections.cpp
   engine.cpp
   engine_impl.cpp engine_impl.hpp
   job.cpp

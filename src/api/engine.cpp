@@ -4,6 +4,7 @@
 
 #include "api/engine_impl.hpp"
 #include "device/opencl.hpp"
+#include "mixel/corrections.hpp"
 #include "mixel/opencl.hpp"
 #include "model/validation.hpp"
 #include "pipeline/regions.hpp"
@@ -48,12 +49,16 @@ std::future<Result> on_own_thread(Engine::Impl& engine,
 
 void validate(const Input& input, const Options& options) {
   model::check_input(input, options);
+  if (input.corrections) stages::refuse_corrections_without_atlas();
   model::check_content(input, options.classes);
 }
 
 void validate(const Input& input, const PipelineOptions& options) {
   stages::check_subject(input, options.model);
   stages::check_first_content(input, options.model);
+  if (!input.corrections) return;
+  if (!options.wants_atlas(!input.priors.empty())) stages::refuse_corrections_without_atlas();
+  corrections_on(input.channels[0].grid, *input.corrections, options);
 }
 
 void validate(const Result& result, const RegionOptions& options) {
@@ -115,18 +120,13 @@ Change Engine::measure_change(const std::vector<Input>& visits, const PipelineOp
   return impl_->measure_change(visits, options, control);
 }
 
-/// For the API's free functions. MinGW cannot import one that is a friend itself.
-struct EngineAccess {
-  static Engine::Impl& impl_of(Engine& engine) { return *engine.impl_; }
-};
-
 BrainMask choose_mask(Engine& engine, const ImageView& image, MaskMode mode, const CancelToken& cancel) {
-  return EngineAccess::impl_of(engine).choose_mask(image, mode, cancel);
+  return EngineAccess::impl_of(engine)->choose_mask(image, mode, cancel);
 }
 
 RegionTable measure_regions(Engine& engine, const Result& result, const ImageView& map,
                             const RegionOptions& options, const CancelToken& cancel) {
-  return EngineAccess::impl_of(engine).measure_regions(result, map, options, cancel);
+  return EngineAccess::impl_of(engine)->measure_regions(result, map, options, cancel);
 }
 
 void Engine::set_chunk_ms(double chunk_ms) { impl_->set_chunk_ms(chunk_ms); }

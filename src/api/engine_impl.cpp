@@ -6,6 +6,7 @@
 
 #include "mixel/version.hpp"
 #include "model/validation.hpp"
+#include "pipeline/analysis.hpp"
 #include "pipeline/pipeline.hpp"
 #include "pipeline/regions.hpp"
 #include "pipeline/visits.hpp"
@@ -98,6 +99,7 @@ std::function<const stages::AtlasViews&()> Engine::Impl::atlas_for(const Pipelin
 
 Result Engine::Impl::segment(const Input& input, const Options& options, const Control& control) {
   model::check_input(input, options);
+  if (input.corrections) stages::refuse_corrections_without_atlas();
   const Turn turn(*this, control.cancel);
   return timed_run(device_, info_, pool_, control, [&](const pipeline::Context& context) {
     context.timeline.report("preparing", 0);
@@ -107,16 +109,40 @@ Result Engine::Impl::segment(const Input& input, const Options& options, const C
   });
 }
 
+void Engine::Impl::prepare_run(const Input& input, const PipelineOptions& options,
+                               pipeline::Context& context) {
+  context.timeline.report("preparing", 0);
+  if (options.wants_atlas(!input.priors.empty())) context.atlas = atlas_for(options, context.queue);
+  pipeline::prepare(device_, options, input.channels.size(), !input.priors.empty());
+  context.timeline.skip_stage();
+}
+
 Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options, const Control& control) {
   stages::check_subject(input, options.model);
   const Turn turn(*this, control.cancel);
   return timed_run(device_, info_, pool_, control, [&](pipeline::Context context) {
-    context.timeline.report("preparing", 0);
-    if (options.wants_atlas(!input.priors.empty())) context.atlas = atlas_for(options, context.queue);
-    pipeline::prepare(device_, options, input.channels.size(), !input.priors.empty());
-    context.timeline.skip_stage();
+    prepare_run(input, options, context);
     return pipeline::analyse(input, options, context);
   });
+}
+
+Result Engine::Impl::refit(std::optional<pipeline::Groundwork>& kept, const Input& input,
+                           const PipelineOptions& options, const Control& control, bool as_preview) {
+  stages::check_subject(input, options.model);
+  PipelineOptions quick = options;
+  quick.keep_parcels = quick.keep_thickness = quick.keep_standard_space = quick.keep_filled = false;
+  const Turn turn(*this, control.cancel);
+  return timed_run(device_, info_, pool_, control, [&](pipeline::Context context) {
+    prepare_run(input, options, context);
+    if (!kept) return pipeline::Analysis(input, options, context).run(&kept);
+    return as_preview ? pipeline::Analysis(*kept, input, quick, context).preview()
+                      : pipeline::Analysis(*kept, input, options, context).refit();
+  });
+}
+
+void Engine::Impl::drop(std::optional<pipeline::Groundwork>& kept) {
+  const Turn turn(*this, {});
+  kept.reset();
 }
 
 Change Engine::Impl::measure_change(const std::vector<Input>& visits, const PipelineOptions& options,

@@ -11,6 +11,7 @@
 #include "mixel/brain_mask.hpp"
 #include "mixel/engine.hpp"
 #include "mixel/regions.hpp"
+#include "pipeline/groundwork.hpp"
 #include "stages/register/atlas_views.hpp"
 #include "support/thread_pool.hpp"
 
@@ -30,6 +31,11 @@ class Engine::Impl {
                                           bool with_priors);
   Result segment(const Input& input, const Options& options, const Control& control);
   Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
+  /// With groundwork in `kept` it goes on from that, and else it is analyse(), which leaves its own there.
+  Result refit(std::optional<pipeline::Groundwork>& kept, const Input& input, const PipelineOptions& options,
+               const Control& control, bool as_preview);
+  /// Frees images that lie on the device, which must not happen during a run.
+  void drop(std::optional<pipeline::Groundwork>& kept);
   Change measure_change(const std::vector<Input>& visits, const PipelineOptions& options,
                         const Control& control);
   BrainMask choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel);
@@ -46,6 +52,8 @@ class Engine::Impl {
  private:
   class Turn;
   void start_unpacking(const PipelineOptions& options);
+  /// Builds the kernels for an analysis, and gives its context the atlas.
+  void prepare_run(const Input& input, const PipelineOptions& options, pipeline::Context& context);
   /// For pipeline::Context::atlas.
   std::function<const stages::AtlasViews&()> atlas_for(const PipelineOptions& options, Queue& queue);
 
@@ -62,6 +70,11 @@ class Engine::Impl {
   std::condition_variable changed_;
   bool running_ = false;
   std::list<CancelToken> jobs_;
+};
+
+/// For the API's other classes and its free functions. MinGW cannot import one that is a friend itself.
+struct EngineAccess {
+  static const std::shared_ptr<Engine::Impl>& impl_of(Engine& engine) { return engine.impl_; }
 };
 
 }  // namespace mixel

@@ -4,6 +4,7 @@ mixel_layer(mixel_pipeline
   comparison.cpp comparison.hpp
   context.hpp
   cortex.cpp cortex.hpp
+  groundwork.hpp
   likeness.cpp likeness.hpp
   pipeline.cpp pipeline.hpp
   plan.cpp plan.hpp

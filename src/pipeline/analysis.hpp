@@ -4,21 +4,27 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/anatomy.hpp"
-#include "pipeline/plan.hpp"
+#include "pipeline/groundwork.hpp"
 #include "stages/judge/evidence.hpp"
 #include "stages/lesions/lesions.hpp"
 
 namespace mixel::pipeline {
 
-/// The stages from one visit's images to its Result. Each keeps in a member what the later ones need.
+/// The stages from one visit's images to its Result. Each keeps in the Groundwork what the later ones need.
 class Analysis {
  public:
   /// It keeps references to its arguments.
   Analysis(const Input& given, const PipelineOptions& options, const Context& context);
 
-  /// All of the stages, for a visit by itself.
-  Result run();
+  /// Goes on from an earlier analysis of the same images, with the corrections of `given`.
+  Analysis(Groundwork earlier, const Input& given, const PipelineOptions& options, const Context& context);
+
+  /// All of the stages, for a visit by itself. `kept` gets the groundwork, if the atlas fits.
+  Result run(std::optional<Groundwork>* kept = nullptr);
+  /// The stages after the groundwork, for an analysis that goes on from an earlier one.
+  Result refit() { return deliver(conclude(nullptr, work_.registered)); }
+  /// The same without the verdict.
+  Result preview();
 
   // Visits that are fitted jointly take these steps side by side.
 
@@ -26,19 +32,23 @@ class Analysis {
   const Plan& decide(std::optional<stages::Sighting> sighting);
   /// The plan must use the atlas.
   std::unique_ptr<AnatomyFit> start_fit();
+  /// Ends a fit that has begun. If it is null, or there are corrections, a new one takes its place.
+  Outcome conclude(std::unique_ptr<AnatomyFit> fit, const Registered& registered);
   Result deliver(const Outcome& outcome);
 
-  const stages::Scan& scan() const { return scan_; }
-  const stages::Subject& subject() const { return subject_; }
-  const stages::Sighting& sighting() const { return sighting_.value(); }
+  const stages::Scan& scan() const { return work_.scan; }
+  const stages::Subject& subject() const { return work_.subject; }
+  const stages::Sighting& sighting() const { return work_.sighting.value(); }
   /// These two are known after start_fit().
-  const std::vector<Contrast>& contrasts() const { return contrasts_; }
-  const std::vector<stages::TissueLevels>& levels() const { return levels_; }
+  const std::vector<Contrast>& contrasts() const { return work_.contrasts; }
+  const std::vector<stages::TissueLevels>& levels() const { return work_.levels; }
 
  private:
   void choose_mask();
   void align();
-  Findings findings();
+  void gather_findings();
+  std::unique_ptr<AnatomyFit> new_fit();
+  Result describe(const Outcome& outcome) const;
   /// Gives nothing if the brain proves unlike the atlas's.
   std::optional<Outcome> fit_anatomy();
   Outcome fit_by_intensity();
@@ -54,22 +64,11 @@ class Analysis {
   const PipelineOptions& options_;
   const Context& context_;
   Queue& queue_;
-  stages::Subject subject_;
   engine::ResultMemory memory_;
-  const stages::Scan scan_;
-  const bool runs_networks_;
-  std::optional<stages::Sighting> sighting_;
-  std::optional<Plan> plan_;
-  std::optional<engine::Selection> selection_;
-  /// The user's mask, before anything was left out of it.
-  std::optional<model::BitMask> given_mask_;
-  BrainMask about_mask_;
-  std::optional<Notice> about_lesions_;
-  std::optional<stages::SliceGains> gains_;
-  /// These two have one for each channel, once the labeller has told them.
-  std::vector<Contrast> contrasts_;
-  std::vector<stages::TissueLevels> levels_;
-  std::vector<model::Run> unexplained_;
+  Groundwork work_;
+  stages::Corrections corrections_;
+  /// Where the groundwork is kept for a refit, or null.
+  std::optional<Groundwork>* kept_ = nullptr;
 };
 
 }  // namespace mixel::pipeline

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "pipeline/cortex.hpp"
+#include "stages/correct/forcing.hpp"
 #include "stages/cortex/shades.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
@@ -89,8 +90,8 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   return appearance_;
 }
 
-Outcome AnatomyFit::finish(const registration::Deformation& deformation,
-                           const registration::Displacement& folds) {
+Outcome AnatomyFit::finish(const Registered& registered, const stages::Corrections& corrections) {
+  const registration::Deformation& deformation = registered.fine;
   Queue& queue = context_.queue;
   engine::Timeline& timeline = context_.timeline;
   const stages::AtlasViews& atlas = context_.atlas();
@@ -99,6 +100,9 @@ Outcome AnatomyFit::finish(const registration::Deformation& deformation,
   const DeviceImage places = stages::sample_atlas(queue, brain.strips, atlas, deformation, brain.priors);
   stages::make_priors(queue, brain.strips, {seen_, has_t1(), std::move(appearance_), marks_->bits},
                       brain.priors);
+  forced_ = stages::forced_regions(brain.strips, corrections, atlas.atlas->regions);
+  if (forced_)
+    stages::force_priors(queue, brain.strips, forced_, atlas.vote.values<shared::Vote>()[0], brain.priors);
   if (!wants_parcels(options_)) seen_ = {};
   timeline.end_stage("register");
 
@@ -112,11 +116,14 @@ Outcome AnatomyFit::finish(const registration::Deformation& deformation,
   outcome.named =
       stages::name_voxels(queue,
                           {brain.strips, outcome.fitted.maps, places, findings_.sighting.labelling,
-                           findings_.classes.contenders, atlas.vote, atlas.territories},
+                           findings_.classes.contenders, atlas.vote, atlas.territories, forced_},
                           wants_parcels(options_));
-  if (subject_.lesions || options_.find_lesions) outcome.lesions = outcome.named->lesions;
+  const int lesion_code = atlas.atlas->regions.codes[PART_REGIONS][0].structure;
+  if (subject_.lesions || options_.find_lesions ||
+      std::ranges::count(corrections, lesion_code, &stages::Correction::code) > 0)
+    outcome.lesions = outcome.named->lesions;
   timeline.end_stage("structures");
-  if (wants_parcels(options_)) study_cortex(places, folds, outcome);
+  if (wants_parcels(options_)) study_cortex(places, registered.folds, outcome);
   return outcome;
 }
 
@@ -135,7 +142,7 @@ void AnatomyFit::study_cortex(const DeviceImage& places, const registration::Dis
       {stages::cortex_shades(queue, outcome.fitted, t1), outcome.fitted.maps.fractions,
        std::exchange(seen_, {}), named.cortex, places,
        stages::sample_atlas(queue, strips, atlas, {outcome.deformation.affine_to_subject, folds}, {}),
-       atlas.vote, atlas.roles, atlas.territories});
+       atlas.vote, atlas.roles, atlas.territories, forced_});
   cortex.feet = stages::spread_feet(queue, box, stages::seed_feet(queue, box, cortex.ribbon));
   stages::vote_parcels(queue, box, cortex, atlas.vote, stages::unparcelled_region(atlas.atlas->regions),
                        named);

@@ -8,6 +8,7 @@
 #include "mixel/pipeline.hpp"
 #include "pipeline/context.hpp"
 #include "stages/align/subject.hpp"
+#include "stages/correct/corrections.hpp"
 #include "stages/cortex/thickness.hpp"
 #include "stages/lesions/marks.hpp"
 #include "stages/name/structures.hpp"
@@ -21,6 +22,14 @@ struct Findings {
   std::vector<Contrast> contrasts;
   std::vector<stages::TissueLevels> levels;
   stages::Gathered classes;
+};
+
+/// The atlas's registration to a subject, at each of its steps.
+struct Registered {
+  registration::Deformation coarse;
+  registration::Deformation fine;
+  /// From register_folds(), if the parcels are wanted.
+  registration::Displacement folds;
 };
 
 /// A fit with all that follows from it, while that is still on the device.
@@ -46,9 +55,8 @@ class AnatomyFit {
 
   /// Fits the model under the network's priors alone, and finds the lesions. Returns the image to register.
   DeviceImage begin(const registration::Deformation& coarse);
-  /// Fits it to the end, and names the structures. `folds` is from register_folds(), if the parcels are
-  /// wanted.
-  Outcome finish(const registration::Deformation& deformation, const registration::Displacement& folds);
+  /// Fits it to the end, and names the structures. The mask must hold the corrected voxels that are brain.
+  Outcome finish(const Registered& registered, const stages::Corrections& corrections);
 
  private:
   bool has_t1() const;
@@ -66,6 +74,7 @@ class AnatomyFit {
   std::optional<engine::Run> run_;
   std::optional<stages::LesionMarks> marks_;
   DeviceImage seen_;
+  DeviceImage forced_;
   DeviceImage appearance_;
 };
 

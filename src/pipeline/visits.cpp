@@ -183,7 +183,8 @@ class JointFit {
 
     Change change{std::vector<Visit>(given_.size()), midway.cells};
     each({0.55, 0.85}, [&](std::size_t v) {
-      const Outcome outcome = std::exchange(fits_[v], {})->finish(of_visit(*fine, v), folds);
+      const Outcome outcome =
+          analyses_[v]->conclude(std::move(fits_[v]), {of_visit(coarse, v), of_visit(*fine, v), folds});
       tissues_[v] = tissues_of(outcome.fitted, midway.cells, midway.to_visits[v]);
       change.visits[v].result = analyses_[v]->deliver(outcome);
       analyses_[v].reset();

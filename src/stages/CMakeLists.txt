@@ -25,6 +25,9 @@ mixel_layer(mixel_stages
   name/reference.cpp name/reference.hpp
   name/region_vote.cpp name/region_vote.hpp
   name/structures.cpp name/structures.hpp
+  correct/corrections.cpp correct/corrections.hpp
+  correct/forcing.cpp correct/forcing.hpp
+  correct/mask.cpp correct/mask.hpp
   cortex/box.hpp
   cortex/feet.cpp cortex/feet.hpp
   cortex/means.cpp cortex/means.hpp

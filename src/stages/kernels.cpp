@@ -27,8 +27,8 @@ compute::Signature on_strips(std::string_view name) {
 
 const compute::Program& anatomy_program() {
   static const compute::Program program{
-      .files = after_shared_files({"stages/classes.cl", "stages/priors.cl", "stages/lesions.cl",
-                                   "stages/totals.cl", "stages/naming.cl"}),
+      .files = after_shared_files({"stages/classes.cl", "stages/priors.cl", "stages/forcing.cl",
+                                   "stages/lesions.cl", "stages/totals.cl", "stages/naming.cl"}),
       .cpu_lanes = STRIP,
       .kernels = {kernel<Int4, Float16, Float16, int, Image, Image, Image>("weigh_classes"),
                   kernel<Int4, int, Image, int, Image>("summarise_cells"),
@@ -39,7 +39,8 @@ const compute::Program& anatomy_program() {
                   kernel<Image, Image, Image, Float16, Image, Image, Image, Image, int, Image, Image, Image,
                          int, Image, Image>("weigh_lesions"),
                   kernel<Int4, Float16, Image, Image, Image, Image, int, Image, Image, Image, Image, Image,
-                         Image, Image, Image, Image, Image>("name_voxels")}};
+                         Image, Image, Image, Image, Image, Image>("name_voxels"),
+                  kernel<int, Image, int, Image, Image>("force_priors")}};
   return program;
 }
 
@@ -66,14 +67,14 @@ const compute::Program& cortex_program() {
       .files = after_shared_files({"stages/totals.cl", "cortex/parameters.h", "cortex/box.cl",
                                    "cortex/ribbon.cl", "cortex/feet.cl", "cortex/parcels.cl",
                                    "cortex/thickness.cl", "cortex/standard_thickness.cl"}),
-      .kernels = {on_strips<Int4, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image>(
-                      "paint_ribbon"),
-                  on_strips<Int4, Image, Image>("seed_feet"),
-                  on_strips<Int4, Int4, Image, Image>("spread_feet"),
-                  on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("vote_parcels"),
-                  on_strips<Int4, Image, Image, Image>("measure_columns"),
-                  on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("pool_columns"),
-                  kernel<Int4, Float4, int, Image, Image, Image>("pool_in_atlas")}};
+      .kernels = {
+          on_strips<Int4, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image>(
+              "paint_ribbon"),
+          on_strips<Int4, Image, Image>("seed_feet"), on_strips<Int4, Int4, Image, Image>("spread_feet"),
+          on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("vote_parcels"),
+          on_strips<Int4, Image, Image, Image>("measure_columns"),
+          on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("pool_columns"),
+          kernel<Int4, Float4, int, Image, Image, Image>("pool_in_atlas")}};
   return program;
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "guest/fixtures.hpp"
+#include "mixel/corrections.hpp"
 
 namespace mixel::guest {
 namespace {
@@ -15,6 +16,20 @@ Result analyse_head(Engine& engine, const Control& control = {}) {
 
 /// It has several threads even on a machine of one core.
 Engine threaded_engine() { return Engine({.threads = 3}); }
+
+TEST(Analysis, ThatIsOpenServesTwoThreadsAndOutlivesItsEngine) {
+  std::vector<std::uint8_t> codes(head().grid.voxels());
+  codes.front() = codes[codes.size() / 2] = 17;
+  const ImageView corrections(codes.data(), head().grid);
+  OpenAnalysis open = [] {
+    Engine engine = threaded_engine();
+    return OpenAnalysis(engine, head().view(), all_maps());
+  }();
+  auto other = std::async(std::launch::async, [&] { return open.refit(corrections); });
+  const Result result = open.refit(corrections);
+  EXPECT_TRUE(identical_analyses(other.get(), result));
+  EXPECT_EQ(result.anatomy.value().labels.front(), 17);
+}
 
 TEST(Analysis, TwoEnginesOnTwoThreadsAgreeAndTheResultsOutliveThem) {
   const auto open_and_analyse = [](unsigned threads) {

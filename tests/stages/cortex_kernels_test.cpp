@@ -54,7 +54,9 @@ TEST_P(CortexKernels, PaintRibbon) {
     std::vector<int> shares;
     std::vector<int> names;
     const MadeUpCortex made_up;
-    for (const auto voxel : queue.download<stages::RibbonVoxel>(made_up.images.ribbon(queue))) {
+    const DeviceImage forced =
+        made_up.images.packed<std::uint16_t>(1, 0, [](std::size_t i) { return i % 7 == 0 ? 13 : 0; });
+    for (const auto voxel : queue.download<stages::RibbonVoxel>(made_up.images.ribbon(queue, forced))) {
       shares.insert(shares.end(), {voxel.white, voxel.solid});
       names.insert(names.end(), {voxel.region, voxel.flags});
     }

@@ -122,7 +122,7 @@ struct PhantomImages {
     });
   }
 
-  DeviceImage ribbon(Queue& queue) const {
+  DeviceImage ribbon(Queue& queue, const DeviceImage& forced = {}) const {
     const DeviceImage places = packed<std::int32_t>(1, 0, [&](std::size_t i) { return 2 * territories[i]; });
     return stages::paint_ribbon(
         queue, stages::CortexBox(strips),
@@ -136,7 +136,8 @@ struct PhantomImages {
          compute::table_of(stages::roles_of(vote)),
          compute::image_of(Grid{{2, 1, 1}},
                            std::vector<std::uint8_t>{0, 0, first_parcel, second_parcel, 0, 0},
-                           ScalarType::uint8, 3)});
+                           ScalarType::uint8, 3),
+         forced});
   }
 
   stages::Cortex cortex(Queue& queue) const {

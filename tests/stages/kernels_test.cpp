@@ -6,6 +6,7 @@
 
 #include "ops/kernels.hpp"
 #include "ops/shapes.hpp"
+#include "stages/correct/forcing.hpp"
 #include "stages/find/labelling.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
@@ -88,6 +89,14 @@ struct MadeUpSubject {
     for (std::uint8_t& byte : bytes.values<std::uint8_t>())
       byte = random.below(10) < 7 ? 0 : random.below(256);
     return bytes;
+  }
+
+  /// One voxel in ten is forced to one of the first 50 regions.
+  DeviceImage forced() {
+    DeviceImage words = strips.packed(ScalarType::uint16, 1);
+    for (std::uint16_t& word : words.values<std::uint16_t>())
+      word = random.below(10) == 0 ? 2 + random.below(100) : 0;
+    return words;
   }
 
   void make_maps() {
@@ -268,6 +277,17 @@ TEST_P(StageKernels, WeighLesions) {
   }
 }
 
+TEST_P(StageKernels, ForcePriors) {
+  expect_as_reference([](Queue& queue) {
+    MadeUpSubject subject;
+    shared::Vote vote{};
+    for (int region = 0; region < REGIONS; ++region) vote.class_of[region] = region % network::class_count;
+    const DeviceImage priors = subject.sparse_bytes(Atlas::prior_count);
+    stages::force_priors(queue, subject.strips, subject.forced(), vote, priors);
+    return Outputs{{"prior", queue.download<std::uint8_t>(priors)}};
+  });
+}
+
 TEST_P(StageKernels, NameVoxels) {
   const std::shared_ptr<const Atlas> atlas = atlas::built_in();
   const Grid region_grid{{7, 5, 6}};
@@ -286,7 +306,8 @@ TEST_P(StageKernels, NameVoxels) {
       const stages::Named named =
           stages::name_voxels(queue,
                               {subject.strips, subject.fitted.maps, places, labelling, contenders,
-                               compute::table_of(std::vector{vote}), territories},
+                               compute::table_of(std::vector{vote}), territories,
+                               keep_parcels ? subject.forced() : DeviceImage()},
                               keep_parcels);
       return Outputs{{"total", stages::download_totals(queue, named.totals)},
                      {"structure", queue.download<std::uint8_t>(named.structures)},

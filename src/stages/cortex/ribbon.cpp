@@ -24,14 +24,17 @@ void paint_ribbon_plainly(const CortexBox& box, const RibbonSources& sources, co
     const int role = sources.roles.values<std::uint8_t>()[NAMED_REGION(word)];
     // The EM counts dura and vessels as CSF where the network sees them, however bright they are.
     const float fluid = static_cast<float>(fractions.strip(i / STRIP, Atlas::csf)[i % STRIP]) / WHOLE_SHARE;
-    const float shade = std::min(box.read<float>(sources.shades, voxel), fluid > 0.5F ? 1 - fluid : INFINITY);
+    float shade = std::min(box.read<float>(sources.shades, voxel), fluid > 0.5F ? 1 - fluid : INFINITY);
+    const int forced = sources.forced ? sources.forced.values<std::uint16_t>()[i] : 0;
+    if (forced != 0)
+      shade = 1 - fluid + static_cast<float>(fractions.strip(i / STRIP, Atlas::wm)[i % STRIP]) / WHOLE_SHARE;
     float peak = LEAST_PEAK;
     for (int k = 0; k < 27; ++k)
       peak = std::max(peak, box.read<float>(sources.shades, voxel + CortexBox::cube_way(k) * box.steps) - 1);
 
     RibbonVoxel out{byte_of_share((shade - 1) / std::min(peak, 1.0F)), byte_of_share(shade), 0, 0};
     const bool is_artery =
-        out.is_white() &&
+        forced == 0 && out.is_white() &&
         WHITE_FOR_SEEN * seen.strip(i / STRIP, shared::SEEN_WHITE)[i % STRIP] <= WHOLE_BYTE / 2;
     if (role == ROLE_APART || is_artery) out.white = out.solid = 0;
     if (role == ROLE_WHITE || role == ROLE_DEEP) out.white = out.solid = WHOLE_BYTE;
@@ -41,7 +44,7 @@ void paint_ribbon_plainly(const CortexBox& box, const RibbonSources& sources, co
     }
     out.flags = (role == ROLE_DEEP ? FLOOR_OTHER : FLOOR_WHITE) |
                 (vote.class_of[NAMED_REGION(word)] == network::cortex ? NAMED_CORTEX : 0) |
-                (sources.places.values<std::int32_t>()[i] & 1) * ON_RIGHT;
+                ((forced != 0 ? forced : sources.places.values<std::int32_t>()[i]) & 1) * ON_RIGHT;
     ribbon.values<RibbonVoxel>()[box.index_of(voxel)] = out;
   });
 }
@@ -89,10 +92,11 @@ DeviceImage paint_ribbon(Queue& queue, const CortexBox& box, const RibbonSources
   }
   const compute::Reach& own = box.strips.reach;
   const compute::Reach planes = box.planes_within(0);
-  box.run(queue, "paint_ribbon", 23, 25, planes, CortexBox::four(box.steps), sources.vote, sources.roles,
-          sources.territories, reads(sources.cortex, own), reads(sources.places, own),
-          reads(sources.fold_places, own), reads(sources.fractions, own), reads(sources.seen, own),
-          reads(sources.shades, planes), writes(ribbon, planes));
+  box.run(queue, "paint_ribbon", 23, 25, planes, CortexBox::four(box.steps, sources.forced ? 1 : 0),
+          sources.vote, sources.roles, sources.territories, reads(sources.cortex, own),
+          reads(sources.places, own), reads(sources.fold_places, own), reads(sources.forced, own),
+          reads(sources.fractions, own), reads(sources.seen, own), reads(sources.shades, planes),
+          writes(ribbon, planes));
   return ribbon;
 }
 

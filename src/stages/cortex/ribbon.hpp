@@ -27,6 +27,8 @@ struct RibbonSources {
   const DeviceImage& vote;
   const DeviceImage& roles;
   const DeviceImage& territories;
+  /// From forced_regions(). Such a voxel is what its fractions say, however it looks.
+  DeviceImage forced = {};
 };
 
 /// A shared::Role for each of the atlas's regions.

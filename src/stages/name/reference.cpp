@@ -42,6 +42,15 @@ class PlainVote {
     return winner == network::cortex ? nearest_parcel(place) : vote_.region_of[winner];
   }
 
+  /// The region that a user's structure makes of the voted one. That is kept if it is a part of the
+  /// structure.
+  int forced_region(int voted, int forced, int place) const {
+    const int region = forced >> 1;
+    if (forced == 0 || vote_.structures[voted][forced & 1] == vote_.structures[region][forced & 1])
+      return voted;
+    return vote_.class_of[region] == network::cortex ? nearest_parcel(place) : region;
+  }
+
  private:
   int territory(int tissue, int place) const {
     return sources_.territories.values<std::uint8_t>()[tissue * sources_.territories.grid.voxels() + place];
@@ -82,6 +91,8 @@ void name_plainly(const NameSources& sources, const Named& named) {
     const std::size_t s = i / STRIP;
     const std::size_t lane = i % STRIP;
     const int place = sources.places.values<std::int32_t>()[i];
+    const int forced = sources.forced ? sources.forced.values<std::uint16_t>()[i] : 0;
+    const int side = (forced != 0 ? forced : place) & 1;
     const image::Point cell =
         to_cell(image::Point(float(layout.strips[s].x + lane), layout.strips[s].y, layout.strips[s].z, 0));
     int name = 0;
@@ -89,13 +100,13 @@ void name_plainly(const NameSources& sources, const Named& named) {
     int cortex_region = 0;
     for (int tissue = 0, largest = 0; tissue < 3 && label != 0; ++tissue) {
       const auto deal = [&](int region, int share) {
-        totals[2 * region + (place & 1)] += share;
+        totals[2 * region + side] += share;
         if (tissue != label - 1 || share <= largest) return;
         largest = share;
         name = region;
       };
       int share = fractions.strip(s, tissue)[lane];
-      const int region = vote.region(tissue, share, place >> 1, cell);
+      const int region = vote.forced_region(vote.region(tissue, share, place >> 1, cell), forced, place >> 1);
       for (int part = 0; part < PART_REGIONS; ++part) {
         if (tissue != (Atlas::thalamus + part == Atlas::lesion ? Atlas::wm : Atlas::gm)) continue;
         const int taken =
@@ -108,9 +119,9 @@ void name_plainly(const NameSources& sources, const Named& named) {
       of_cortex += share;
       cortex_region = region;
     }
-    named.structures.values<std::uint8_t>()[i] = codes.structures[name][place & 1];
+    named.structures.values<std::uint8_t>()[i] = codes.structures[name][side];
     if (named.parcels) {
-      named.parcels.values<std::uint16_t>()[i] = codes.parcels[name][place & 1];
+      named.parcels.values<std::uint16_t>()[i] = codes.parcels[name][side];
       named.cortex.values<std::uint32_t>()[i] = CORTEX_WORD(of_cortex, cortex_region, name);
     }
     named.lesions.values<std::uint8_t>()[i++] = parts.strip(s, Atlas::lesion - Atlas::thalamus)[lane];

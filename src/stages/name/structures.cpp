@@ -37,12 +37,12 @@ Named name_voxels(Queue& queue, const NameSources& sources, bool keep_parcels) {
   queue.run(anatomy_program(), "name_voxels", strips.blocks(24, 50),
             compute::size_of(sources.labelling.grid, strips.count()),
             compute::rows_of(image::voxel_map(box_of(*strips.layout), sources.labelling.grid),
-                             {named.parcels ? 1.0F : 0.0F}),
+                             {named.parcels ? 1.0F : 0.0F, sources.forced ? 1.0F : 0.0F}),
             sources.vote, sources.territories, sources.labelling, sources.contenders, own,
-            reads(strips.table, own), reads(sources.places, own), reads(maps.labels, own),
-            reads(maps.fractions, own), reads(maps.parts, own), writes(named.structures, own),
-            writes(named.parcels, own), writes(named.cortex, own), writes(named.lesions, own),
-            writes(named.totals));
+            reads(strips.table, own), reads(sources.places, own), reads(sources.forced, own),
+            reads(maps.labels, own), reads(maps.fractions, own), reads(maps.parts, own),
+            writes(named.structures, own), writes(named.parcels, own), writes(named.cortex, own),
+            writes(named.lesions, own), writes(named.totals));
   return named;
 }
 

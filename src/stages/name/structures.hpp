@@ -18,6 +18,8 @@ struct NameSources {
   /// Those of AtlasViews.
   const DeviceImage& vote;
   const DeviceImage& territories;
+  /// From forced_regions().
+  DeviceImage forced = {};
 };
 
 struct Named {

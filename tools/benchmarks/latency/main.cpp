@@ -6,6 +6,7 @@
 #include "common/kernel_table.hpp"
 #include "common/process.hpp"
 #include "common/segment_options.hpp"
+#include "mixel/corrections.hpp"
 #include "mixel/io/subject.hpp"
 #include "support/path_text.hpp"
 #include "support/platform.hpp"
@@ -27,6 +28,8 @@ cli::Usage usage() {
           .groups = {{"Options",
                       {{"runs", "N", "Runs after the first. Default: 21."},
                        {"thickness", "", "Also find the parcels and the cortex's thickness."},
+                       {"preview", "",
+                        "Time the preview of a correction, which is a stroke through the image's middle."},
                        {"visit", "IMAGE [IMAGE ...]",
                         "A further visit. The change between the visits is then timed.", 0, true, true}}},
                      cli::option_group(cli::SettingGroup::input),
@@ -79,6 +82,16 @@ int run(const cli::Arguments& arguments) {
   Engine engine(settings.engine);
   engine.prepare_analysis(options, settings.counts().channels, settings.counts().priors > 0);
 
+  OpenAnalysis open(engine, visits[0], options);
+  const Grid& grid = visits[0].channels[0].grid;
+  std::vector<std::uint8_t> stroke(arguments.has("preview") ? grid.voxels() : 0);
+  if (!stroke.empty()) {
+    const auto [width, height, depth] = grid.size;
+    constexpr std::uint8_t left_hippocampus = 17;
+    std::fill_n(&stroke[(depth / 2 * height + height / 2) * width], width, left_hippocampus);
+    open.refit();
+  }
+
   const std::size_t runs = 1 + std::max(arguments.number("runs", 21), 1);
   Times whole(runs);
   std::map<std::string, Times> stages;
@@ -89,7 +102,9 @@ int run(const cli::Arguments& arguments) {
   for (std::size_t i = 0; i < runs; ++i) {
     const auto started = std::chrono::steady_clock::now();
     Change change = later.empty() ? Change() : engine.measure_change(visits, options);
-    if (later.empty()) change.visits.push_back({engine.analyse(visits[0], options)});
+    if (later.empty())
+      change.visits.push_back({stroke.empty() ? engine.analyse(visits[0], options)
+                                              : open.preview(ImageView(stroke.data(), grid))});
     whole[i] = support::span_since(started).duration_ms;
     last = std::move(change.visits[0].result.profile);
     add_gaps(last, i, runs, gaps);
