@@ -48,6 +48,14 @@ struct BatchScan {
   std::string problem;
 };
 
+/// The folder of a batch's state, within its output folder.
+inline constexpr const char* batch_state_folder = ".mixel-batch";
+
+/// For a batch: notes what it ran a scan with, for the functions below. No folder's name and no file's name
+/// can be read from the note. Throws OutputError.
+MIXEL_API void note_batch_scan(const std::filesystem::path& folder, const std::string& name,
+                               const Settings& settings, bool joint);
+
 /// Whether a batch has written to this folder.
 MIXEL_API bool is_batch_folder(const std::filesystem::path& folder);
 
@@ -56,9 +64,9 @@ MIXEL_API bool is_batch_folder(const std::filesystem::path& folder);
 MIXEL_API std::vector<BatchScan> batch_scans(const std::filesystem::path& folder,
                                              const CancelToken& cancel = {});
 
-/// What the batch ran the scan with: `files` for load_subject(), `pipeline`, and `save` with the scan's prefix
-/// and leave to overwrite. `files.corrections` is the scan's corrections_file() if that exists, and else those
-/// of the batch's list, if any. The device is not among them. Throws InputError with the code
+/// What the batch ran the scan with: `files` for load_subject(), `pipeline`, and `save` with the scan's
+/// prefix and leave to overwrite. `files.corrections` is the scan's corrections_file() if that exists, and
+/// else those of the batch's list, if any. The device is not among them. Throws InputError with the code
 /// "source_missing" if an input is gone or was not recorded.
 MIXEL_API Settings batch_settings(const BatchScan& scan);
 
@@ -66,7 +74,8 @@ MIXEL_API Settings batch_settings(const BatchScan& scan);
 /// exists. Decision::none withdraws it. Throws InputError or OutputError.
 MIXEL_API Review record_decision(const BatchScan& scan, Decision decision);
 
-/// Brings the scan's `review` in volumes.tsv up to date. Call it after saving a new result for the scan.
+/// Call it after saving a new result for the scan. It brings the scan's `review` in volumes.tsv up to date,
+/// and marks the row as pending, since only the batch renews its figures.
 MIXEL_API Review refresh_review(const BatchScan& scan);
 
 }  // namespace mixel::io

@@ -23,7 +23,7 @@ bool is_folder(const std::filesystem::path& path) {
   return std::filesystem::is_directory(path, left_to_the_reader);
 }
 
-/// The images, then the priors, the mask and the lesions.
+/// The images, then the priors, the mask, the lesions and the corrections.
 std::vector<Source> list_sources(const SubjectFiles& files) {
   std::vector<Source> sources;
   std::size_t folders = 0;
@@ -40,6 +40,7 @@ std::vector<Source> list_sources(const SubjectFiles& files) {
   for (const auto& path : files.priors) sources.push_back({path, "prior", std::nullopt});
   if (!files.mask.empty()) sources.push_back({files.mask, "mask", std::nullopt});
   if (!files.lesions.empty()) sources.push_back({files.lesions, "lesion mask", std::nullopt});
+  if (!files.corrections.empty()) sources.push_back({files.corrections, "corrections", std::nullopt});
   return sources;
 }
 
@@ -93,6 +94,7 @@ Input Subject::input() const {
   for (const Volume& prior : priors) views.priors.push_back(prior.view());
   if (mask) views.mask = mask->view();
   if (lesions) views.lesions = lesions->view();
+  if (corrections) views.corrections = corrections->view();
   return views;
 }
 
@@ -132,6 +134,9 @@ Subject load_subject(const SubjectFiles& files, unsigned threads, const CancelTo
     } else if (source.role == "lesion mask") {
       subject.lesions = volumes[i];
       record.lesions = name;
+    } else if (source.role == "corrections") {
+      subject.corrections = volumes[i];
+      record.corrections = name;
     } else {
       (source.role == "image" ? subject.channels : subject.priors).push_back(volumes[i]);
       (source.role == "image" ? record.images : record.priors).push_back(name);

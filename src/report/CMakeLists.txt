@@ -11,6 +11,8 @@ find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 mixel_layer(mixel_report
   album.cpp album.hpp
   anatomy_sections.cpp anatomy_sections.hpp
+  batch_note.cpp batch_note.hpp
+  batch_scans.cpp
   change_history.cpp
   change_load.cpp
   change_page.cpp change_page.hpp
@@ -25,12 +27,16 @@ mixel_layer(mixel_report
   cohort_outliers.cpp
   cohort_page.cpp
   cohort_picture.cpp cohort_picture.hpp
+  cohort_row.cpp cohort_row.hpp
   cohort_table.cpp cohort_table.hpp
   colours.hpp
+  corrections_file.cpp
   cortex_section.cpp cortex_section.hpp
+  decision.cpp
   earlier_files.cpp
   file_plan.cpp file_plan.hpp
   hemisphere_views.cpp hemisphere_views.hpp
+  hidden_path.cpp hidden_path.hpp
   html.cpp html.hpp
   intensities.cpp intensities.hpp
   json.cpp json.hpp

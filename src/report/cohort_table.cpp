@@ -78,6 +78,7 @@ class VolumesTable {
     add_first_release(measures);
     add_findings();
     add_origin();
+    add_users_work();
     const std::vector<Column> cortex = cortex_part();
     add_attributes(cortex);
     columns_.insert(columns_.end(), cortex.begin(), cortex.end());
@@ -164,6 +165,14 @@ class VolumesTable {
     add("contrast_agent",
         "yes if the scan was made after a contrast agent, by its tags, its name or its look",
         [](Row scan) { return scan.acquisition.contrast_agent ? "yes" : "no"; });
+  }
+
+  void add_users_work() {
+    add("corrected_voxels", "How many voxels the user's corrections decided; n/a without corrections",
+        [](Row scan) {
+          return scan.corrected_voxels ? std::to_string(*scan.corrected_voxels) : not_available;
+        });
+    add("review", review_description, [](Row scan) { return io::review_text(scan.review); });
   }
 
   std::vector<Column> cortex_part() const {

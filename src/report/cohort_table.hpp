@@ -15,6 +15,9 @@ struct TableFiles {
   std::string json;
 };
 
+inline constexpr const char* review_description =
+    "The user's decision on the result: accept or reject, after outdated- if the result has changed since";
+
 TableFiles volumes_table(const io::CohortSummary& cohort, const std::vector<Measure>& measures);
 
 /// These two are empty if they would have no row.

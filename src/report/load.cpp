@@ -22,6 +22,7 @@ namespace mixel::io {
 namespace {
 
 using report::Json;
+using Voxel = std::array<std::size_t, 3>;
 
 VoxelMap as_voxel_map(const Volume& volume) {
   return {volume.geometry().grid().voxels(), [volume](std::size_t first, std::size_t count, float* out) {
@@ -40,8 +41,8 @@ class ResultReader {
     const Json statistics = read_statistics();
     if (statistics.at("format") != 1) refuse("stats.json", "is of a later format; update mixel");
     Result result{.grid = subject_.geometry().grid()};
-    read_tissues(statistics, result);
-    read_notes(statistics, result);
+    const Geometry saved_on = read_tissues(statistics, result);
+    read_notes(statistics, saved_on, result);
     if (has_value(statistics, "atlas")) result.anatomy = anatomy(statistics);
     if (has_value(statistics, "network"))
       result.network = {statistics.at("network").at("name"), statistics.at("network").at("version")};
@@ -54,6 +55,8 @@ class ResultReader {
     }
     if (has_value(statistics, "unexplained_ml") && statistics.at("unexplained_ml") > 0)
       result.unexplained = Unexplained{labels("desc-unexplained_mask"), statistics.at("unexplained_ml")};
+    if (has_value(statistics, "corrections"))
+      result.corrected_voxels = statistics.at("corrections").at("voxels").get<std::size_t>();
     if (has_value(statistics, "alignments")) read_alignments(statistics.at("alignments"), result);
     return result;
   } catch (const Json::exception&) {
@@ -78,9 +81,13 @@ class ResultReader {
     throw InputError("bad_result", error.what());
   }
 
-  Volume volume(const std::string& name) const {
-    const Volume stored =
-        read_volume(support::path_of(prefix_ + '_' + name + ".nii.gz"), {.cancel = cancel_});
+  Volume volume_as_stored(const std::string& name) const {
+    return read_volume(support::path_of(prefix_ + '_' + name + ".nii.gz"), {.cancel = cancel_});
+  }
+
+  Volume volume(const std::string& name) const { return on_image(volume_as_stored(name), name); }
+
+  Volume on_image(const Volume& stored, const std::string& name) const {
     try {
       return conform(stored, subject_.geometry(), "the result");
     } catch (const InputError&) {
@@ -101,13 +108,19 @@ class ResultReader {
     });
   }
 
-  void read_tissues(const Json& statistics, Result& result) const {
+  /// Returns the geometry that the result was saved on. The fractions tell it, since an editor may have saved
+  /// the labels in another order of axes.
+  Geometry read_tissues(const Json& statistics, Result& result) const {
+    Geometry saved_on;
     std::array<std::uint8_t, 256> own_label{};
     for (const Json& tissue : statistics.at("classes")) {
       const std::string name = tissue.at("name");
       result.classes.push_back(
           {name, tissue.at("channel_means"), tissue.at("channel_sds"), statistics.at("volumes_ml").at(name)});
-      result.fractions.push_back(as_voxel_map(volume("label-" + name + "_probseg")));
+      const std::string map = "label-" + name + "_probseg";
+      const Volume stored = volume_as_stored(map);
+      saved_on = stored.geometry();
+      result.fractions.push_back(as_voxel_map(on_image(stored, map)));
       own_label[tissue.at("label").get<std::uint8_t>()] = result.classes.size();
     }
     result.labels = labels("dseg");
@@ -115,9 +128,25 @@ class ResultReader {
     result.smoothing = statistics.at("smoothing");
     result.iterations = statistics.at("iterations");
     result.converged = statistics.at("converged");
+    return saved_on;
   }
 
-  void read_notes(const Json& statistics, Result& result) const {
+  /// The image may be stored in another order of axes than the result was. So the voxel is marked on the
+  /// result's grid, and the mark is reoriented just as the maps are.
+  std::optional<Voxel> place_of(const Voxel& voxel, const Geometry& stored) const {
+    const Voxel& size = stored.grid().size;
+    if (voxel[0] >= size[0] || voxel[1] >= size[1] || voxel[2] >= size[2]) return std::nullopt;
+    const auto marks = std::make_shared<std::vector<std::uint8_t>>(stored.grid().voxels());
+    (*marks)[voxel[0] + size[0] * (voxel[1] + size[1] * voxel[2])] = 1;
+    const Volume moved =
+        conform({{marks, marks->data()}, ScalarType::uint8, stored}, subject_.geometry(), "the result");
+    const auto* first = static_cast<const std::uint8_t*>(moved.view().data);
+    const std::size_t index = std::find(first, first + marks->size(), 1) - first;
+    const Voxel& own = subject_.geometry().grid().size;
+    return Voxel{index % own[0], index / own[0] % own[1], index / own[0] / own[1]};
+  }
+
+  void read_notes(const Json& statistics, const Geometry& saved_on, Result& result) const {
     result.warnings = statistics.at("warnings");
     for (const Json& note : statistics.at("notes"))
       result.notices.push_back({"saved_note", note, Notice::Level::note});
@@ -136,13 +165,10 @@ class ResultReader {
     for (const Verdict verdict : {Verdict::pass, Verdict::check}) {
       if (stored.at("verdict") == verdict_name(verdict)) quality.verdict = verdict;
     }
-    // The image may be stored in another order of axes than the result was, and a voxel would then mislead.
-    const bool has_places = statistics.at("grid").at("size") == result.grid.size;
     for (const Json& reason : stored.at("reasons")) {
       quality.reasons.push_back({reason.at("code"), reason.at("message")});
-      auto& place = quality.places.emplace_back();
-      if (has_places && reason.contains("voxel"))
-        place = reason.at("voxel").get<std::array<std::size_t, 3>>();
+      quality.places.push_back(reason.contains("voxel") ? place_of(reason.at("voxel").get<Voxel>(), saved_on)
+                                                        : std::nullopt);
     }
     for (const auto& [name, value] : stored.at("measures").items()) {
       quality.measures[name] = value.is_null() ? NAN : value.get<double>();

@@ -8,6 +8,7 @@
 
 #include "mixel/version.hpp"
 #include "report/html.hpp"
+#include "support/text.hpp"
 
 namespace mixel::report {
 namespace {
@@ -60,6 +61,7 @@ class MethodsWriter {
     describe_atlas();
     describe_model();
     describe_lesions();
+    describe_corrections();
     describe_volumes();
     describe_thickness();
     describe_maps();
@@ -157,6 +159,12 @@ class MethodsWriter {
     if (run_.save.filled) say("They were filled with the intensity of normal white matter.");
   }
 
+  void describe_corrections() {
+    if (result_.corrected_voxels.value_or(0) == 0) return;
+    say("The labels of {} were corrected by hand, and the model was fitted again with those labels fixed.",
+        support::count_of(*result_.corrected_voxels, "voxel"));
+  }
+
   void describe_volumes() {
     if (!result_.anatomy) return say("Volumes are sums of those fractions.");
     say("Structures{} were named from the networks and the atlas, and their volumes are sums of fractions of "
@@ -167,7 +175,7 @@ class MethodsWriter {
 
   void describe_thickness() {
     if (!run_.save.thickness || !result_.anatomy || !result_.anatomy->thickness) return;
-    say("Cortical thickness was measured in the fractions, from the white surface outwards to the "
+    say("Cortical thickness was measured in the corrected T1, from the white surface outwards to the "
         "cerebrospinal fluid or, in a closed sulcus, to where the two banks meet, and was averaged over each "
         "region.");
   }

@@ -4,6 +4,7 @@
 
 #include "mixel/io/subject.hpp"
 #include "report/file_plan.hpp"
+#include "report/result_prefix.hpp"
 #include "report/statistics.hpp"
 #include "report/trace.hpp"
 #include "support/cortex_figures.hpp"
@@ -110,6 +111,7 @@ RunRecord completed(RunRecord record, const Input& input, const PipelineOptions&
                     const Result& result) {
   if (!input.mask) record.mask = result.extracted || options.mask == MaskMode::brain ? "auto" : "nonzero";
   if (input.lesions && record.lesions.empty()) record.lesions = "given";
+  if (input.corrections && record.corrections.empty()) record.corrections = "given";
   for (const Notice& notice : all_notices(record, result)) {
     if (notice.level == Notice::Level::note) record.notes.push_back(notice.message);
   }
@@ -172,6 +174,11 @@ std::vector<Path> result_files(const SaveOptions& save, const PipelineOptions& o
   if (!save.trace.empty()) paths.push_back(save.trace);
   // Last, so that whoever finds the statistics finds the rest.
   paths.push_back(statistics_path(save));
+  for (const Path& path : paths) {
+    if (!support::text_of(path).ends_with(report::corrections_ending)) continue;
+    throw InputError("bad_output_name",
+                     support::in_quotes(path) + " is a name that is kept for corrections. Choose another.");
+  }
   return paths;
 }
 

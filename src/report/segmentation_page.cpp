@@ -15,6 +15,7 @@
 #include "report/mosaic.hpp"
 #include "report/quality_sections.hpp"
 #include "support/path_text.hpp"
+#include "support/text.hpp"
 
 namespace mixel::report {
 namespace {
@@ -71,8 +72,13 @@ std::string volumes_section(const Result& result) {
                              fmt::format(" · {} found", result.lesions->count));
   }
   if (result.unexplained) figures += volume_figure("Unexplained", result.unexplained->volume_ml);
-  return html_section(
-      "Volumes", fmt::format(R"(<div class="volumes">{}</div><div class="shares">{}</div>)", figures, bar));
+  std::string html =
+      fmt::format(R"(<div class="volumes">{}</div><div class="shares">{}</div>)", figures, bar);
+  if (result.corrected_voxels.value_or(0) > 0) {
+    html += html_caption("This result was corrected by hand in " +
+                         support::count_of(*result.corrected_voxels, "voxel") + '.');
+  }
+  return html_section("Volumes", html);
 }
 
 std::vector<Point> gaussian_curve(double mean, double sd, double peak) {

@@ -131,6 +131,12 @@ Json source_json(const io::Acquisition& source) {
   return json;
 }
 
+Json corrections_json(const Run& run) {
+  if (!run.result.corrected_voxels) return {};
+  const std::string& file = run.record.corrections;
+  return {{"file", file.empty() ? Json() : Json(file)}, {"voxels", *run.result.corrected_voxels}};
+}
+
 /// What Engine::analyse adds.
 Json analysis_json(const Run& run) {
   const Result& result = run.result;
@@ -155,6 +161,7 @@ Json analysis_json(const Run& run) {
         {"parts", lesions ? lesions_json(lesions->parts) : Json()}}},
       {"unexplained_ml", anatomy ? Json(result.unexplained ? result.unexplained->volume_ml : 0) : Json()},
       {"structures_ml", anatomy ? volumes_json(anatomy->structures) : Json::object()},
+      {"corrections", corrections_json(run)},
       {"notices", notices_json(run)}};
   if (anatomy && run.save.wants_parcels()) {
     json["parcels_ml"] = volumes_json(anatomy->parcels);

@@ -50,6 +50,9 @@ std::vector<SubjectFiles> files_of_visits(const Settings& settings,
   if (!shared.mask.empty() || !shared.lesions.empty())
     throw InputError("not_for_visits",
                      "A mask or lesions in a file belong to one scan, so they cannot serve several visits.");
+  if (!shared.corrections.empty())
+    throw InputError("not_for_visits",
+                     "Corrections belong to one scan, so they cannot serve several visits.");
   if (!settings.wants_atlas())
     throw InputError("change_needs_atlas",
                      "Measuring change needs an atlas, three classes and no priors of your own.");

@@ -122,6 +122,13 @@ std::vector<Setting> input_settings() {
        .neutral = "none",
        .parse = parse_lesions,
        .read = read_lesions},
+      {.name = "corrections",
+       .placeholder = "FILE",
+       .help =
+           "Your corrections, as a label volume: 0 leaves a voxel to mixel, a structure's code forces that "
+           "structure, 77 forces a lesion, and 255 takes the voxel out of the brain.",
+       .effect = Effect::input,
+       .parse = [](Settings& s, Text text) { s.files.corrections = support::path_of(text); }},
       {.name = "priors",
        .key = "priors",
        .placeholder = "FILE",

@@ -16,6 +16,22 @@
 namespace mixel::study {
 namespace {
 
+/// Gives each scan the corrections that the user has saved beside its outputs.
+void add_saved_corrections(Cohort& cohort, const BatchOptions& options) {
+  const Ledger ledger(options.output);
+  for (Scan& scan : cohort.scans) {
+    const Path saved = io::corrections_file(ledger.output_file(scan, "_stats.json"));
+    if (!is_listed(saved)) continue;
+    if (!options.recipe.wants_atlas()) {
+      scan.warnings.emplace_back("Its saved corrections are not used, since they need an atlas.");
+      continue;
+    }
+    if (!scan.listed_corrections.empty() && !is_same_file(scan.listed_corrections, saved))
+      scan.warnings.emplace_back("Its saved corrections are used in place of those that the list gives.");
+    scan.saved_corrections = saved;
+  }
+}
+
 Cohort read_cohort(const BatchOptions& options) {
   const Recipe& recipe = options.recipe;
   refuse_foreign_folder(options.output, recipe.save.output.overwrite);
@@ -44,6 +60,7 @@ Cohort read_cohort(const BatchOptions& options) {
   if (recipe.longitudinal && !recipe.wants_atlas())
     throw InputError("change_needs_atlas",
                      "Measuring change needs an atlas, three classes and no priors of your own.");
+  add_saved_corrections(cohort, options);
   if (recipe.longitudinal) join_visits(cohort);
   // It refuses outputs that the options cannot give.
   for (const Scan& scan : cohort.scans) recipe.endings(scan);
@@ -103,6 +120,10 @@ BatchOutcome run_batch(const BatchOptions& options) {
   if (!is_whole) ledger.clear_leftovers(mine);
   if (is_whole && lock.is_alone()) ledger.clear_all_leftovers();
   describe_data_set(recipe, ledger);
+  // The inputs of a scan that is up to date may have moved.
+  for (const std::set<std::string> renewed = names_of(to_do); const Scan& scan : mine) {
+    if (!renewed.contains(scan.name)) recipe.note(scan, options.output);
+  }
   // Wherever this run is killed, no table may vouch for a file that it has replaced.
   if (!to_do.empty() && !is_whole) remove_summary(ledger);
   if (!to_do.empty() && is_whole && has_summary(ledger))

@@ -59,6 +59,14 @@ struct Scan {
   /// Null unless it is fitted jointly with others. It is then that one of their scans, counted from 0.
   std::shared_ptr<const Visits> visits;
   std::size_t visit = 0;
+  /// The user's corrections: those of the list, or those that were saved beside its outputs. Both may be
+  /// empty, and the saved ones go first.
+  Path listed_corrections = {};
+  Path saved_corrections = {};
+
+  const Path& corrections() const {
+    return saved_corrections.empty() ? listed_corrections : saved_corrections;
+  }
 };
 
 /// One participant's scans, which are fitted jointly.

@@ -5,6 +5,7 @@
 
 #include "mixel/save.hpp"
 #include "study/folder_walk.hpp"
+#include "study/stored_statistics.hpp"
 #include "study/text.hpp"
 
 namespace mixel::study {
@@ -39,10 +40,14 @@ void Delivery::claim(const std::vector<Path>& inputs, bool overwrite) {
   std::set<std::string> touched(endings_.begin(), endings_.end());
   for (const Path& file : io::earlier_files(prefix, inputs))
     touched.insert(support::text_of(file).substr(support::text_of(prefix).size()));
+  // A viewer may have put a corrected result in place of the batch's, with files that the batch's lacked.
+  const bool was_corrected =
+      !record_.files.empty() && read_statistics(ledger_.output_file(scan_, "_stats.json")).corrected_voxels;
   for (const std::string& ending : touched) {
     const Path file = ledger_.output_file(scan_, ending);
     if (is_folder(file)) throw InputError("bad_output_name", in_quotes(file) + " is a folder. Move it.");
     if (list_of_files_is_lost_) record_.files.try_emplace(ending);
+    if (was_corrected && std::ranges::count(endings_, ending) > 0) continue;
     if (record_.files.contains(ending) || overwrite || !is_present(file)) continue;
     // Another run of the same command may just have put it there.
     if (const auto now = ledger_.read(scan_); now && now->files.contains(ending)) continue;

@@ -10,13 +10,14 @@
 #include <vector>
 
 #include "mixel/cohort.hpp"
+#include "mixel/review.hpp"
 #include "study/cohort.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::study {
 
 /// Within the output folder.
-inline constexpr const char* ledger_folder = ".mixel-batch";
+inline constexpr const char* ledger_folder = io::batch_state_folder;
 
 /// What is known of one scan.
 struct Record {

@@ -103,7 +103,15 @@ io::Settings Recipe::for_scan(const Scan& scan) const {
     own.lesions = scan.lesions;
     settings.pipeline.find_lesions = false;
   }
+  own.corrections = scan.corrections();
   return settings;
+}
+
+void Recipe::note(const Scan& scan, const Path& output) const {
+  io::Settings settings = for_scan(scan);
+  // The saved corrections come and go between runs, so whoever reads the note looks for them.
+  settings.files.corrections = scan.listed_corrections;
+  io::note_batch_scan(output, scan.name, settings, scan.visits != nullptr);
 }
 
 std::vector<std::string> Recipe::endings(const Scan& scan) const {
@@ -130,6 +138,7 @@ std::string Recipe::stamp(const Scan& scan, const std::string& mixel_version) co
   if (!inputs.mask.empty()) facts += "mask " + input_state(inputs.mask);
   for (const Path& prior : inputs.priors) facts += "prior " + input_state(prior);
   if (!inputs.lesions.empty()) facts += "lesions " + input_state(inputs.lesions);
+  if (!inputs.corrections.empty()) facts += "corrections " + input_state(inputs.corrections);
   if (!atlas_folder.empty()) facts += "atlas " + input_state(atlas_folder);
   for (const Image& channel : scan.channels) facts += "channel " + image_state(channel);
   if (scan.visits) {

@@ -17,6 +17,9 @@ struct Recipe : io::Settings {
   /// With that scan's files.
   io::Settings for_scan(const Scan& scan) const;
 
+  /// Keeps those settings in the output folder, for a viewer. Throws OutputError.
+  void note(const Scan& scan, const Path& output) const;
+
   /// The contrast that chooses BIDS scans and names files.
   Contrast named_contrast() const { return pipeline.contrast.value_or(Contrast::t1); }
 

@@ -177,6 +177,7 @@ class ScanJob {
 
   io::CohortScan deliver(std::size_t v, const io::Subject& subject, const Result& result) {
     deliveries_[v].deliver();
+    recipe_.note(scans_[v], ledger_.output());
     work_.deliver_text(io::cohort_picture(subject.input(), subject.geometry(), result),
                        ledger_.picture_file(scans_[v]));
     return outcome_of(result, subject.record, listener_);

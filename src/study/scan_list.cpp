@@ -104,6 +104,7 @@ class Columns {
     }
     mask_ = of_files({"mask"});
     lesions_ = of_files({"lesions"});
+    corrections_ = of_files({"corrections"});
     participant_ = table.column({"participant_id", "participant", "subject_id", "subject"});
     session_ = table.column({"session_id", "session"});
     if (participant_) used_.push_back(*participant_);
@@ -126,7 +127,8 @@ class Columns {
               .day = date.day,
               .date_problem = date.problem,
               .listed = row[table_.key],
-              .participant_is_listed = !text(participant_).empty()};
+              .participant_is_listed = !text(participant_).empty(),
+              .listed_corrections = file(corrections_)};
     for (const auto& [contrast, column] : channels_) {
       if (!text(column).empty()) scan.channels.push_back({.path = file(column), .contrast = contrast});
     }
@@ -164,6 +166,7 @@ class Columns {
   std::vector<std::pair<Contrast, std::size_t>> channels_;
   std::optional<std::size_t> mask_;
   std::optional<std::size_t> lesions_;
+  std::optional<std::size_t> corrections_;
   std::optional<std::size_t> participant_;
   std::optional<std::size_t> session_;
 };

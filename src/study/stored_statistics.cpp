@@ -49,6 +49,8 @@ StoredStatistics parse_statistics(const Statistics& json) {
   basis.lesions_given = !support::is_among(option("lesions"), {"", "auto", "none"});
   for (const Statistics& notice : json.value("notices", Statistics::array()))
     stored.contrast_agent |= notice.at("code") == "contrast_agent";
+  if (json.contains("corrections") && !json.at("corrections").is_null())
+    stored.corrected_voxels = json.at("corrections").at("voxels").get<std::size_t>();
   parse_cortex(json, stored);
   return stored;
 }

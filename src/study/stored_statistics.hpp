@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +21,7 @@ struct StoredStatistics {
   Figures parcels_ml = {};
   Figures lobes_ml = {};
   Figures thickness_mm = {};
+  std::optional<std::size_t> corrected_voxels = {};
 };
 
 /// Nothing is known if the file is absent, damaged or too large.

@@ -58,10 +58,10 @@ std::string updated_description(const Path& output) {
 std::string updated_bidsignore(const Path& output) {
   std::string text = file_text(output / ".bidsignore");
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  std::vector<std::string> patterns{"*_stats.json",      "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
-                                    "*_desc-filled_*",   "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
-                                    "*_seg.dcm",         "index-*.html",  "*_change.*",   "*_space-midway_*",
-                                    "*_thickness.nii.gz"};
+  std::vector<std::string> patterns{"*_stats.json",       "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
+                                    "*_desc-filled_*",    "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
+                                    "*_seg.dcm",          "index-*.html",  "*_change.*",   "*_space-midway_*",
+                                    "*_thickness.nii.gz", "*_review.json"};
   patterns.insert(patterns.end(), occasional_names.begin(), occasional_names.end());
   patterns.insert(patterns.end(), summary_names.begin(), summary_names.end());
   for (const std::string& pattern : patterns) {
@@ -75,6 +75,14 @@ std::string channel_names(const Scan& scan) {
   for (const Image& channel : scan.channels)
     names.append(names.empty() ? "" : "+").append(bids_suffix(channel.contrast));
   return names;
+}
+
+void add_review(io::CohortScan& row, const Path& statistics) {
+  try {
+    row.review = io::read_review(statistics);
+  } catch (const InputError& error) {
+    row.warnings.emplace_back(error.what());
+  }
 }
 
 void remove_if_there(const Path& file) {
@@ -181,6 +189,7 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
     if (row.status == io::CohortScan::Status::done) {
       StoredStatistics stored = read_statistics(ledger.output_file(scan, "_stats.json"));
       row.basis = stored.basis;
+      row.corrected_voxels = stored.corrected_voxels;
       row.acquisition.contrast_agent |= stored.contrast_agent;
       // A result that has more than is now asked for is still current.
       if (recipe.save.wants_parcels()) {
@@ -189,6 +198,7 @@ io::CohortSummary summarise(const Cohort& cohort, const Recipe& recipe, const Le
       }
       if (recipe.save.thickness) row.thickness_mm = std::move(stored.thickness_mm);
     }
+    add_review(row, ledger.output_file(scan, "_stats.json"));
     row.further_channels = channel_names(scan);
     row.attributes = scan.attributes;
     row.age_years = age_in_years(scan, cohort);

@@ -32,6 +32,13 @@ const std::map<std::string_view, const char*> remedies{
     {"channel_not_aligned", "Give --align auto to correct that."},
     {"not_one_head", "To trust their headers all the same, give --align none."},
 
+    {"corrections_misplaced",
+     "Give --corrections a file that was drawn on this scan's first image and was not resampled."},
+    {"unknown_correction",
+     "Corrections may hold 0, 255 and the codes that a result lists in PREFIX_desc-aseg_dseg.tsv."},
+    {"corrections_need_atlas",
+     "Leave out --atlas none, --priors and --classes, or segment the scan without its corrections."},
+
     {"cannot_align", "If it is already aligned, give --align none."},
     {"no_overlap", "To have it aligned, leave out --align none."},
     {"zeros_left_out", "If they are values, give --count-zeros."},

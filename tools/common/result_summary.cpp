@@ -52,6 +52,8 @@ std::string volume_summary(const Result& result) {
   }
   if (result.unexplained)
     totals += "Unexplained tissue: " + fixed(result.unexplained->volume_ml, 1) + " ml\n";
+  if (result.corrected_voxels)
+    totals += "Corrected by hand: " + support::count_of(*result.corrected_voxels, "voxel") + '\n';
   return tissue_table(result) + (result.anatomy ? structure_table(result.anatomy->structures) : "") +
          (totals.empty() ? "" : '\n' + totals);
 }

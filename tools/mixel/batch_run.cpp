@@ -118,6 +118,9 @@ void print_summary(const io::CohortSummary& summary, const std::filesystem::path
             << count_with(summary, Status::pending) << " pending\n"
             << support::text_of(output / "volumes.tsv") << '\n'
             << support::text_of(output / "index.html") << std::endl;
+  const std::size_t corrected =
+      std::ranges::count_if(summary.scans, [](const auto& scan) { return scan.corrected_voxels > 0U; });
+  if (corrected > 0) std::cout << "Corrected by hand: " << count_of(corrected, "scan") << std::endl;
   if (std::ranges::none_of(summary.scans, [](const auto& scan) { return scan.verdict.has_value(); })) return;
   std::cout << "Verdicts: " << count_with(summary, Verdict::pass) << " pass, "
             << count_with(summary, Verdict::check) << " check, " << count_with(summary, Verdict::fail)
@@ -162,6 +165,7 @@ std::string inputs_of(const study::Scan& scan) {
     text += "; visit " + std::to_string(scan.visit + 1) + " of " + std::to_string(scan.visits->scans.size());
   if (!scan.mask.empty()) text += "; mask " + support::text_of(scan.mask.filename());
   if (!scan.lesions.empty()) text += "; lesions " + support::text_of(scan.lesions.filename());
+  if (!scan.corrections().empty()) text += "; corrections " + support::text_of(scan.corrections().filename());
   return text;
 }
 
@@ -212,6 +216,8 @@ std::vector<OptionGroup> batch_option_groups() {
       "Do every scan again, and replace files that no batch made or that are of another contrast.";
   output.options.push_back({"quiet", "", "Print only warnings and errors.", 'q'});
   OptionGroup input = option_group(SettingGroup::input);
+  // Each scan has its own, which a list names or which lie beside its outputs.
+  std::erase_if(input.options, [](const Option& option) { return option.name == "corrections"; });
   option_named(input, "series").repeatable = false;
   option_named(input, "series").help =
       "Which series of every DICOM study: by its place in the study's list, its Series Number or its "

@@ -29,7 +29,7 @@ Usage change_usage() {
   for (OptionGroup& group : groups) {
     std::erase_if(group.options, [](const Option& option) {
       return option.name.starts_with("prior") || option.name == "classes" || option.name == "fmriprep" ||
-             option.name == "mask";
+             option.name == "mask" || option.name == "corrections";
     });
     for (Option& option : group.options) {
       if (option.name == "lesions")

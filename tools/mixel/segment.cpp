@@ -10,6 +10,7 @@
 #include "common/segment_options.hpp"
 #include "compile_helper.hpp"
 #include "mixel/engine.hpp"
+#include "mixel/review.hpp"
 #include "mixel/save.hpp"
 #include "one_run.hpp"
 #include "support/path_text.hpp"
@@ -53,6 +54,14 @@ void warn_of_missing_extras(const io::SaveOptions& save, const Result& result) {
     print_warning("No lesions were looked for, so --save filled wrote nothing.");
 }
 
+void warn_of_unused_corrections(const io::Settings& settings) {
+  const std::filesystem::path saved = io::corrections_file(settings.save.prefix);
+  if (std::error_code absent; !settings.files.corrections.empty() || !exists(saved, absent)) return;
+  print_warning("The corrections in '" + support::text_of(saved) +
+                "' are kept, but this result does not use them. To use them, give that file with "
+                "--corrections.");
+}
+
 int run_segment(const Arguments& arguments) {
   const auto started = std::chrono::steady_clock::now();
   const bool quiet = arguments.has("quiet");
@@ -64,6 +73,7 @@ int run_segment(const Arguments& arguments) {
   io::refuse_to_replace_inputs(settings.files, io::result_files(save, settings.pipeline, counts));
   io::ResultWriter writer(save, settings.pipeline, counts);
   writer.check(settings.files.paths());
+  warn_of_unused_corrections(settings);
 
   EngineOpening opening(settings.engine, settings.pipeline, counts.channels, counts.priors > 0);
   show_stage(quiet, "reading", 0);

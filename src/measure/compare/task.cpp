@@ -30,6 +30,7 @@ std::string content_hash(const Input& input) {
   add_images(checksum, input.priors);
   if (input.mask) add_images(checksum, {*input.mask});
   if (input.lesions) add_images(checksum, {*input.lesions});
+  if (input.corrections) add_images(checksum, {*input.corrections});
   return checksum.text();
 }
 
