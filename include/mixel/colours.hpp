@@ -14,7 +14,8 @@ constexpr std::uint32_t class_rgb(std::size_t k) {
   return palette[k % palette.size()];
 }
 
-/// Unlike any class's colour, and plain on a bright lesion.
-constexpr std::uint32_t lesion_rgb = 0xff2bd6;
+/// The built-in atlas gives lesions the same colour. It is plain on a bright lesion, and far from the three
+/// tissues' colours and from every structure's, also under each kind of colour blindness.
+constexpr std::uint32_t lesion_rgb = 0xcc00ff;
 
 }  // namespace mixel

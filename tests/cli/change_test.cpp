@@ -2,27 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "batch_shell.hpp"
-#include "mixel/io/read.hpp"
+#include "sample_shell.hpp"
 
 namespace mixel::cli {
 namespace {
 
-class ChangeCommand : public Batch {
- protected:
-  /// a.nii is the sample in voxels of 2 mm, and b.nii the same with 3% less volume.
-  ChangeCommand() {
-    const io::Volume sample = io::read_volume(MIXEL_CLI_TESTS_FOLDER "/../../volumes/ch2bet.nii.gz");
-    const auto* const voxels = static_cast<const std::uint8_t*>(sample.view().data);
-    std::vector<std::uint8_t> coarse(std::size_t{90} * 108 * 90);
-    for (std::size_t i = 0; i < coarse.size(); ++i)
-      coarse[i] = voxels[2 * ((i / 90 / 108 * 217 + i / 90 % 108) * 181 + i % 90)];
-    for (const auto& [name, mm] : {std::pair{"a.nii", 2.0}, {"b.nii", 1.98}})
-      save(name, ImageView(coarse.data(), {{90, 108, 90},
-                                           {mm, mm, mm},
-                                           {{{{mm, 0, 0, -90}, {0, mm, 0, -125}, {0, 0, mm, -71}}}}}));
-  }
-};
+using ChangeCommand = SampleShell;
 
 TEST_F(ChangeCommand, WritesEachVisitAndTheirChangeAndReplacesAllOfThem) {
   const std::string three = "mixel change --visit a.nii --visit a.nii --visit b.nii -o 'out/<p>' ";

@@ -40,6 +40,7 @@ class Shell : public testing::Test {
     save(name, ImageView(voxels.data(), grid));
   }
   void save(const std::string& name, const ImageView& image) const;
+  std::filesystem::path path(const std::string& name) const { return folder_ / name; }
   void save_text(const std::string& name, const std::string& bytes) const;
   std::vector<float> load(const std::string& name) const;
   std::string text(const std::string& name) const;

@@ -9,7 +9,7 @@ mixel_optimise(write_made_up_result 0)
 target_link_libraries(write_made_up_result PRIVATE mixel::io)
 set_target_properties(write_made_up_result PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-foreach(suite IN ITEMS change control dicom inputs regions results workers)
+foreach(suite IN ITEMS change control corrections dicom inputs regions results workers)
   add_test(NAME Python.${suite} COMMAND ${Python_EXECUTABLE} -m unittest -v ${suite}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST Python.${suite} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python

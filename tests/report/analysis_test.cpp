@@ -386,6 +386,28 @@ TEST_F(LoadingAnalysis, GivesBackWhatWasSavedInEitherLabelOrder) {
   EXPECT_EQ(loaded.alignments.at(0).image.to_vector().at(0), job_.voxels[1]);
 }
 
+TEST_F(LoadingAnalysis, AReasonKeepsItsPlaceInTheHeadOnAFlippedOrPermutedImage) {
+  const auto size = job_.result.grid.size;
+  job_.geometry = io::Geometry(size, {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
+  write();
+  using Voxel = std::array<std::size_t, 3>;
+  const auto place_on = [&](const Voxel& extents, const io::Affine& affine) {
+    return load("s", io::Geometry(extents, affine).grid()).quality.value().places.at(0);
+  };
+  EXPECT_EQ(place_on(size, {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}), (Voxel{1, 2, 3}));
+  EXPECT_EQ(place_on(size, {{{-1, 0, 0, 7}, {0, 1, 0, 0}, {0, 0, 1, 0}}}), (Voxel{6, 2, 3}));
+  EXPECT_EQ(place_on({6, 8, 7}, {{{0, 1, 0, 0}, {0, 0, -1, 6}, {1, 0, 0, 0}}}), (Voxel{3, 1, 4}));
+}
+
+TEST_F(LoadingAnalysis, TellsWhetherTheResultWasCorrected) {
+  job_.save.output.overwrite = true;
+  for (const std::optional<std::size_t> voxels : {std::optional<std::size_t>(), {0}, {12}}) {
+    job_.result.corrected_voxels = voxels;
+    write();
+    EXPECT_EQ(load("s_desc-corrections_dseg.nii.gz", job_.result.grid).corrected_voxels, voxels);
+  }
+}
+
 TEST_F(LoadingAnalysis, OpensTheFilesOfEngineSegment) {
   io::ResultWriter({.prefix = folder_ / "s"}, job_.options).write(job_.input, job_.geometry, job_.result);
   const Result loaded = load("s", job_.result.grid);

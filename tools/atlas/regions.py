@@ -18,10 +18,10 @@ class Region:
 # mixel's model knows the first five by their place.
 NAMED = [
     Region("Thalamus", 10, 49, (40,), "#1b9e77"),
-    Region("Putamen", 12, 51, (21,), "#e7298a"),
-    Region("Pallidum", 13, 52, (27,), "#3f51d4"),
+    Region("Putamen", 12, 51, (21,), "#aaff77"),
+    Region("Pallidum", 13, 52, (27,), "#776600"),
     Region("Caudate", 11, 50, (49,), "#66c2e8"),
-    Region("WM-hypointensities", 77, 77, (), "#ff2020"),
+    Region("WM-hypointensities", 77, 77, (), "#cc00ff"),
     Region("Cerebral-White-Matter", 2, 41, (17,), "#eeeadf"),
     Region("Cerebral-Cortex", 3, 42, (25,), "#c9705a"),
     Region("Lateral-Ventricle", 4, 43, (41,), "#7b3fa0"),

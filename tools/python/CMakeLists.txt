@@ -14,6 +14,7 @@ nanobind_add_module(mixel_python NB_SUPPRESS_WARNINGS
   arrays.cpp arrays.hpp
   joint_analysis.cpp joint_analysis.hpp
   module.cpp
+  open_subject.cpp open_subject.hpp
   result_state.cpp result_state.hpp
 )
 mixel_target(mixel_python)

@@ -24,6 +24,28 @@ Analysis::Analysis(io::Settings settings, const CancelToken& cancel) : settings_
   std::ranges::for_each(settings_.files.priors, anchor);
   anchor(settings_.files.mask);
   anchor(settings_.files.lesions);
+  anchor(settings_.files.corrections);
+}
+
+Analysis Analysis::with_corrections(const io::SubjectFiles& files, const CancelToken& cancel) const {
+  Analysis corrected = *this;
+  io::RunRecord& record = corrected.subject_.record;
+  record.started = std::chrono::steady_clock::now();
+  if (files.corrections.empty()) return corrected;
+  const std::filesystem::path first = "(the first image)";
+  io::SubjectFiles own{.images = {first},
+                       .in_memory = files.in_memory,
+                       .in_memory_from = files.in_memory_from,
+                       .corrections = files.corrections};
+  // The image's own warnings are in the record already.
+  const ImageView view = first_image();
+  own.in_memory[first] = {{std::shared_ptr<void>(), view.data}, view.type, geometry()};
+  const io::Subject read = io::load_subject(own, settings_.engine.threads, cancel);
+  corrected.subject_.corrections = read.corrections;
+  record.corrections = read.record.corrections;
+  std::ranges::copy(read.record.warnings, std::back_inserter(record.warnings));
+  std::ranges::copy(read.record.input_files, std::back_inserter(record.input_files));
+  return corrected;
 }
 
 void Analysis::run(Engine& engine, const Control& control) {
@@ -60,6 +82,7 @@ std::uint64_t Analysis::checksum() const {
   std::ranges::for_each(subject_.priors, add);
   if (subject_.mask) add(*subject_.mask);
   if (subject_.lesions) add(*subject_.lesions);
+  if (subject_.corrections) add(*subject_.corrections);
   return sum.value();
 }
 

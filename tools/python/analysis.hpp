@@ -29,6 +29,9 @@ class Analysis {
   Analysis(Outcome outcome, std::uint64_t checksum)
       : outcome_(std::make_shared<Outcome>(std::move(outcome))), checksum_(checksum) {}
 
+  /// A copy with the corrections that `files` name. It reads no other file.
+  Analysis with_corrections(const io::SubjectFiles& files, const CancelToken& cancel) const;
+
   void run(Engine& engine, const Control& control);
   /// Takes the place of run(), for a visit of a joint fit.
   void adopt(Result result);
@@ -38,6 +41,7 @@ class Analysis {
                                           const CancelToken& cancel) const;
 
   const io::Settings& settings() const { return settings_; }
+  const PipelineOptions& options() const { return options_; }
   const io::Subject& subject() const { return subject_; }
   const io::Geometry& geometry() const { return subject_.geometry(); }
   ImageView first_image() const { return subject_.channels.at(0).view(); }

@@ -20,6 +20,7 @@
 #include "mixel/io/read.hpp"
 #include "mixel/save_regions.hpp"
 #include "mixel/version.hpp"
+#include "open_subject.hpp"
 #include "result_state.hpp"
 #include "support/path_text.hpp"
 
@@ -223,6 +224,19 @@ void bind_engine(nb::module_& module) {
       .def("abandon", &OpenEngine::abandon)
       .def("take_notices", &OpenEngine::take_notices)
       .def("run", run_analysis, "analysis"_a, "cancel"_a, "on_progress"_a.none(), "on_preview"_a.none());
+  nb::class_<OpenSubject>(module, "OpenSubject")
+      .def(
+          "__init__",
+          [](OpenSubject* place, OpenEngine& open, const Analysis& read) {
+            new (place) OpenSubject(open.engine(), read);
+          },
+          WithoutGil())
+      .def(
+          "fit",
+          [](OpenSubject& open, const io::Settings& settings, bool is_preview, const CancelToken& cancel) {
+            return open.fit(settings, is_preview, {.cancel = cancel});
+          },
+          WithoutGil());
 }
 
 /// A copy, or None if the result does not have it.

@@ -75,7 +75,8 @@ MIXEL_MEMBERS(DeviceInfo, index, type, name, vendor, driver, platform, opencl_ve
               may_drive_display)
 MIXEL_MEMBERS(Result, grid, labels, fractions, posteriors, bias, corrected, classes, noise_sd, smoothing,
               iterations, converged, changes, warnings, device, profile, fit, notices, intensity_origin,
-              contrasts, extracted, alignments, anatomy, lesions, quality, network, unexplained)
+              contrasts, extracted, alignments, anatomy, lesions, quality, network, unexplained,
+              corrected_voxels)
 
 #undef MIXEL_MEMBERS
 

@@ -15,6 +15,7 @@ __all__ = [
     "Error",
     "InputError",
     "MixelWarning",
+    "OpenAnalysis",
     "OutputError",
     "Progress",
     "QualityError",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from ._change import Change
     from ._engine import Device, Engine, Progress, __version__, change, devices, segment
     from ._errors import DeviceError, Error, InputError, MixelWarning, OutputError, QualityError
+    from ._open import OpenAnalysis
     from ._regions import regions
     from ._result import Result
 else:

@@ -16,6 +16,7 @@ from . import _core, _images, _options, _process
 from ._change import Change
 from ._errors import InputError, MixelWarning, QualityError
 from ._images import Image
+from ._open import OpenAnalysis
 from ._result import Result
 from ._settings import Settings, Step
 from ._work import Work
@@ -118,7 +119,7 @@ def _read_visits(
 ) -> list[tuple[_core.Analysis, Settings]]:
     if not isinstance(visits, list | tuple) or len(visits) < 2:
         raise InputError("Change is measured over a list of at least two visits.", "visit_count")
-    for keyword, words in (("mask", ("auto", "nonzero")), ("lesions", ("auto", "none"))):
+    for keyword, words in (("mask", ("auto", "nonzero")), ("lesions", ("auto", "none")), ("corrections", ())):
         if (value := options.get(keyword)) is not None and not (isinstance(value, str) and value in words):
             raise InputError(f"An image as {keyword}= belongs to one scan, and cannot serve several.", "not_for_visits")
     each = [Settings(steps) for _ in visits]
@@ -194,6 +195,16 @@ class Engine:
         return _judged(analysis, settings)
 
     @_options.documented("input", "model", "output")
+    def open(self, images: "Image | Sequence[Image]", affine: ArrayLike | None = None, **options: Any) -> OpenAnalysis:
+        """Reads what segment() takes, to be fitted again and again as it is corrected."""
+        _options.check_names(options, ["input", "model", "output"])
+        if options.get("corrections") is not None:
+            raise TypeError("The option 'corrections' belongs to refit() and preview().")
+        settings = Settings(self._steps)
+        read = _read(settings, images, affine, options)
+        return OpenAnalysis(self._engine, read, settings, _judged)
+
+    @_options.documented("input", "model", "output")
     def change(
         self,
         visits: "Sequence[Image | Sequence[Image]]",
@@ -252,8 +263,8 @@ def segment(
 
     images
         A file, a DICOM folder, a nibabel image or an array; or a list of up to 4, the channels of one head.
-        A mask, lesions and priors may be any of these too. An array is read in place where its layout
-        allows, so leave it unchanged until the call returns, and until the result is saved or shown.
+        A mask, lesions, corrections and priors may be any of these too. An array is read in place where its
+        layout allows, so leave it unchanged until the call returns, and until the result is saved or shown.
     affine
         For arrays among the images: the 4x4 matrix from their indices to mm in RAS, as nibabel's. Any other
         array lies on the first image's grid.
