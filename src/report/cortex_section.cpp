@@ -11,6 +11,7 @@
 #include "report/picture.hpp"
 #include "report/sides.hpp"
 #include "support/cortex_figures.hpp"
+#include "support/thickness_colours.hpp"
 
 namespace mixel::report {
 namespace {
@@ -27,7 +28,7 @@ std::string thickness_views(const Run& run) {
   }
   if (figures.empty()) return {};
   std::string ticks;
-  for (int mm = thinnest_shown_mm; mm <= thickest_shown_mm; ++mm)
+  for (int mm = support::thinnest_shown_mm; mm <= support::thickest_shown_mm; ++mm)
     ticks += fmt::format("<span>{} mm</span>", mm);
   return fmt::format(
              R"(<div class="mosaic"><div class="slices views">{}</div></div><div class="thickness">{}</div>)",
@@ -116,8 +117,8 @@ std::string cortex_section(const Run& run) {
 }
 
 std::string cortex_css() {
-  std::vector<std::string> colours(thickness_colours.size());
-  std::ranges::transform(thickness_colours, colours.begin(), colour_text);
+  std::vector<std::string> colours(support::thickness_colours.size());
+  std::ranges::transform(support::thickness_colours, colours.begin(), colour_text);
   return fmt::format(R"(
 .slices.views{{grid-template-columns:repeat(4,1fr);gap:12px}}
 @media(max-width:1100px){{.slices.views{{grid-template-columns:repeat(2,1fr)}}}}

@@ -8,6 +8,7 @@
 
 #include "image/affine.hpp"
 #include "image/trilinear.hpp"
+#include "support/thickness_colours.hpp"
 
 namespace mixel::report {
 namespace {
@@ -164,15 +165,8 @@ class Hemisphere {
 };
 
 Eigen::Array3f colour_of_thickness(float mm) {
-  constexpr float last = thickness_colours.size() - 1;
-  const float place =
-      std::clamp(last * (mm - thinnest_shown_mm) / (thickest_shown_mm - thinnest_shown_mm), 0.0F, last);
-  const auto below = static_cast<std::size_t>(std::min(place, last - 1));
-  const auto colour = [](std::size_t k) {
-    const std::uint32_t rgb = thickness_colours.at(k);
-    return Eigen::Array3f(float(rgb >> 16), float(rgb >> 8 & 255), float(rgb & 255));
-  };
-  return colour(below) + (place - float(below)) * (colour(below + 1) - colour(below));
+  const std::uint32_t rgb = support::thickness_rgb(mm);
+  return {float(rgb >> 16), float(rgb >> 8 & 255), float(rgb & 255)};
 }
 
 /// The shaded colour of a place on the surface. `axes` are a millimetre to the right, down and away.

@@ -10,13 +10,6 @@
 
 namespace mixel::report {
 
-/// The colours of thickness, at even steps from the thinnest to the thickest. They differ in hue more than
-/// in lightness, which is left to show the shape.
-inline constexpr std::array<std::uint32_t, 5> thickness_colours{0x0050a0, 0x56b4e9, 0xf0e442, 0xe68a00,
-                                                                0xc02800};
-inline constexpr int thinnest_shown_mm = 1;
-inline constexpr int thickest_shown_mm = 4;
-
 /// One hemisphere from one side. Superior is up.
 struct HemisphereView {
   /// Such as "Left, lateral".

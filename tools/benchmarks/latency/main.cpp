@@ -29,7 +29,7 @@ cli::Usage usage() {
                       {{"runs", "N", "Runs after the first. Default: 21."},
                        {"thickness", "", "Also find the parcels and the cortex's thickness."},
                        {"preview", "",
-                        "Time the preview of a correction, which is a stroke through the image's middle."},
+                        "Time the preview of a correction, which is a stroke in the image's middle."},
                        {"visit", "IMAGE [IMAGE ...]",
                         "A further visit. The change between the visits is then timed.", 0, true, true}}},
                      cli::option_group(cli::SettingGroup::input),
@@ -88,7 +88,8 @@ int run(const cli::Arguments& arguments) {
   if (!stroke.empty()) {
     const auto [width, height, depth] = grid.size;
     constexpr std::uint8_t left_hippocampus = 17;
-    std::fill_n(&stroke[(depth / 2 * height + height / 2) * width], width, left_hippocampus);
+    std::fill_n(&stroke[(depth / 2 * height + height / 2) * width + width * 7 / 16], width / 8,
+                left_hippocampus);
     open.refit();
   }
 
