@@ -4,6 +4,7 @@
 #include <QElapsedTimer>
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 #include "change_window.hpp"
 #include "window.hpp"
@@ -14,15 +15,18 @@ namespace {
 /// Times the gaps between the ticks of a 1 ms timer, which include any time that the thread waits for a core.
 class StallMeter {
  public:
-  explicit StallMeter(const Study& study) {
-    QObject::connect(&timer_, &QTimer::timeout, [this, &study] { tick(study.segmenting()); });
+  explicit StallMeter(const Window& window) {
+    QObject::connect(&timer_, &QTimer::timeout, [this, &window] {
+      time_stalls(window.study().busy() || window.editor().is_drawing());
+      time_preview(window.study().previewing());
+    });
     timer_.setTimerType(Qt::PreciseTimer);
     timer_.start(1);
     since_tick_.start();
   }
 
  private:
-  void tick(bool running) {
+  void time_stalls(bool running) {
     const qint64 gap_ms = since_tick_.restart();
     // Starting a run and painting its result count too.
     if (running) ticks_to_go_ = 20;
@@ -33,10 +37,19 @@ class StallMeter {
     longest_ms_ = 0;
   }
 
+  /// It runs from the last tick before the stroke ended to the first after the preview arrived.
+  void time_preview(bool previewing) {
+    if (std::exchange(was_previewing_, previewing) && !previewing)
+      std::cout << "From the stroke to its preview: " << since_stroke_.elapsed() << " ms" << std::endl;
+    if (!previewing) since_stroke_.start();
+  }
+
   QTimer timer_;
   QElapsedTimer since_tick_;
+  QElapsedTimer since_stroke_;
   qint64 longest_ms_ = 0;
   int ticks_to_go_ = 0;
+  bool was_previewing_ = false;
 };
 
 /// Qt would abort.
@@ -67,7 +80,7 @@ int run_application(const Launch& launch) {
   window.show();
   if (!launch.files.images.empty()) window.open(launch.files, launch.result);
   std::optional<StallMeter> meter;
-  if (launch.report_stalls) meter.emplace(window.study());
+  if (launch.report_stalls) meter.emplace(window);
   return QApplication::exec();
 }
 

@@ -13,7 +13,7 @@ struct Launch {
   /// A saved result to show, or empty.
   std::filesystem::path result;
   std::string device;
-  /// Print the longest stall of the event loop after each run.
+  /// Print the longest stall of the event loop after each run, and the time that each preview took.
   bool report_stalls = false;
 };
 

@@ -51,6 +51,10 @@ void ask_for_result(QWidget& parent, const std::filesystem::path& current, const
                then);
 }
 
+void ask_for_batch(QWidget& parent, const PathCall& then) {
+  ask_for_image(parent, "Open a batch's output folder", /*folder=*/true, {}, then);
+}
+
 void ask_for_change(QWidget& parent, const PathCall& then) {
   ask_for_file(new QFileDialog(&parent, "Open a change between visits", {}, "Changes (*_change.json)"), then);
 }
@@ -110,6 +114,19 @@ void ask_to_overwrite(QWidget& parent, const std::filesystem::path& file, const 
   dialog->setDefaultButton(QMessageBox::No);
   QObject::connect(dialog, &QDialog::finished, [then](int answer) {
     if (answer == QMessageBox::Yes) then();
+  });
+  present(dialog);
+}
+
+void ask_about_unsaved(QWidget& parent, const std::function<void()>& save,
+                       const std::function<void()>& discard) {
+  auto* dialog = new QMessageBox(QMessageBox::Warning, "Save your corrections?",
+                                 "Your corrections to this scan are not saved.",
+                                 QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &parent);
+  dialog->setDefaultButton(QMessageBox::Save);
+  QObject::connect(dialog, &QDialog::finished, [save, discard](int answer) {
+    if (answer == QMessageBox::Save) save();
+    if (answer == QMessageBox::Discard) discard();
   });
   present(dialog);
 }

@@ -50,10 +50,18 @@ DisplayPanel::DisplayPanel(Scene& scene, const std::function<void()>& changed)
 
   overlay_.setObjectName("overlay");
   // In the order of the enum.
-  overlay_.addItems({"Tissues", "Structures", "Parcels", "Thickness", "Lesions alone"});
+  overlay_.addItems({"Tissues", "Structures", "Parcels", "Thickness", "Lesions alone", "Corrections"});
   form->addRow("Overlay", &overlay_);
   connect(&overlay_, &QComboBox::currentIndexChanged, [this, changed](int index) {
     scene_.overlay = static_cast<Overlay>(index);
+    changed();
+  });
+  outlines_.setObjectName("outlines");
+  outlines_.setShortcut({"L"});
+  outlines_.setToolTip("Draw only the overlay's borders (L)");
+  form->addRow("", &outlines_);
+  connect(&outlines_, &QCheckBox::toggled, [this, changed](bool checked) {
+    scene_.outlines = checked;
     changed();
   });
   opacity_.setObjectName("opacity");

@@ -27,6 +27,7 @@ class DisplayPanel : public QGroupBox {
   QComboBox channel_;
   QCheckBox checkerboard_{"Checkerboard with the first"};
   QComboBox overlay_;
+  QCheckBox outlines_{"Outlines"};
   QDoubleSpinBox window_;
   QDoubleSpinBox level_;
   QSlider opacity_{Qt::Horizontal};

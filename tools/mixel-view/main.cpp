@@ -15,14 +15,15 @@ namespace {
 cli::Usage usage() {
   return {
       .command = "mixel-view",
-      .synopsis = "[IMAGE ... | PREFIX_change.json]",
-      .summary = "View a brain scan, and watch it being segmented",
+      .synopsis = "[IMAGE ... | BATCH_FOLDER | PREFIX_change.json]",
+      .summary = "View a brain scan, watch it being segmented, and correct the result",
       .description =
           "Each IMAGE is a volume file or a DICOM folder of one subject. In a slice, the left button moves "
           "the "
           "cursor, the right button sets window and level, the middle button pans, the wheel steps through "
           "the slices, and "
-          "with Ctrl it zooms.",
+          "with Ctrl it zooms. The tools above the slices correct the result. Given the output folder of "
+          "mixel batch, it steps through the scans, worst first, for you to accept or reject.",
       .max_operands = 4,
       .groups = {cli::with_about_options(
           {"Options",
@@ -34,9 +35,12 @@ cli::Usage usage() {
             {"lesions", "FILE", "A mask of lesions, or of anything else to keep out of the fit."},
             {"result", "PREFIX", "Show this saved result of the images, and do not segment them."},
             {"device", "SPEC", "The device to start with, as for mixel segment. Default: MIXEL_DEVICE."},
-            {"report-stalls", "", "After each run, print the longest time that the window was held up."}}})},
+            {"report-stalls", "",
+             "After each run, print the longest time that the window was held up. After each stroke, print "
+             "the time until its preview."}}})},
       .examples = {{"The sample brain", "mixel-view volumes/ch2bet.nii.gz"},
                    {"Check an earlier run", "mixel-view t1.nii.gz flair.nii.gz --result out/sub-01"},
+                   {"Review a batch", "mixel-view out"},
                    {"Flicker between visits", "mixel-view out/sub-01_change.json"}},
   };
 }

@@ -73,7 +73,7 @@ Request ModelPanel::request() const {
   options.keep_thickness = cortex_.isChecked() && options.wants_atlas(false);
   if (!automatic_smoothing_.isChecked()) options.model.smoothing = smoothing_.value();
   if (contrast_.currentIndex() > 0) options.contrast = static_cast<Contrast>(contrast_.currentIndex() - 1);
-  return {device_.currentData().toString().toStdString(), options};
+  return {device(), options};
 }
 
 void ModelPanel::add_devices(const DeviceList& list) {

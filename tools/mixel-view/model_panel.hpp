@@ -17,6 +17,7 @@ class ModelPanel : public QGroupBox {
   ModelPanel(const std::string& device, const std::function<void()>& changed);
 
   Request request() const;
+  std::string device() const { return device_.currentData().toString().toStdString(); }
   void add_devices(const DeviceList& list);
   /// Shows the weight that an automatic choice came to.
   void show_smoothing(double weight);

@@ -6,9 +6,6 @@
 
 namespace mixel::view {
 
-/// The voxel of a structure or a parcel that lies nearest to its centre; nothing if it has none.
-std::optional<Place> middle_of_structure(const Scene& scene, int code);
-
 /// "2: flair.nii.gz"
 QString image_name(const Scan& scan, std::size_t channel);
 

@@ -4,19 +4,18 @@
 #include <algorithm>
 #include <array>
 
-#include "mixel/colours.hpp"
 #include "readout.hpp"
 #include "support/cortex_figures.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::view {
-ResultPanel::ResultPanel(const std::function<void(int code)>& chosen)
-    : volumes_("volumes", {"Share, %", "Mean"}, chosen), cortex_("cortex", {"Thickness, mm"}, chosen) {
+ResultPanel::ResultPanel(const std::function<void(const Target&)>& chosen)
+    : volumes_("volumes", {"Share, %", "Mean"}, chosen),
+      cortex_("cortex", {"Thickness, mm"}, chosen),
+      notes_(chosen) {
   verdict_.setObjectName("verdict");
   verdict_.hide();
   cortex_.hide();
-  notes_.setObjectName("notes");
-  notes_.setReadOnly(true);
   // The slice views alone size the grid, and so stay equal.
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   auto* column = new QVBoxLayout(this);
@@ -28,24 +27,24 @@ ResultPanel::ResultPanel(const std::function<void(int code)>& chosen)
   column->addWidget(&notes_, 2);
 }
 
-void ResultPanel::clear() {
+void ResultPanel::show_scan(const Scan& scan) {
   verdict_.hide();
   volumes_.remove_all();
   cortex_.remove_all();
-  notes_.clear();
-}
-
-void ResultPanel::show_scan(const Scan& scan) {
-  clear();
+  notes_.remove_all();
   add_warnings(scan.subject.record.warnings);
   describe_images(scan, {});
 }
 
 void ResultPanel::show_segmentation(const Segmentation& done) {
-  clear();
   const Result& result = done.result;
-  show_volumes(result);
-  if (result.anatomy) show_cortex(*result.anatomy);
+  volumes_.refill([&] { show_volumes(result); });
+  if (done.is_preview) return;
+  cortex_.refill([&] {
+    if (result.anatomy) show_cortex(*result.anatomy);
+  });
+  verdict_.hide();
+  notes_.remove_all();
   std::vector<std::string> warnings = result.warnings;
   if (result.quality) {
     show_verdict(*result.quality);
@@ -53,16 +52,17 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
   }
   add_warnings(done.record.warnings);
   add_warnings(warnings);
+  if (result.corrected_voxels) notes_.add(QString("Corrected voxels: %1.").arg(*result.corrected_voxels));
   describe_images(*done.scan, result);
   for (const std::string& note : done.record.notes) add_note(note);
   for (const Notice& notice : io::all_notices(done.record, result)) {
     if (notice.level == Notice::Level::note) add_note(notice.message);
   }
   if (done.loaded_from.empty()) {
-    notes_.appendPlainText(QString("%1 rounds in %2 s on %3.")
-                               .arg(result.iterations)
-                               .arg(result.profile.solve_ms / 1000, 0, 'f', 2)
-                               .arg(QString::fromStdString(result.device.name)));
+    notes_.add(QString("%1 rounds in %2 s on %3.")
+                   .arg(result.iterations)
+                   .arg(result.profile.solve_ms / 1000, 0, 'f', 2)
+                   .arg(QString::fromStdString(result.device.name)));
   } else {
     add_note("This is the saved result " + support::text_of(done.loaded_from) + '.');
   }
@@ -71,10 +71,10 @@ void ResultPanel::show_segmentation(const Segmentation& done) {
   notes_.ensureCursorVisible();
 }
 
-void ResultPanel::set_outdated(bool outdated) {
-  verdict_.setDisabled(outdated);
-  volumes_.setDisabled(outdated);
-  cortex_.setDisabled(outdated);
+void ResultPanel::set_outdated(bool volumes, bool verdict) {
+  verdict_.setDisabled(verdict);
+  volumes_.setDisabled(volumes);
+  cortex_.setDisabled(volumes);
 }
 
 void ResultPanel::follow(Overlay overlay) {
@@ -92,26 +92,42 @@ void ResultPanel::show_verdict(const Quality& quality) {
                                  "QLabel:disabled { background: gray }")
                              .arg(colours.at(level)));
   verdict_.show();
-  for (const Notice& reason : quality.reasons) add_note(reason.message);
+  for (std::size_t i = 0; i < quality.reasons.size(); ++i) {
+    const auto voxel = i < quality.places.size() ? quality.places[i] : std::nullopt;
+    notes_.add(QString::fromStdString(quality.reasons[i].message),
+               voxel ? std::optional<Target>(target::Voxel{*voxel}) : std::nullopt);
+  }
 }
 
 void ResultPanel::show_volumes(const Result& result) {
   double total_ml = 0;
   for (const TissueClass& tissue : result.classes) total_ml += tissue.volume_ml;
   for (int label = 1; const TissueClass& tissue : result.classes) {
-    QTreeWidgetItem& row = volumes_.add(QString::fromStdString(tissue.name), tissue.volume_ml);
+    QTreeWidgetItem& row =
+        volumes_.add(QString::fromStdString(tissue.name), tissue.volume_ml, target::Tissue{label});
     row.setText(2, QString::number(100 * tissue.volume_ml / total_ml, 'f', 1));
     if (!tissue.mean.empty()) row.setText(3, QString::number(tissue.mean[0], 'g', 4));
     row.setData(0, Qt::DecorationRole, QColor(label_colour(label++)));
   }
   volumes_.add("Total", total_ml);
-  if (result.lesions) {
-    volumes_.add(QString("Lesions (%1)").arg(result.lesions->count), result.lesions->volume_ml)
-        .setData(0, Qt::DecorationRole, QColor(lesion_rgb));
-  }
+  if (result.lesions) show_lesions(*result.lesions);
   if (!result.anatomy) return;
   if (result.anatomy->intracranial_ml) volumes_.add("Intracranial", *result.anatomy->intracranial_ml);
   for (const Structure& structure : result.anatomy->structures) volumes_.add(structure);
+}
+
+void ResultPanel::show_lesions(const Lesions& lesions) {
+  // A result of version 0.2 lists no parts.
+  const Target largest = lesions.parts.empty() ? Target(target::Region{lesion_code})
+                                               : target::LesionAt{lesions.parts[0].centre_mm};
+  QTreeWidgetItem& all = volumes_.add(QString("Lesions (%1)").arg(lesions.count), lesions.volume_ml, largest);
+  all.setData(0, Qt::DecorationRole, QColor(lesion_colour()));
+  all.setToolTip(0, "Click to list them");
+  for (int number = 1; const Lesion& lesion : lesions.parts) {
+    const QString site = lesion.site ? QString(", ") + site_name(*lesion.site) : "";
+    volumes_.add(QString::number(number++) + site, lesion.volume_ml, target::LesionAt{lesion.centre_mm},
+                 &all);
+  }
 }
 
 void ResultPanel::show_cortex(const Anatomy& anatomy) {
@@ -145,13 +161,13 @@ void ResultPanel::describe_images(const Scan& scan, const Result& result) {
     } else {
       text += QString::fromStdString(scan.subject.channels[c].geometry().describe());
     }
-    notes_.appendPlainText(text + '.');
+    notes_.add(text + '.');
   }
   if (scan.subject.mask) add_note("Mask: " + scan.subject.record.mask + '.');
   if (scan.subject.lesions) add_note("Lesion mask: " + scan.subject.record.lesions + '.');
 }
 
-void ResultPanel::add_note(const std::string& note) { notes_.appendPlainText(QString::fromStdString(note)); }
+void ResultPanel::add_note(const std::string& note) { notes_.add(QString::fromStdString(note)); }
 
 void ResultPanel::add_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) add_note("Warning: " + warning);

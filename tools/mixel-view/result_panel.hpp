@@ -1,9 +1,9 @@
 #pragma once
 
 #include <QLabel>
-#include <QPlainTextEdit>
 #include <functional>
 
+#include "notes_box.hpp"
 #include "region_list.hpp"
 #include "scene.hpp"
 
@@ -12,22 +12,23 @@ namespace mixel::view {
 /// The verdict, over the volumes, over the notes and warnings.
 class ResultPanel : public QWidget {
  public:
-  /// `chosen` hears the code of a structure or a parcel that the user has picked.
-  explicit ResultPanel(const std::function<void(int code)>& chosen);
+  /// `chosen` hears where the row or the reason that the user has picked leads.
+  explicit ResultPanel(const std::function<void(const Target&)>& chosen);
 
   /// In place of all that was there.
   void show_scan(const Scan& scan);
+  /// A preview replaces only the volumes.
   void show_segmentation(const Segmentation& done);
-  /// Greys the verdict and the volumes while they are being replaced.
-  void set_outdated(bool outdated);
+  /// Greys them while they are being replaced.
+  void set_outdated(bool volumes, bool verdict);
   /// Lists the regions of the cortex in place of the structures, if the overlay shows the cortex.
   void follow(Overlay overlay);
   void add_note(const std::string& note);
 
  private:
-  void clear();
   void show_verdict(const Quality& quality);
   void show_volumes(const Result& result);
+  void show_lesions(const Lesions& lesions);
   void show_cortex(const Anatomy& anatomy);
   void describe_images(const Scan& scan, const Result& result);
   void add_warnings(const std::vector<std::string>& warnings);
@@ -35,7 +36,7 @@ class ResultPanel : public QWidget {
   QLabel verdict_;
   RegionList volumes_;
   RegionList cortex_;
-  QPlainTextEdit notes_;
+  NotesBox notes_;
 };
 
 }  // namespace mixel::view

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::uint32_t opaque = 0xff000000;
 constexpr double checker_mm = 24;
+/// Marks what the user has taken out of the brain. No structure has a colour like it.
+constexpr std::uint32_t not_brain_rgb = 0x00a0ff;
 
 /// `weight` is the colour's share, out of 256.
 std::uint32_t tinted(std::uint32_t grey, std::uint32_t colour, std::uint32_t weight) {
@@ -99,6 +101,32 @@ Layer thickness_layer(const Scene& scene, Plane plane) {
           std::min(2 * scene.opacity, 1.0)};
 }
 
+/// With the colours that the overlay of the structures has.
+Layer correction_layer(const Scene& scene, Plane plane) {
+  std::vector<std::uint32_t> palette = palette_of(scene.result()->anatomy.value().structures);
+  palette.resize(256);
+  palette[lesion_code] = lesion_colour();
+  palette[not_brain] = opaque | not_brain_rgb;
+  return label_layer(scene, plane, *scene.corrections, palette);
+}
+
+/// Puts the strokes that the result does not follow yet in place of what the layers have there.
+void add_new_strokes(const Scene& scene, Plane plane, std::vector<Layer>& layers) {
+  const auto codes_in = [&](const Labels& codes) {
+    return cut(scene, plane, codes.data(), [](std::uint8_t code) { return code; });
+  };
+  const Labels wanted = codes_in(*scene.corrections);
+  const Labels fitted = scene.done->corrections ? codes_in(*scene.done->corrections) : Labels(wanted.size());
+  Layer strokes = correction_layer(scene, plane);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const bool is_new = wanted[i] != fitted[i] && wanted[i] != uncorrected;
+    if (!is_new || wanted[i] == not_brain) strokes.colours[i] = 0;
+    if (!is_new) continue;
+    for (Layer& layer : layers) layer.colours[i] = 0;
+  }
+  layers.push_back(std::move(strokes));
+}
+
 /// A later one covers an earlier one.
 std::vector<Layer> shown_layers(const Scene& scene, Plane plane) {
   std::vector<Layer> layers;
@@ -113,6 +141,7 @@ std::vector<Layer> shown_layers(const Scene& scene, Plane plane) {
   if (!scene.labels || !scene.show_labels) return layers;
   const Result* result = scene.result();
   const Overlay overlay = scene.shown_overlay();
+  if (overlay == Overlay::corrections) return {correction_layer(scene, plane)};
   if (overlay == Overlay::tissues) {
     std::vector<std::uint32_t> palette(256);
     for (int label = 1; label < std::ssize(palette); ++label) palette[label] = label_colour(label);
@@ -124,7 +153,9 @@ std::vector<Layer> shown_layers(const Scene& scene, Plane plane) {
   } else if (overlay == Overlay::thickness) {
     layers.push_back(thickness_layer(scene, plane));
   }
-  if (result != nullptr && result->lesions) add(result->lesions->mask, {0, opaque | lesion_rgb});
+  if (result != nullptr && result->lesions) add(result->lesions->mask, {0, lesion_colour()});
+  if (scene.has(Overlay::corrections) && scene.corrections != scene.done->corrections)
+    add_new_strokes(scene, plane, layers);
   return layers;
 }
 
@@ -141,6 +172,13 @@ std::uint32_t colour_of(const Structure& structure) {
   return opaque | red << 16 | green << 8 | blue;
 }
 
+std::uint32_t lesion_colour() { return opaque | lesion_rgb; }
+
+void Scene::go_to(const Place& place) {
+  cursor = place;
+  for (int axis = 0; axis < 3 && zoom > 1; ++axis) centre[axis] = place[axis] + 0.5;
+}
+
 void Scene::reset_view() {
   for (int axis = 0; axis < 3; ++axis) {
     cursor[axis] = scan->voxel_axes.size(axis) / 2;
@@ -153,8 +191,8 @@ void Scene::reset_view() {
 std::optional<ImageView> Scene::image(std::size_t index) const {
   if (index >= scan->subject.channels.size()) return std::nullopt;
   const io::Geometry& first = scan->subject.geometry();
-  if (done && index > 0 && index <= done->aligned.size() && !done->aligned[index - 1].empty()) {
-    return ImageView(done->aligned[index - 1].data(), first.grid());
+  if (done && index > 0 && index <= done->aligned->size() && !(*done->aligned)[index - 1].empty()) {
+    return ImageView((*done->aligned)[index - 1].data(), first.grid());
   }
   const io::Geometry& own = scan->subject.channels[index].geometry();
   if (own.grid().size != first.grid().size || own.affine() != first.affine()) return std::nullopt;
@@ -175,22 +213,44 @@ bool Scene::has(Overlay kind) const {
   const Result* shown = result();
   if (shown == nullptr) return false;
   if (kind == Overlay::lesions) return shown->lesions.has_value();
+  if (kind == Overlay::corrections) return corrections && shown->anatomy;
   if (kind == Overlay::thickness) return !done->thickness_mm.empty();
   return shown->anatomy && (kind == Overlay::structures || !shown->anatomy->parcel_labels.empty());
 }
 
-std::vector<std::uint32_t> Scene::slice(Plane plane) const {
+Overlay Scene::shown_overlay() const {
+  if (has(overlay)) return overlay;
+  return has(Overlay::structures) ? Overlay::structures : Overlay::tissues;
+}
+
+std::uint8_t Scene::structure_at(std::size_t voxel) const {
+  if (const std::uint8_t code = corrections ? (*corrections)[voxel] : uncorrected; code != uncorrected)
+    return code == not_brain ? 0 : code;
+  const Result& shown = done->result;
+  return shown.lesions && shown.lesions->mask[voxel] != 0 ? lesion_code : shown.anatomy.value().labels[voxel];
+}
+
+Slice Scene::slice(Plane plane) const {
   const Labels shades = shown_shades(*this, plane);
-  std::vector<std::uint32_t> pixels(shades.size());
-  std::ranges::transform(shades, pixels.begin(),
+  Slice shown{std::vector<std::uint32_t>(shades.size())};
+  std::ranges::transform(shades, shown.pixels.begin(),
                          [](std::uint32_t shade) { return opaque | shade * 0x010101; });
+  // The thickness has no patches of one colour.
+  const bool is_outlined = outlines && shown_overlay() != Overlay::thickness;
+  if (is_outlined) shown.outlined.resize(shades.size());
   for (const Layer& layer : shown_layers(*this, plane)) {
     const std::uint32_t weight = std::lround(256 * layer.opacity);
-    for (std::size_t i = 0; i < pixels.size(); ++i) {
-      if (const std::uint32_t colour = layer.colours[i]) pixels[i] = tinted(shades[i], colour, weight);
+    for (std::size_t i = 0; i < shades.size(); ++i) {
+      const std::uint32_t colour = layer.colours[i];
+      if (colour == 0) continue;
+      if (is_outlined) {
+        shown.outlined[i] = colour;
+      } else {
+        shown.pixels[i] = tinted(shades[i], colour, weight);
+      }
     }
   }
-  return pixels;
+  return shown;
 }
 
 }  // namespace mixel::view

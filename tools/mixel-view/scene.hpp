@@ -9,7 +9,8 @@
 
 namespace mixel::view {
 
-using Labels = std::vector<std::uint8_t>;
+/// The lesions' code among the structures and in corrections.
+inline constexpr std::uint8_t lesion_code = 77;
 
 /// In the order of the anatomical axes that they cut.
 enum class Plane { sagittal, coronal, axial };
@@ -26,9 +27,17 @@ PlaneAxes axes_of(Plane plane);
 std::uint32_t label_colour(int label);
 
 std::uint32_t colour_of(const Structure& structure);
+std::uint32_t lesion_colour();
 
-/// What is painted over the image. Lesions are part of each.
-enum class Overlay { tissues, structures, parcels, thickness, lesions };
+/// What is painted over the image. Lesions are part of each but the last.
+enum class Overlay { tissues, structures, parcels, thickness, lesions, corrections };
+
+/// One slice, with a pixel for each voxel from the subject's lower left, as 0xffRRGGBB.
+struct Slice {
+  std::vector<std::uint32_t> pixels;
+  /// The overlay's colours, where 0 is none, if it is to be outlined. It is then not in `pixels`.
+  std::vector<std::uint32_t> outlined;
+};
 
 /// What the three views show, and how.
 struct Scene {
@@ -39,6 +48,8 @@ struct Scene {
   std::shared_ptr<const Labels> labels;
   /// A ChangedLesion::Kind in each voxel, or null.
   std::shared_ptr<const Labels> changed;
+  /// The user's corrections, of which `done` may not yet follow the latest.
+  Corrections corrections;
   Place cursor{};
   /// The point in the middle of the views, in voxels from the volume's corner.
   std::array<double, 3> centre{};
@@ -51,9 +62,12 @@ struct Scene {
   Overlay overlay = Overlay::structures;
   double opacity = 0.4;
   bool show_labels = true;
+  bool outlines = false;
   /// Puts the subject's right on the left of the screen.
   bool radiological = false;
 
+  /// Moves the cursor, and brings it into a view that is zoomed.
+  void go_to(const Place& place);
   /// Centres the scan, with its usual window.
   void reset_view();
 
@@ -63,13 +77,16 @@ struct Scene {
   void show_channel(std::size_t index);
   const GreyWindow& usual_grey() const { return scan->greys[channel]; }
 
-  /// Null during a preview too.
+  /// Null while the rounds of a run are shown, too.
   const Result* result() const;
   bool has(Overlay kind) const;
-  Overlay shown_overlay() const { return has(overlay) ? overlay : Overlay::tissues; }
+  Overlay shown_overlay() const;
+  /// The code of a voxel's structure with the latest corrections, or 0 outside the brain. The result must
+  /// have structures.
+  std::uint8_t structure_at(std::size_t voxel) const;
 
-  /// The slice through the cursor as 0xffRRGGBB, a pixel a voxel, from the subject's lower left.
-  std::vector<std::uint32_t> slice(Plane plane) const;
+  /// The slice through the cursor.
+  Slice slice(Plane plane) const;
 };
 
 }  // namespace mixel::view

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "outlines.hpp"
 #include "support/thickness_colours.hpp"
 
 namespace mixel::view {
@@ -17,12 +18,13 @@ constexpr int mark_margin = 20;
 
 }  // namespace
 
-SliceView::SliceView(Scene& scene, Plane plane, std::function<void()> changed)
-    : scene_(scene), plane_(plane), axes_(axes_of(plane)), changed_(std::move(changed)) {
+SliceView::SliceView(Scene& scene, Plane plane, std::function<void()> changed, Pen* pen)
+    : scene_(scene), plane_(plane), axes_(axes_of(plane)), changed_(std::move(changed)), pen_(pen) {
   setObjectName(plane_names[axes_.through]);
   setAccessibleName(objectName());
   setMinimumSize(200, 200);
   setFocusPolicy(Qt::WheelFocus);
+  setMouseTracking(pen != nullptr);
   setCursor(Qt::CrossCursor);
   setAttribute(Qt::WA_OpaquePaintEvent);
 }
@@ -51,13 +53,16 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
     return;
   }
   const VoxelAxes& voxel_axes = scene_.scan->voxel_axes;
-  const std::vector<std::uint32_t> pixels = scene_.slice(plane_);
+  const Slice slice = scene_.slice(plane_);
+  const QSize voxels(voxel_axes.size(axes_.across), voxel_axes.size(axes_.up));
   painter.setTransform(to_screen());
   painter.drawImage(0, 0,
-                    QImage(reinterpret_cast<const uchar*>(pixels.data()), voxel_axes.size(axes_.across),
-                           voxel_axes.size(axes_.up), QImage::Format_RGB32));
+                    QImage(reinterpret_cast<const uchar*>(slice.pixels.data()), voxels.width(),
+                           voxels.height(), QImage::Format_RGB32));
   painter.resetTransform();
+  if (!slice.outlined.empty()) paint_outlines(painter, slice.outlined, voxels, to_screen());
   paint_cursor(painter);
+  paint_pen(painter);
   if (plane_ == Plane::axial && scene_.show_labels && scene_.shown_overlay() == Overlay::thickness)
     paint_thickness_scale(painter);
   paint_marks(painter);
@@ -96,6 +101,19 @@ void SliceView::paint_cursor(QPainter& painter) const {
   painter.restore();
 }
 
+void SliceView::paint_pen(QPainter& painter) const {
+  const std::optional<double> radius_mm = pen_ != nullptr && underMouse() ? pen_->radius_mm() : std::nullopt;
+  if (!radius_mm) return;
+  const Place place = place_under_mouse();
+  const auto voxels = [&](int axis) {
+    return std::max(*radius_mm / scene_.scan->voxel_axes.spacing_mm(axis), 0.5);
+  };
+  const QPointF centre(place[axes_.across] + 0.5, place[axes_.up] + 0.5);
+  const QPointF reach(voxels(axes_.across), voxels(axes_.up));
+  painter.setPen(Qt::white);
+  painter.drawEllipse(to_screen().mapRect(QRectF(centre - reach, centre + reach)));
+}
+
 void SliceView::paint_marks(QPainter& painter) const {
   const QRect frame = rect().adjusted(4, 2, -4, -2);
   const auto mark = [&](Qt::Alignment where, const QString& text) {
@@ -122,14 +140,45 @@ void SliceView::move_cursor(int axis, double to) {
   scene_.cursor[axis] = static_cast<int>(std::clamp(to, 0.0, scene_.scan->voxel_axes.size(axis) - 1.0));
 }
 
+Place SliceView::place_under_mouse() const {
+  const QPointF voxel = to_screen().inverted().map(last_mouse_);
+  Place place = scene_.cursor;
+  place[axes_.across] = static_cast<int>(std::floor(voxel.x()));
+  place[axes_.up] = static_cast<int>(std::floor(voxel.y()));
+  return place;
+}
+
 void SliceView::mousePressEvent(QMouseEvent* event) {
   last_mouse_ = event->position();
-  mouseMoveEvent(event);
+  // With a modifier, the left button still pans or moves the cursor.
+  if (scene_.scan && pen_ != nullptr && pen_->is_in_hand() && event->button() == Qt::LeftButton &&
+      event->modifiers() == Qt::NoModifier) {
+    is_drawing_ = true;
+    pen_->press(plane_, place_under_mouse());
+  } else {
+    mouseMoveEvent(event);
+  }
 }
+
+void SliceView::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() == Qt::LeftButton && std::exchange(is_drawing_, false)) pen_->release();
+}
+
+void SliceView::leaveEvent(QEvent* /*event*/) { update(); }
 
 void SliceView::mouseMoveEvent(QMouseEvent* event) {
   if (!scene_.scan) return;
   const QPointF from = std::exchange(last_mouse_, event->position());
+  // A dialog may have taken the release of the button.
+  if (is_drawing_ && !event->buttons().testFlag(Qt::LeftButton)) {
+    is_drawing_ = false;
+    pen_->release();
+  }
+  if (is_drawing_) pen_->drag(plane_, place_under_mouse());
+  if (is_drawing_ || event->buttons() == Qt::NoButton) {
+    if (pen_ != nullptr && pen_->radius_mm()) update();
+    return;
+  }
   const QTransform to_slice = to_screen().inverted();
   const QPointF voxel = to_slice.map(last_mouse_);
   const bool left = event->buttons().testFlag(Qt::LeftButton);

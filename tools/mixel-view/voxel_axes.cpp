@@ -42,6 +42,13 @@ std::array<int, 3> VoxelAxes::index(const Place& place) const {
   return stored;
 }
 
+bool VoxelAxes::contains(const Place& place) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (place[axis] < 0 || place[axis] >= size(axis)) return false;
+  }
+  return true;
+}
+
 std::size_t VoxelAxes::offset(const Place& place) const {
   const std::array<int, 3> stored = index(place);
   std::size_t total = 0;

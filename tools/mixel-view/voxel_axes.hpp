@@ -21,6 +21,7 @@ class VoxelAxes {
   /// How far one step along the axis goes in memory.
   std::ptrdiff_t stride(int axis) const { return axes_[axis].stride; }
 
+  bool contains(const Place& place) const;
   std::size_t offset(const Place& place) const;
   Place place_of(std::size_t offset) const;
   /// The voxel's (i, j, k) in the file.

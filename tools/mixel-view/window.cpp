@@ -2,7 +2,6 @@
 
 #include <QDropEvent>
 #include <QGridLayout>
-#include <QMenuBar>
 #include <QMimeData>
 #include <QStatusBar>
 #include <QUrl>
@@ -20,23 +19,8 @@ constexpr double chunk_ms_while_dragging = 1;
 /// Still less than a frame, for the sake of other windows.
 constexpr double chunk_ms_while_idle = 10;
 constexpr int pause_ms = 250;
-
-QAction* add_command(QMenu& menu, const QString& text, const QKeySequence& keys,
-                     const std::function<void(bool checked)>& run) {
-  QAction* action = menu.addAction(text);
-  action->setShortcut(keys);
-  QObject::connect(action, &QAction::triggered, run);
-  return action;
-}
-
-/// A menu entry that presses the button, and is enabled when that is.
-void add_command(QMenu& menu, QPushButton& button, const QKeySequence& keys) {
-  QAction* action = add_command(menu, button.text(), keys, [&button](bool) { button.click(); });
-  QObject::connect(&menu, &QMenu::aboutToShow, [action, &button] { action->setEnabled(button.isEnabled()); });
-  QObject::connect(
-      &menu, &QMenu::aboutToHide, action, [action] { action->setEnabled(true); }, Qt::QueuedConnection);
-  button.setToolTip(keys.toString(QKeySequence::NativeText));
-}
+/// How long the status bar tells why a click did nothing. A banner would move the slices under the mouse.
+constexpr int refusal_ms = 8000;
 
 /// None unless all are local.
 std::vector<std::filesystem::path> dropped_files(const QDropEvent& event) {
@@ -56,12 +40,19 @@ Window::Window(const std::string& device)
             QMetaObject::invokeMethod(this, std::move(call), Qt::QueuedConnection);
           },
           study_events()),
-      views_{{{scene_, Plane::coronal, [this] { user_changed_scene(); }},
-              {scene_, Plane::sagittal, [this] { user_changed_scene(); }},
-              {scene_, Plane::axial, [this] { user_changed_scene(); }}}},
+      editor_(scene_, study_,
+              {.changed = [this] { user_changed_corrections(); },
+               .refused =
+                   [this](const std::string& reason) {
+                     statusBar()->showMessage(QString::fromStdString(reason), refusal_ms);
+                   }}),
+      views_{{{scene_, Plane::coronal, [this] { user_changed_scene(); }, &editor_},
+              {scene_, Plane::sagittal, [this] { user_changed_scene(); }, &editor_},
+              {scene_, Plane::axial, [this] { user_changed_scene(); }, &editor_}}},
       model_(device, [this] { settled_.start(); }),
       display_(scene_, [this] { user_changed_scene(); }),
-      results_([this](int code) { go_to_structure(code); }) {
+      results_([this](const Target& target) { go_to(target); }),
+      review_([this](int row) { step_to(row); }, [this](io::Decision decision) { decide(decision); }) {
   for (QTimer* timer : {&idle_, &settled_}) {
     timer->setSingleShot(true);
     timer->setInterval(pause_ms);
@@ -75,12 +66,10 @@ Window::Window(const std::string& device)
     study_.cancel();
     stage_.setText("Cancelled");
   });
-  connect(&save_, &QPushButton::clicked, [this] {
-    ask_for_prefix(*this, scene_.scan->path(),
-                   [this](const auto& prefix) { save(prefix, /*overwrite=*/false); });
-  });
+  connect(&save_, &QPushButton::clicked, [this] { save({}); });
   arrange();
   add_file_menu();
+  add_edit_menu();
   add_run_menu();
   add_view_menu();
   setAcceptDrops(true);
@@ -99,9 +88,10 @@ Study::Events Window::study_events() {
       .series_needed =
           [this](const auto& files, const auto& series) {
             ask_for_series(*this, series, files.likely_contrast, [this, files](std::size_t chosen) {
-              io::SubjectFiles completed = files;
-              completed.series.push_back({.index = chosen});
-              open(completed, wanted_result_);
+              Opening completed = opening_;
+              completed.files = files;
+              completed.files.series.push_back({.index = chosen});
+              read(completed);
             });
           },
       .opened = [this] { show_scan(); },
@@ -111,22 +101,28 @@ Study::Events Window::study_events() {
             scene_.labels = std::move(labels);
             for (SliceView& view : views_) view.update();
           },
+      .corrections_replaced = [this] { editor_.restart(); },
       .segmented =
           [this] {
-            results_.show_segmentation(*study_.segmentation());
-            model_.show_smoothing(study_.segmentation()->result.smoothing);
+            const Segmentation& done = *study_.segmentation();
+            results_.show_segmentation(done);
+            if (!done.is_preview) model_.show_smoothing(done.result.smoothing);
+            editor_.follow_segmentation();
           },
       .overwrite_needed =
           [this](const auto& prefix, const auto& file) {
-            ask_to_overwrite(*this, file, [this, prefix] { save(prefix, /*overwrite=*/true); });
+            ask_to_overwrite(*this, file, [this, prefix] { write(prefix, /*overwrite=*/true); });
           },
-      .saved = [this](const auto& prefix) { results_.add_note("Saved " + support::text_of(prefix) + "_*"); },
+      .corrections_saved = [this] { editor_.mark_saved(); },
+      .saved =
+          [this](const auto& prefix) {
+            results_.add_note("Saved " + support::text_of(prefix) + "_*");
+            if (const Study::Call then = std::exchange(after_saving_, {})) then();
+          },
+      .batch_opened = [this](std::vector<io::BatchScan> scans) { show_batch(std::move(scans)); },
+      .reviewed = [this](const io::BatchScan& scan) { review_.renew(scan); },
       .noticed = [this](const std::string& notice) { results_.add_note(notice); },
-      .failed =
-          [this](const std::string& message) {
-            error_.setText(QString::fromStdString(message));
-            error_.show();
-          },
+      .failed = [this](const std::string& message) { show_error(message); },
       .activity_changed = [this] { show_activity(); },
   };
 }
@@ -170,95 +166,11 @@ void Window::arrange() {
   readout_.setObjectName("readout");
   readout_.setTextFormat(Qt::PlainText);
   readout_.setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  addToolBar(&editor_.bar());
+  addDockWidget(Qt::LeftDockWidgetArea, &review_);
+  review_.hide();
   statusBar()->addWidget(&readout_, 1);
   views_[0].setFocus();
-}
-
-void Window::add_file_menu() {
-  const auto choose = [this](bool folder) {
-    ask_for_image(*this, folder ? "Open a DICOM folder" : "Open a volume", folder,
-                  scene_.scan ? scene_.scan->path() : "", [this](const auto& path) { open(path); });
-  };
-  QMenu& menu = *menuBar()->addMenu("&File");
-  add_command(menu, "&Open volume…", QKeySequence::Open, [=](bool) { choose(false); });
-  add_command(menu, "Open &DICOM folder…", {"Ctrl+D"}, [=](bool) { choose(true); });
-  add_command(menu, "Open a &change between visits…", {},
-              [this](bool) { ask_for_change(*this, [this](const auto& file) { open_change(file); }); });
-  menu.addSeparator();
-  add_subject_commands(menu);
-  menu.addSeparator();
-  add_command(menu, save_, QKeySequence::Save);
-  menu.addSeparator();
-  add_command(menu, "&Quit", {"Ctrl+Q"}, [this](bool) { close(); });
-}
-
-void Window::add_subject_commands(QMenu& menu) {
-  using Path = std::filesystem::path;
-  const auto add = [&](const QString& text, const std::function<void()>& run) {
-    QAction* action = add_command(menu, text, {}, [this, run](bool) {
-      if (scene_.scan) run();
-    });
-    connect(&menu, &QMenu::aboutToShow, [this, action] { action->setEnabled(scene_.scan != nullptr); });
-  };
-  const auto add_file = [&](const QString& text, bool folder, void (*put)(io::SubjectFiles&, const Path&)) {
-    add(text + "…", [=, this] {
-      ask_for_image(*this, QString(text).remove('&'), folder, scene_.scan->path(),
-                    [=, this](const Path& path) {
-                      io::SubjectFiles files = scene_.scan->files;
-                      put(files, path);
-                      open(files);
-                    });
-    });
-  };
-  const auto as_image = [](io::SubjectFiles& files, const Path& path) { files.images.push_back(path); };
-  add_file("&Add an image", false, as_image);
-  add_file("Add a DICOM &folder", true, as_image);
-  add_file("Use a brain &mask", false, [](io::SubjectFiles& files, const Path& path) { files.mask = path; });
-  add_file("Use a &lesion mask", false,
-           [](io::SubjectFiles& files, const Path& path) { files.lesions = path; });
-  add("Open a saved &result…", [this] {
-    ask_for_result(*this, scene_.scan->path(), [this](const Path& file) { open_result(file); });
-  });
-}
-
-void Window::add_run_menu() {
-  QMenu& menu = *menuBar()->addMenu("&Run");
-  add_command(menu, segment_, {"F5"});
-  add_command(menu, cancel_, {"Esc"});
-}
-
-void Window::add_view_menu() {
-  QMenu& menu = *menuBar()->addMenu("&View");
-  const auto add_switch = [&](const QString& text, const QKeySequence& keys, bool& setting) {
-    QAction* action = add_command(menu, text, keys, [this, &setting](bool checked) {
-      setting = checked;
-      show_scene();
-    });
-    action->setCheckable(true);
-    action->setChecked(setting);
-  };
-  add_switch("&Overlay", {"O"}, scene_.show_labels);
-  add_command(menu, "Next &image", {"I"}, [this](bool) {
-    if (scene_.scan) scene_.show_channel(scene_.channel + 1);
-    show_scene();
-  });
-  add_switch("&Radiological convention", {"R"}, scene_.radiological);
-  add_command(menu, "Reset &view", {"Ctrl+0"}, [this](bool) {
-    if (scene_.scan) scene_.reset_view();
-    show_scene();
-  });
-}
-
-void Window::open(const io::SubjectFiles& files, const std::filesystem::path& result) {
-  error_.hide();
-  wanted_result_ = result;
-  study_.open(files);
-}
-
-void Window::open_result(const std::filesystem::path& prefix) {
-  settled_.stop();
-  error_.hide();
-  study_.load_result(prefix);
 }
 
 void Window::open_change(const std::filesystem::path& file) {
@@ -269,14 +181,10 @@ void Window::open_change(const std::filesystem::path& file) {
 
 void Window::segment(bool warm) {
   if (!scene_.scan) return;
+  editor_.release();
   settled_.stop();
   error_.hide();
   study_.segment(model_.request(), warm);
-}
-
-void Window::save(const std::filesystem::path& prefix, bool overwrite) {
-  error_.hide();
-  study_.save(prefix, overwrite);
 }
 
 void Window::dragEnterEvent(QDragEnterEvent* event) {
@@ -294,8 +202,9 @@ void Window::dropEvent(QDropEvent* event) {
   }
 }
 
-void Window::go_to_structure(int code) {
-  if (const auto place = middle_of_structure(scene_, code)) scene_.cursor = *place;
+void Window::go_to(const Target& target) {
+  if (const auto place = place_of(scene_, target)) scene_.go_to(*place);
+  if (const auto* region = std::get_if<target::Region>(&target)) editor_.bar().choose_structure(region->code);
   user_changed_scene();
 }
 
@@ -303,6 +212,12 @@ void Window::user_changed_scene() {
   study_.set_chunk_ms(chunk_ms_while_dragging);
   idle_.start();
   show_scene();
+}
+
+void Window::user_changed_corrections() {
+  // Small chunks would slow the preview that follows a stroke.
+  study_.set_chunk_ms(editor_.is_drawing() ? chunk_ms_while_dragging : chunk_ms_while_idle);
+  show_activity();
 }
 
 void Window::show_scan() {
@@ -317,9 +232,23 @@ void Window::show_scan() {
       before->subject.geometry().describe() == scene_.scan->subject.geometry().describe()) {
     scene_.cursor = cursor;
   }
-  setWindowTitle(to_text(scene_.scan->path()) + " - mixel-view");
+  // Qt puts a star in place of "[*]" while there is unsaved work.
+  setWindowTitle(to_text(scene_.scan->path()).replace("[*]", "[*][*]") + "[*] - mixel-view");
   results_.show_scan(*scene_.scan);
-  wanted_result_.empty() ? segment(/*warm=*/false) : open_result(wanted_result_);
+  opening_.result ? load_result(*opening_.result) : segment(/*warm=*/false);
+}
+
+void Window::show_batch(std::vector<io::BatchScan> scans) {
+  if (scans.empty()) return show_error("No scan of this batch has a result.");
+  const int first = review_.show_batch(std::move(scans));
+  // The user has answered for any unsaved work already.
+  const io::BatchScan& scan = review_.move_to(first);
+  read({.result = Destination{scan.prefix, scan}});
+}
+
+void Window::show_error(const std::string& message) {
+  error_.setText(QString::fromStdString(message));
+  error_.show();
 }
 
 void Window::show_scene() {
@@ -343,11 +272,15 @@ void Window::show_activity() {
   const std::shared_ptr<const Segmentation>& done = study_.segmentation();
   segment_.setEnabled(scene_.scan != nullptr);
   cancel_.setEnabled(study_.busy());
-  save_.setEnabled(done && done->loaded_from.empty() && !study_.busy());
-  results_.set_outdated(study_.segmenting());
+  save_.setEnabled(study_.can_save());
+  save_.setText(study_.corrections() && study_.destination() ? "Save" : "Save…");
+  results_.set_outdated(study_.segmenting(), study_.segmenting() || !study_.is_up_to_date());
+  editor_.refresh();
+  review_.follow(study_.is_in_flux() ? std::nullopt : study_.destination());
+  if (scene_.scan) setWindowModified(!editor_.is_saved());
   progress_.setVisible(study_.busy());
   if (!study_.busy()) stage_.clear();
-  // A preview must not outlast its run, or the overlay would differ from what is saved.
+  // The labels of a round must not outlast their run, or the overlay would differ from what is saved.
   if (!study_.segmenting()) {
     scene_.done = done;
     if (scene_.scan && !scene_.image(scene_.channel)) scene_.show_channel(0);
