@@ -24,7 +24,10 @@ void read_verdict(BatchScan& scan) {
 std::optional<BatchScan> scan_of_record(const std::filesystem::path& folder,
                                         const std::filesystem::path& record) {
   try {
-    const std::string name = support::read_json_file(record).at("scan");
+    const auto stored = support::read_json_file(record);
+    const auto bytes = stored.value("scan_bytes", std::vector<std::uint8_t>());
+    const std::string name =
+        bytes.empty() ? stored.at("scan").get<std::string>() : std::string(bytes.begin(), bytes.end());
     // A damaged record must not lead the user's work out of the folder.
     const std::filesystem::path place = support::path_of(name);
     if (place.has_root_path() || std::count(place.begin(), place.end(), "..") > 0) return std::nullopt;

@@ -195,6 +195,8 @@ void Ledger::write(const Scan& scan, const Record& record, const WorkFolder& wor
                       {"contrast_to_noise", outcome.contrast_to_noise},
                       {"warnings", outcome.warnings},
                       {"error", outcome.error}};
+  // JSON cannot hold such a name as text, and a viewer needs it to find the scan's files.
+  if (!is_utf8(scan.name)) json["scan_bytes"] = std::vector<std::uint8_t>(scan.name.begin(), scan.name.end());
   if (!record.absent.empty()) json["absent"] = record.absent;
   if (record.change) json["change"] = *record.change;
   add_analysis(json, outcome);

@@ -3,6 +3,7 @@
 
 #include "batch_shell.hpp"
 #include "io/dicom_data_set.hpp"
+#include "mixel/review.hpp"
 
 namespace mixel::cli {
 namespace {
@@ -105,6 +106,20 @@ TEST_F(BatchDicom, ChoosesEachStudysAnatomicalSeriesAndRecordsIt) {
               AllOf(SucceedsWith("is DICOM series number 5, t1_mprage"),
                     SucceedsWith("series 4, t1_se, 28x30x26 (2D, where another is 3D)")));
   EXPECT_EQ(json("one_stats.json").at("source").at("SeriesNumber"), 5);
+}
+
+TEST_F(BatchDicom, AScanOpensAgainWithTheSeriesThatTheBatchChose) {
+  save_series("in/a", {"a", 4, "t1_se", "2D"});
+  save_series("in/a", {"a", 5});
+  save_series("in/a", {"a", 7, "t2_flair"});
+  ASSERT_THAT(run("batch in -o out --series number:4 --with flair --no-report"), Succeeds());
+  const io::BatchScan scan = io::batch_scans(path("out")).at(0);
+  const io::Subject subject = io::load_subject(io::batch_settings(scan).files);
+  EXPECT_EQ(subject.record.source.value().series_number, 4);
+  EXPECT_THAT(subject.record.notes, testing::Contains(HasSubstr("series number 7")));
+  ASSERT_THAT(run("rm in/a/*20200101.4.*"), Succeeds());
+  EXPECT_THAT([&] { io::batch_settings(scan); },
+              testing::ThrowsMessage<InputError>(HasSubstr("DICOM series")));
 }
 
 TEST_F(BatchDicom, AStudyWithTwoCandidatesFailsWithTheirList) {

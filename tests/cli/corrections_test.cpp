@@ -116,6 +116,8 @@ TEST_F(Correcting, AResultThatAViewerSavedAndAcceptedIsTheBatchsOwnAfterARerun) 
   EXPECT_THAT(column("status"), ElementsAre("pending"));
 
   io::record_decision(scan, io::Decision::accept);
+  // A corrected result may have a file that the batch's own result had nothing for.
+  save("out/a_desc-unexplained_mask.nii.gz", truth);
   ASSERT_THAT(run(batch), SucceedsWith("1 scan to do"));
   EXPECT_THAT(column("review"), ElementsAre("accept"));
   EXPECT_THAT(column("status"), ElementsAre("done"));

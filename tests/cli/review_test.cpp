@@ -112,6 +112,13 @@ TEST_F(Reviewing, ADecisionShowsAtOnceAndOutlastsEveryRun) {
   EXPECT_EQ(text("out/a_review.json"), "[]");
 }
 
+TEST_F(Reviewing, ANameNeedNotBeUtf8) {
+  ASSERT_THAT(run("scans in/caf$'\\xe9'.nii.gz; batch in -o out --no-report"), Succeeds());
+  EXPECT_THAT(scan("caf\xe9").images, testing::SizeIs(1));
+  io::record_decision(scan("caf\xe9"), Decision::accept);
+  EXPECT_THAT(column("review"), ElementsAre("accept"));
+}
+
 TEST_F(Reviewing, AnEarlierTableGainsTheColumnAndKeepsTheUsersOwn) {
   ASSERT_THAT(run("scans in/{a,b}.nii.gz; batch in -o out --no-report"), Succeeds());
   save_text("out/volumes.tsv", "scan\tstatus\treview\na\tdone\t\"say \"\"hi\"\"\"\nb\tdone\tlater\n");
