@@ -172,7 +172,7 @@ void add_cortex_volumes(const std::vector<CortexPart>& parts, Change& change) {
 double shared_uncertainty(const Visit& first, const Visit& later, double mean_percent, Likeness likeness) {
   // The floor allows for a mean error of 0.6% in a rescan. The one for another protocol is a cautious guess.
   const double least = likeness == Likeness::alike ? 1.5 : 5;
-  // More noise or blur alone can move the thickness by 5%, but hardly moves the field. So what the field does
+  // Noise, blur or contrast alone can move the thickness, but hardly moves the field. So what the field does
   // not bear out is in doubt. It tells of the thickness by the cortex's volume over the white matter's area.
   const double by_field = percent_between(cortex_at(first).volume_ml, cortex_at(later).volume_ml) -
                           2.0 / 3 * volume_named(later, "WM").change_percent;
