@@ -199,8 +199,6 @@ typedef struct {
   // On each side, the label of the mask's last voxel if that is within a cell, else 0.
   unsigned char surface[6];
   unsigned short voxel[3];
-  // In the atlas's world, in whole mm.
-  short place[3];
   float raw;
   // Its intensity without the bias, on the scale of the rule's base and contrast.
   float shade;

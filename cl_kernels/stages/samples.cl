@@ -98,10 +98,7 @@ KERNEL void take_samples(BLOCK_RANGE, __constant SampleRule* rule, __constant Co
     const float4 place = rule->has_atlas != 0
                              ? displaced(DISPLACEMENT, mapped(&rule->to_atlas, convert_float4(voxel)))
                              : (float4)0.0f;
-    FOR_XYZ(a) {
-      sample->voxel[a] = AXIS(voxel, a);
-      sample->place[a] = (int)floor(bounded(AXIS(place, a), -1000.0f, 1000.0f));
-    }
+    FOR_XYZ(a) sample->voxel[a] = AXIS(voxel, a);
     sample->raw = value;
     sample->shade = shade;
     sample->tissue = tissue;

@@ -321,14 +321,12 @@ TEST_P(StageKernels, NameVoxels) {
   }
 }
 
-Outputs outputs_of(const std::vector<judge::Sample>& samples, bool has_atlas) {
+Outputs outputs_of(const std::vector<judge::Sample>& samples) {
   Outputs outputs{{"flags", std::vector<int>()},
                   {"label, surface and voxel", std::vector<int>()},
                   {"raw", std::vector<int>()},
                   {"shade, tissue and slope", std::vector<int>(), 1e-4},
-                  {"atlas's tissue", std::vector<int>(), 1e-4},
-                  // A place is rounded down.
-                  {"place", std::vector<int>(), 1}};
+                  {"atlas's tissue", std::vector<int>(), 1e-4}};
   const auto add = [&](int k, const auto& values) {
     outputs[k].values.insert(outputs[k].values.end(), std::begin(values), std::end(values));
   };
@@ -340,7 +338,6 @@ Outputs outputs_of(const std::vector<judge::Sample>& samples, bool has_atlas) {
     add(2, std::array{sample.raw});
     add(3, std::array{sample.shade, sample.tissue, sample.slope});
     add(4, std::array{sample.atlas_tissue});
-    if (has_atlas) add(5, sample.place);
   }
   return outputs;
 }
@@ -365,7 +362,7 @@ TEST_P(StageKernels, TakeSamples) {
         evidence.atlas_tissues = subject.random.image<float>(subject.atlas_grid, 0, 2);
         evidence.deformation = wavy_deformation(2);
       }
-      return outputs_of(judge::Samples(queue, evidence, has_atlas ? 0 : 1).all, has_atlas);
+      return outputs_of(judge::Samples(queue, evidence, has_atlas ? 0 : 1).all);
     });
     for (const int flag : {SAMPLE_UNEXPLAINED, SAMPLE_DEEP_WHITE})
       EXPECT_THAT(expected[0].values, ::testing::Contains(flag));

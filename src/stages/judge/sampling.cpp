@@ -53,7 +53,6 @@ class PlainSampler {
     if (!evidence_.atlas_tissues) return sample;
     const image::Point place =
         displacement_.displaced(stages::mapped(rule_.to_atlas, image::point_of(voxel)));
-    stages::assign_three(sample.place, place.max(-1000).min(1000).floor());
     sample.atlas_tissue = stages::interpolated(evidence_.atlas_tissues, rule_.to_tissues, place);
     return sample;
   }
