@@ -14,8 +14,8 @@
 namespace mixel::pipeline {
 namespace {
 
-/// These are shares of a map's detail that the anatomy explains. tools/benchmarks/regions.py measures what
-/// maps of the subject, of other people and of no head reach.
+/// These are shares of a map's detail that the anatomy explains. tools/benchmarks/maps_by_region.py measures
+/// what maps of the subject, of other people and of no head reach.
 constexpr double least_match = 0.15;
 constexpr double doubtful_match = 0.3;
 constexpr double certain_match = 0.55;

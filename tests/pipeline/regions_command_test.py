@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 import numpy as np
-from regions import differences, hard_maps, tabulate, truly_placed, wrong_maps
+from maps_by_region import differences, hard_maps, tabulate, truly_placed, wrong_maps
 from segmenter import SAMPLE, Segmenter
 from simulate import save
 from simulate_maps import KINDS, Head
