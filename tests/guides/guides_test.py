@@ -1,5 +1,6 @@
 """The commands of each guide work, and print what the guide shows."""
 
+import csv
 import os
 import pathlib
 import re
@@ -51,6 +52,23 @@ class Guides(unittest.TestCase):
         for name in ("against_age.png", "thinning.png", "thickness_per_decade.nii.gz"):
             self.assertTrue((self.folder / name).is_file(), name)
         self.assertEqual(len((self.folder / "suvr.tsv").read_text().splitlines()), 1 + 4)
+
+    def test_correcting(self):
+        for name, case in (("p1", "ljubljana_patient07"), ("p2", "ljubljana_patient26"), ("p3", "toshiba_104252")):
+            (self.folder / name).symlink_to(DATA / "lesions" / case)
+        self.follow("correcting.md")
+
+        def labels(name):
+            return np.asarray(nibabel.load(self.folder / f"{name}_dseg.nii.gz").dataobj)
+
+        corrected = labels("out/p1/t1_desc-corrections") > 0
+        np.testing.assert_array_equal(labels("out/p1/t1_desc-aseg"), labels("again/p1_desc-aseg"))
+        self.assertEqual(set(labels("out/p1/t1_desc-aseg")[corrected]), {41})
+        # The guide says that the raters did not mark this lesion.
+        self.assertFalse(nibabel.load(self.folder / "p1/lesions.nii.gz").get_fdata()[corrected].any())
+        with (self.folder / "out/volumes.tsv").open() as table:
+            counts = [row["corrected_voxels"] for row in csv.DictReader(table, delimiter="\t")]
+        self.assertEqual(counts, [str(corrected.sum()), "n/a", "n/a"])
 
     def test_following_ms(self):
         for year, study in (("2023", 1), ("2024", 2)):

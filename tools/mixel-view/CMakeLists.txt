@@ -38,7 +38,8 @@ add_library(mixel_view STATIC
 )
 mixel_target(mixel_view)
 target_include_directories(mixel_view PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-mixel_optimise(mixel_view 1)
+# Deleting a large lesion visits millions of voxels on the GUI thread.
+mixel_optimise(mixel_view 2)
 # Qt's headers take longer to compile than all of this.
 set_target_properties(mixel_view PROPERTIES UNITY_BUILD ON)
 target_link_libraries(mixel_view PUBLIC mixel::io Qt6::Widgets Threads::Threads PRIVATE mixel_support nlohmann_json::nlohmann_json)

@@ -4,6 +4,18 @@
 #include <map>
 
 namespace mixel::view {
+namespace {
+
+/// Two lines on one border would hide the image, and a pale one would not show on it.
+bool has_border(std::uint32_t own, std::uint32_t other) {
+  const auto vividness = [](std::uint32_t colour) {
+    const auto [least, most] = std::minmax({qRed(colour), qGreen(colour), qBlue(colour)});
+    return std::pair(most - least, colour);
+  };
+  return own != other && vividness(own) > vividness(other);
+}
+
+}  // namespace
 
 void paint_outlines(QPainter& painter, const std::vector<std::uint32_t>& colours, const QSize& size,
                     const QTransform& to_screen) {
@@ -25,10 +37,10 @@ void paint_outlines(QPainter& painter, const std::vector<std::uint32_t>& colours
       if (colour == 0) continue;
       const auto [left, right] =
           pixels(to_screen.dx() + x * to_screen.m11(), to_screen.dx() + (x + 1) * to_screen.m11());
-      if (colour_at(x - 1, y) != colour) lines[colour].emplace_back(left, bottom, left, top);
-      if (colour_at(x + 1, y) != colour) lines[colour].emplace_back(right, bottom, right, top);
-      if (colour_at(x, y - 1) != colour) lines[colour].emplace_back(left, bottom, right, bottom);
-      if (colour_at(x, y + 1) != colour) lines[colour].emplace_back(left, top, right, top);
+      if (has_border(colour, colour_at(x - 1, y))) lines[colour].emplace_back(left, bottom, left, top);
+      if (has_border(colour, colour_at(x + 1, y))) lines[colour].emplace_back(right, bottom, right, top);
+      if (has_border(colour, colour_at(x, y - 1))) lines[colour].emplace_back(left, bottom, right, bottom);
+      if (has_border(colour, colour_at(x, y + 1))) lines[colour].emplace_back(left, top, right, top);
     }
   }
   for (const auto& [colour, edges] : lines) {

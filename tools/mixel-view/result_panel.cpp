@@ -14,6 +14,7 @@ ResultPanel::ResultPanel(const std::function<void(const Target&)>& chosen)
       cortex_("cortex", {"Thickness, mm"}, chosen),
       notes_(chosen) {
   verdict_.setObjectName("verdict");
+  verdict_.setWordWrap(true);
   verdict_.hide();
   cortex_.hide();
   // The slice views alone size the grid, and so stay equal.

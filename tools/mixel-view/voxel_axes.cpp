@@ -31,6 +31,7 @@ VoxelAxes::VoxelAxes(const io::Geometry& geometry) : affine_(geometry.affine()) 
     const auto stride = static_cast<std::ptrdiff_t>(strides[stored]);
     axes_[axis] = {stored, static_cast<int>(grid.size[stored]), grid.spacing_mm[stored],
                    affine_[axis][stored] < 0 ? -stride : stride};
+    if (axes_[axis].stride < 0) origin_ += (size(axis) - 1) * stride;
   }
 }
 
@@ -40,20 +41,6 @@ std::array<int, 3> VoxelAxes::index(const Place& place) const {
     stored[axes_[axis].stored] = stride(axis) > 0 ? place[axis] : size(axis) - 1 - place[axis];
   }
   return stored;
-}
-
-bool VoxelAxes::contains(const Place& place) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (place[axis] < 0 || place[axis] >= size(axis)) return false;
-  }
-  return true;
-}
-
-std::size_t VoxelAxes::offset(const Place& place) const {
-  const std::array<int, 3> stored = index(place);
-  std::size_t total = 0;
-  for (const Axis& axis : axes_) total += stored[axis.stored] * std::abs(axis.stride);
-  return total;
 }
 
 Place VoxelAxes::place_of(std::size_t offset) const {

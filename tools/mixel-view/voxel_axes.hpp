@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -21,8 +22,13 @@ class VoxelAxes {
   /// How far one step along the axis goes in memory.
   std::ptrdiff_t stride(int axis) const { return axes_[axis].stride; }
 
-  bool contains(const Place& place) const;
-  std::size_t offset(const Place& place) const;
+  bool contains(const Place& place) const {
+    return std::min({place[0], place[1], place[2]}) >= 0 && place[0] < size(0) && place[1] < size(1) &&
+           place[2] < size(2);
+  }
+  std::size_t offset(const Place& place) const {
+    return origin_ + place[0] * stride(0) + place[1] * stride(1) + place[2] * stride(2);
+  }
   Place place_of(std::size_t offset) const;
   /// The voxel's (i, j, k) in the file.
   std::array<int, 3> index(const Place& place) const;
@@ -36,6 +42,8 @@ class VoxelAxes {
     std::ptrdiff_t stride = 0;
   };
   std::array<Axis, 3> axes_;
+  /// The offset of the place (0, 0, 0).
+  std::ptrdiff_t origin_ = 0;
   io::Affine affine_;
 };
 

@@ -3,8 +3,10 @@
 #include <QDropEvent>
 #include <QGridLayout>
 #include <QMimeData>
+#include <QScreen>
 #include <QStatusBar>
 #include <QUrl>
+#include <algorithm>
 #include <utility>
 
 #include "change_window.hpp"
@@ -240,6 +242,11 @@ void Window::show_scan() {
 
 void Window::show_batch(std::vector<io::BatchScan> scans) {
   if (scans.empty()) return show_error("No scan of this batch has a result.");
+  // The slices keep their size, if the screen has room.
+  if (review_.isHidden() && !isMaximized())
+    resize(
+        std::max(width(), std::min(width() + review_.sizeHint().width(), screen()->availableSize().width())),
+        height());
   const int first = review_.show_batch(std::move(scans));
   // The user has answered for any unsaved work already.
   const io::BatchScan& scan = review_.move_to(first);
