@@ -1,6 +1,4 @@
 // Several images, masks, and what the pipeline adds to a result.
-#include <QFileDialog>
-#include <QLineEdit>
 #include <fstream>
 
 #include "mixel/colours.hpp"
@@ -55,11 +53,7 @@ class Analysis : public Viewer {
 
   void add_through_the_menu(const QString& entry, const std::filesystem::path& file) const {
     choose(entry);
-    auto* chooser = dialog<QFileDialog>();
-    ASSERT_NE(chooser, nullptr);
-    chooser->findChild<QLineEdit*>("fileNameEdit")->setText(to_text(file));
-    static_cast<QDialog*>(chooser)->accept();
-    ASSERT_TRUE(becomes_idle());
+    ASSERT_NO_FATAL_FAILURE(name_file(file));
     ASSERT_TRUE(done()) << error();
   }
 };

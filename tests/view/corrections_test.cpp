@@ -95,6 +95,10 @@ TEST_F(Correcting, EachToolDoesWhatItsNameSays) {
   EXPECT_NE(status().find("does not stand out"), std::string::npos);
   EXPECT_FALSE(window.isWindowModified());
 
+  QTest::mouseClick(&axial(), Qt::LeftButton, Qt::ControlModifier, point_of(left_lesion));
+  EXPECT_EQ(window.scene().cursor, left_lesion);
+  EXPECT_FALSE(window.isWindowModified());
+
   // The ball has 81 voxels.
   use("Delete lesion", left_lesion);
   use("Grow lesion", left_lesion);
@@ -223,6 +227,29 @@ TEST_F(Correcting, UnsavedWorkSurvivesANewRunAndIsGivenUpOnlyByTheUser) {
   ASSERT_TRUE(becomes_idle());
   EXPECT_FALSE(window.isVisible()) << error();
   EXPECT_EQ(stored_labels("t_desc-aseg_dseg.nii.gz")[voxel_of(left_lesion)], left_white_matter);
+}
+
+TEST_F(Correcting, CorrectionsOutlastAddedFilesAndARunThatFails) {
+  ASSERT_NO_FATAL_FAILURE(open_brain());
+  const auto add_mask = [&](const std::filesystem::path& file) {
+    choose("Use a brain mask…");
+    ASSERT_NO_FATAL_FAILURE(name_file(file));
+  };
+  use("Delete lesion", left_lesion);
+  ASSERT_NO_FATAL_FAILURE(add_mask(write_brain("mask.nii")));
+  ASSERT_TRUE(settles()) << error();
+  EXPECT_TRUE(window.scene().scan->subject.mask);
+  EXPECT_EQ(structure_at(left_lesion), left_white_matter);
+
+  const io::Geometry geometry = window.scene().scan->subject.geometry();
+  const Labels nothing(geometry.grid().voxels());
+  ASSERT_NO_FATAL_FAILURE(add_mask(write("empty.nii", {nothing.data(), geometry.grid()}, geometry)));
+  ASSERT_FALSE(done());
+  EXPECT_TRUE(window.isWindowModified());
+  choose("Save as…");
+  ASSERT_NO_FATAL_FAILURE(name_file(folder / "s"));
+  EXPECT_FALSE(window.isWindowModified()) << error();
+  EXPECT_EQ(stored_labels(saved_corrections)[voxel_of(left_lesion)], left_white_matter);
 }
 
 TEST_F(Correcting, AResultWithoutStructuresIsRefused) {

@@ -67,6 +67,11 @@ class Viewer : public ::testing::Test {
 
   void save_as(const std::filesystem::path& file) const {
     click("save");
+    name_file(file);
+  }
+
+  /// Answers the open file dialog, and waits for the work that follows.
+  void name_file(const std::filesystem::path& file) const {
     auto* chooser = dialog<QFileDialog>();
     ASSERT_NE(chooser, nullptr);
     chooser->findChild<QLineEdit*>("fileNameEdit")->setText(to_text(file));

@@ -1,4 +1,6 @@
 // Checking a result quickly, and reviewing a batch.
+#include <fstream>
+
 #include "view/corrections_fixture.hpp"
 
 namespace mixel::view {
@@ -115,6 +117,8 @@ TEST_F(Checking, ABatchIsReviewedWorstFirstAndItsRerunTakesTheCorrections) {
   ASSERT_NO_FATAL_FAILURE(answer(QMessageBox::Cancel));
   EXPECT_TRUE(widget<QTreeWidget>("scans").topLevelItem(1)->isSelected());
   click("accept");
+  // This comes while the corrections are being saved, and must not move the decision to another scan.
+  click("previous");
   ASSERT_TRUE(settles()) << error();
   EXPECT_FALSE(window.isWindowModified());
   EXPECT_EQ(cell("a", "review"), "accept");
@@ -139,6 +143,25 @@ TEST_F(Checking, ABatchIsReviewedWorstFirstAndItsRerunTakesTheCorrections) {
   ASSERT_TRUE(settles()) << error();
   EXPECT_EQ(correction_at(left_lesion), left_white_matter);
   EXPECT_TRUE(widget<QPushButton>("accept").isEnabled());
+}
+
+TEST_F(Checking, OfAJointFitOnlyTheCorrectionsAreSaved) {
+  write_brain("a.nii");
+  write_brain("b.nii");
+  std::ofstream(folder / "visits.csv") << "path,participant_id,session_id\na.nii,p,1\nb.nii,p,2\n";
+  ASSERT_NO_FATAL_FAILURE(mixel({"batch", "visits.csv", "--longitudinal", "-o", "out"}));
+  window.open(folder / "out");
+  ASSERT_TRUE(settles()) << error();
+  const std::string prefix = window.study().destination().value().prefix.string();
+  const Labels joint = stored_labels(prefix + "_desc-aseg_dseg.nii.gz");
+  choose_structure(hippocampus);
+  use("Brush", in_white_matter);
+  click("save");
+  ASSERT_TRUE(settles()) << error();
+  EXPECT_FALSE(window.isWindowModified());
+  EXPECT_EQ(structure_at(in_white_matter), hippocampus);
+  EXPECT_EQ(stored_labels(prefix + "_desc-corrections_dseg.nii.gz")[voxel_of(in_white_matter)], hippocampus);
+  EXPECT_TRUE(stored_labels(prefix + "_desc-aseg_dseg.nii.gz") == joint);
 }
 
 }  // namespace

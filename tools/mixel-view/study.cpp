@@ -216,6 +216,7 @@ Study::Call Study::write(const std::shared_ptr<const Segmentation>& done, const 
   if (target.batch_scan && target.batch_scan->joint) {
     return [this, target] {
       events_.noticed("This scan was fitted with other visits, so only the batch can renew its result.");
+      refit();
       events_.saved(target.prefix);
     };
   }

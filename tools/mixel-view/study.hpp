@@ -93,8 +93,9 @@ class Study {
   bool can_save() const;
   bool segmenting() const { return segmenting_.has_value(); }
   bool previewing() const { return previewing_.has_value(); }
+  bool is_writing() const { return saving_ || deciding_; }
   /// Whether the scan, its result or their files are about to change.
-  bool is_in_flux() const { return reading_ || segmenting_ || saving_ || deciding_; }
+  bool is_in_flux() const { return reading_ || segmenting_ || is_writing(); }
   bool busy() const { return is_in_flux() || preparing_ || previewing_ || refitting_; }
 
  private:

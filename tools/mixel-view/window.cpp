@@ -113,6 +113,8 @@ Study::Events Window::study_events() {
           },
       .overwrite_needed =
           [this](const auto& prefix, const auto& file) {
+            // The save has stopped any fit, and the user may not go on with it.
+            study_.refit();
             ask_to_overwrite(*this, file, [this, prefix] { write(prefix, /*overwrite=*/true); });
           },
       .corrections_saved = [this] { editor_.mark_saved(); },

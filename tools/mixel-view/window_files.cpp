@@ -21,6 +21,7 @@ void Window::extend(const io::SubjectFiles& files) { read({.files = files, .keep
 
 void Window::read(const Opening& opening) {
   error_.hide();
+  after_saving_ = {};
   opening_ = opening;
   if (opening.result && opening.result->batch_scan) {
     study_.open(*opening.result->batch_scan);
@@ -36,7 +37,8 @@ void Window::load_result(const Destination& source) {
 }
 
 void Window::step_to(int row) {
-  if (!review_.has_row(row)) return;
+  // A decision that waits for a save is on the current row.
+  if (!review_.has_row(row) || study_.is_writing()) return;
   once_saved([=, this] {
     const io::BatchScan& scan = review_.move_to(row);
     read({.result = Destination{scan.prefix, scan}});
