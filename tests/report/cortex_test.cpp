@@ -15,6 +15,7 @@
 #include "report/hemisphere_views.hpp"
 #include "report/segmentation_page.hpp"
 #include "support/json_file.hpp"
+#include "support/thickness_colours.hpp"
 
 namespace mixel::report {
 namespace {
@@ -107,8 +108,10 @@ class TwoHemispheres : public testing::Test {
       const std::array<double, 3> own{double(colour >> 16), double(colour >> 8 & 255), double(colour & 255)};
       return std::inner_product(own.begin(), own.end(), rgb, 0.0) / std::hypot(own[0], own[1], own[2]);
     };
-    const auto best = std::ranges::max_element(thickness_colours, {}, likeness) - thickness_colours.begin();
-    return std::lerp(thinnest_shown_mm, thickest_shown_mm, double(best) / (thickness_colours.size() - 1));
+    const auto best = std::ranges::max_element(support::thickness_colours, {}, likeness) -
+                      support::thickness_colours.begin();
+    return std::lerp(support::thinnest_shown_mm, support::thickest_shown_mm,
+                     double(best) / (support::thickness_colours.size() - 1));
   }
 
   const std::filesystem::path folder =
