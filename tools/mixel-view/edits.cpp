@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "mixel/corrections.hpp"
 
@@ -63,7 +64,7 @@ class Surroundings {
   Surroundings(const Scene& scene, std::uint8_t structure) : scene_(scene), structure_(structure) {
     for (const Place& step : neighbour_steps(false))
       rays_.push_back({step, length_mm(scene.scan->voxel_axes, step)});
-    std::ranges::stable_sort(rays_, {}, &Ray::step_mm);
+    std::ranges::sort(rays_, {}, [](const Ray& ray) { return std::pair(ray.step_mm, ray.step); });
   }
 
   /// As a correction. It is never a lesion, so that erasing makes none.

@@ -33,8 +33,8 @@ ReviewPanel::ReviewPanel(const std::function<void(int row)>& wanted,
   connect(&list_, &QTreeWidget::itemClicked,
           [this, wanted](QTreeWidgetItem* item) { wanted(list_.indexOfTopLevelItem(item)); });
 
-  const auto set_up = [this](QPushButton& button, const char* name, const QString& key,
-                             const std::function<void()>& run) {
+  const auto set_up = [](QPushButton& button, const char* name, const QString& key,
+                         const std::function<void()>& run) {
     button.setObjectName(name);
     button.setShortcut(key);
     button.setToolTip(key);

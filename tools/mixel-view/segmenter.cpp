@@ -22,6 +22,7 @@ std::optional<ImageView> view_of(const Corrections& corrections, const Scan& sca
 void Segmentation::unpack_for_painting() {
   if (!aligned) {
     std::vector<std::vector<float>> images;
+    images.reserve(result.alignments.size());
     for (const Alignment& alignment : result.alignments) images.push_back(alignment.image.to_vector());
     aligned = std::make_shared<const std::vector<std::vector<float>>>(std::move(images));
   }
