@@ -12,6 +12,9 @@
 
 namespace mixel {
 
+/// FreeSurfer's code for the lesions, among the structures and in corrections.
+inline constexpr std::uint8_t lesion_code = 77;
+
 /// A part of the brain. The built-in atlas uses FreeSurfer's codes and names: 17 is Left-Hippocampus.
 struct Structure {
   int code = 0;

@@ -23,6 +23,7 @@ class KeptAnalysis {
       : engine_(EngineAccess::impl_of(engine)), input_(std::move(input)), options_(std::move(options)) {}
   KeptAnalysis(const KeptAnalysis&) = delete;
   KeptAnalysis& operator=(const KeptAnalysis&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): nothing can cancel this wait for the engine.
   ~KeptAnalysis() { engine_->drop(kept_); }
 
   Result refit(const std::optional<ImageView>& corrections, const Control& control, bool as_preview) {

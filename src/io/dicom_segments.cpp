@@ -23,8 +23,7 @@ constexpr Code cerebrospinal_fluid{{"65216001"}, {"SCT"}, {"Cerebrospinal Fluid"
 constexpr Code left_side{{"7771000"}, {"SCT"}, {"Left"}};
 constexpr Code right_side{{"24028007"}, {"SCT"}, {"Right"}};
 
-/// FreeSurfer's code and colour for lesions.
-constexpr int lesion_code = 77;
+/// FreeSurfer's colour for lesions.
 constexpr std::array<std::uint8_t, 3> lesion_rgb{200, 70, 255};
 
 /// By name and not by number, which in a user's atlas may mean anything.

@@ -82,6 +82,10 @@ void Em::converge(int rounds, double tolerance) {
   }
 }
 
+void Em::settle(int sweeps) {
+  for (; sweeps > 0; --sweeps) work_.sweep(round_);
+}
+
 void Em::thin_out(int thinning) {
   lacks_states_ = thinning < thinning_;
   round_.thinning = thinning_ = thinning;

@@ -36,6 +36,9 @@ class Em {
   /// Runs at most that many more rounds, and no more than Options::iterations in all.
   void converge(int rounds, double tolerance);
 
+  /// Runs that many E-steps with the parameters as they are, so that the MRF follows a change of the priors.
+  void settle(int sweeps);
+
   /// From now on a round visits one block in so many.
   void thin_out(int thinning);
 

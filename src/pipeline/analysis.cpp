@@ -92,9 +92,10 @@ std::unique_ptr<AnatomyFit> Analysis::start_fit() {
 }
 
 std::unique_ptr<AnatomyFit> Analysis::new_fit() {
-  return std::make_unique<AnatomyFit>(work_.subject, *work_.selection,
-                                      Findings{*work_.sighting, work_.contrasts, work_.levels, work_.classes},
-                                      options_, memory_, context_);
+  return std::make_unique<AnatomyFit>(
+      work_.subject, *work_.selection,
+      Findings{*work_.sighting, work_.contrasts, work_.levels, work_.classes, work_.lesions}, options_,
+      memory_, context_);
 }
 
 std::optional<Outcome> Analysis::fit_anatomy() {
@@ -112,6 +113,7 @@ std::optional<Outcome> Analysis::fit_anatomy() {
   if (wants_parcels(options_))
     work_.registered.folds = stages::register_folds(queue_, atlas, appearance, *deformation);
   appearance.clear();
+  work_.lesions = fit->lesions();
   if (kept_ != nullptr) *kept_ = work_;
   return conclude(std::move(fit), work_.registered);
 }
@@ -119,7 +121,8 @@ std::optional<Outcome> Analysis::fit_anatomy() {
 Outcome Analysis::conclude(std::unique_ptr<AnatomyFit> fit, const Registered& registered) {
   if (!corrections_.empty()) {
     fit.reset();
-    stages::correct_mask(corrections_, work_.levels, work_.subject, *work_.selection);
+    if (stages::correct_mask(corrections_, work_.levels, work_.subject, *work_.selection))
+      work_.lesions.reset();
     work_.unexplained = stages::uncorrected_runs(work_.unexplained, corrections_, work_.subject.grid());
   }
   if (!fit) {

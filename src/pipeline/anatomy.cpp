@@ -16,6 +16,8 @@ namespace {
 /// Rounds of the EM under the network's priors alone, and then before all blocks take part.
 constexpr int first_rounds = 4;
 constexpr int settling_rounds = 3;
+/// A correction reaches one voxel farther through the MRF with each of these, and with the final E-step.
+constexpr int sweeps_after_forcing = 2;
 
 Options model_options(const PipelineOptions& options, const Findings& findings) {
   Options model = options.model;
@@ -74,6 +76,7 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   run.converge(std::clamp(model_.iterations / 2, 1, first_rounds), 0.005, {0.4, 0.55});
 
   appearance_ = stages::appearance_of(queue, run, findings_.contrasts);
+  if (!marks_) marks_ = findings_.lesions;
   if (!marks_) {
     marks_ = stages::find_lesions(
         queue,
@@ -100,9 +103,6 @@ Outcome AnatomyFit::finish(const Registered& registered, const stages::Correctio
   const DeviceImage places = stages::sample_atlas(queue, brain.strips, atlas, deformation, brain.priors);
   stages::make_priors(queue, brain.strips, {seen_, has_t1(), std::move(appearance_), marks_->bits},
                       brain.priors);
-  forced_ = stages::forced_regions(brain.strips, corrections, atlas.atlas->regions);
-  if (forced_)
-    stages::force_priors(queue, brain.strips, forced_, atlas.vote.values<shared::Vote>()[0], brain.priors);
   if (!wants_parcels(options_)) seen_ = {};
   timeline.end_stage("register");
 
@@ -110,6 +110,12 @@ Outcome AnatomyFit::finish(const Registered& registered, const stages::Correctio
     run.converge(settling_rounds, model_.tolerance, {0.7, 0.75});
   run.em().thin_out(1);
   run.converge(model_.iterations, model_.tolerance, {0.75, 0.9});
+  // A corrected voxel seldom looks like its tissue, so it is forced only once the parameters are found.
+  forced_ = stages::forced_regions(brain.strips, corrections, atlas.atlas->regions);
+  if (forced_) {
+    stages::force_priors(queue, brain.strips, forced_, atlas.vote.values<shared::Vote>()[0], brain.priors);
+    run.em().settle(sweeps_after_forcing);
+  }
   Outcome outcome{.fitted = run.classify(), .deformation = deformation};
 
   timeline.report("naming structures", 0.9);
@@ -118,9 +124,9 @@ Outcome AnatomyFit::finish(const Registered& registered, const stages::Correctio
                           {brain.strips, outcome.fitted.maps, places, findings_.sighting.labelling,
                            findings_.classes.contenders, atlas.vote, atlas.territories, forced_},
                           wants_parcels(options_));
-  const int lesion_code = atlas.atlas->regions.codes[PART_REGIONS][0].structure;
+  const int of_lesions = atlas.atlas->regions.codes[PART_REGIONS][0].structure;
   if (subject_.lesions || options_.find_lesions ||
-      std::ranges::count(corrections, lesion_code, &stages::Correction::code) > 0)
+      std::ranges::count(corrections, of_lesions, &stages::Correction::code) > 0)
     outcome.lesions = outcome.named->lesions;
   timeline.end_stage("structures");
   if (wants_parcels(options_)) study_cortex(places, registered.folds, outcome);

@@ -22,6 +22,8 @@ struct Findings {
   std::vector<Contrast> contrasts;
   std::vector<stages::TissueLevels> levels;
   stages::Gathered classes;
+  /// The lesions that an earlier fit found in the same mask, which need not be looked for again.
+  std::optional<stages::LesionMarks> lesions;
 };
 
 /// The atlas's registration to a subject, at each of its steps.
@@ -55,6 +57,8 @@ class AnatomyFit {
 
   /// Fits the model under the network's priors alone, and finds the lesions. Returns the image to register.
   DeviceImage begin(const registration::Deformation& coarse);
+  /// They are known after begin().
+  const std::optional<stages::LesionMarks>& lesions() const { return marks_; }
   /// Fits it to the end, and names the structures. The mask must hold the corrected voxels that are brain.
   Outcome finish(const Registered& registered, const stages::Corrections& corrections);
 

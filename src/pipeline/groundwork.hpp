@@ -27,6 +27,7 @@ struct Groundwork {
   std::vector<stages::TissueLevels> levels = {};
   std::vector<model::Run> unexplained = {};
   stages::Gathered classes = {};
+  std::optional<stages::LesionMarks> lesions = {};
   Registered registered = {};
 };
 

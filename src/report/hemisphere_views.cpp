@@ -79,7 +79,6 @@ class Hemisphere {
         size_(box.last - box.first + 3),
         white_(size_.prod()),
         thickness_(size_.prod()) {
-    constexpr std::uint8_t lesion_code = 77;
     const Anatomy& anatomy = result.anatomy.value();
     const std::array layers = layers_of(side);
     const std::size_t length = size_[0] - 2;

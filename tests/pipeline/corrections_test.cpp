@@ -114,6 +114,23 @@ TEST(Corrections, DeleteAndAddLesionsAndARefitIsAFreshRunToTheBit) {
   expect_same_maps(open.refit(), before);
 }
 
+TEST(Corrections, EvenLargeOnesLeaveDistantVoxelsAlone) {
+  const MadeUpScan scan = make_scan();
+  Engine engine;
+  OpenAnalysis open(engine, scan.view());
+  const Result before = open.refit();
+  Codes codes;
+  paint_ball(scan.grid, {-30, -15, 20}, 22, left_white_matter, codes);
+  for (std::size_t i = 0; i < codes.size(); ++i) codes[i] = before.labels[i] != 0 ? codes[i] : uncorrected;
+  const std::vector<float> grey = open.refit(ImageView(codes.data(), scan.grid)).fractions[1].to_vector();
+  const std::vector<float> earlier = before.fractions[1].to_vector();
+  image::for_each_voxel(scan.grid, [&](std::size_t i, const image::Vector& place) {
+    if (place.x() > 10) {
+      ASSERT_NEAR(grey[i], earlier[i], 0.02);
+    }
+  });
+}
+
 TEST(Corrections, ReachBeyondAMaskAndIntoNan) {
   MadeUpScan scan = make_scan();
   std::ranges::replace(scan.image, 0.0F, NAN);

@@ -17,8 +17,7 @@ enum Code {
   left_thalamus = 10,
   left_hippocampus = 17,
   right_ventricle = 43,
-  right_hippocampus = 53,
-  lesion_code = 77
+  right_hippocampus = 53
 };
 
 inline std::vector<std::string> codes_of(const Result& result) {

@@ -9,9 +9,6 @@
 
 namespace mixel::view {
 
-/// The lesions' code among the structures and in corrections.
-inline constexpr std::uint8_t lesion_code = 77;
-
 /// In the order of the anatomical axes that they cut.
 enum class Plane { sagittal, coronal, axial };
 

@@ -14,8 +14,6 @@
 namespace mixel::stages {
 namespace {
 
-constexpr int lesion_code = 77;
-
 std::array<std::uint8_t, 256> marks_of_codes() {
   std::array<std::uint8_t, 256> marks{};
   marks.fill(Difference::tissue);

@@ -159,7 +159,7 @@ std::vector<MeasuredPart> parts_to_measure(const std::vector<RegisteredVisit>& v
                                   {"ventricles", {ventricle_codes.begin(), ventricle_codes.end()}}};
   for (const Structure& structure : visits[0].result.anatomy->structures) {
     // Lesions come and go where they are, which no field shows.
-    if (structure.code == 77) continue;
+    if (structure.code == lesion_code) continue;
     MeasuredPart& part = parts.emplace_back(MeasuredPart{structure.name, {structure.code}});
     if (std::ranges::count(cortex_codes, structure.code) > 0)
       part.surface_share = ml[structure.code] / (ml[cortex_codes[0]] + ml[cortex_codes[1]] + 1e-9);

@@ -33,7 +33,7 @@ void fill_blanks(const std::vector<model::Run>& voxels, double level, DeviceImag
 
 }  // namespace
 
-void correct_mask(const Corrections& corrections, const std::vector<TissueLevels>& levels, Subject& subject,
+bool correct_mask(const Corrections& corrections, const std::vector<TissueLevels>& levels, Subject& subject,
                   engine::Selection& selection) {
   const Grid grid = subject.grid();
   std::vector<model::Run> added;
@@ -52,6 +52,7 @@ void correct_mask(const Corrections& corrections, const std::vector<TissueLevels
   }
   // Taking a voxel out turns its bit over, which also serves to add one.
   selection.take_out(turned);
+  return !turned.empty();
 }
 
 std::vector<model::Run> uncorrected_runs(const std::vector<model::Run>& runs, const Corrections& corrections,
