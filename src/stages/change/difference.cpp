@@ -18,7 +18,7 @@ std::array<std::uint8_t, 256> marks_of_codes() {
   std::array<std::uint8_t, 256> marks{};
   marks.fill(Difference::tissue);
   for (const int fluid : {0, 4, 5, 14, 15, 24, 43, 44}) marks[fluid] = 0;
-  for (const int white : {2, 7, 16, 28, 41, 46, 60, lesion_code}) marks[white] |= Difference::white_once;
+  for (const int white : {2, 7, 16, 28, 41, 46, 60, int{lesion_code}}) marks[white] |= Difference::white_once;
   return marks;
 }
 
