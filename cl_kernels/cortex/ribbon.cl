@@ -1,13 +1,14 @@
 // The cortex and what borders it. src/stages/cortex/ribbon.cpp is the reference.
 
-// `steps` is the voxels in 1 mm, and then whether there is `forced`. `places` and `fold_places` are
-// Warp::nearest, before and after the folds were registered.
+// `steps` is the voxels in 1 mm, and then whether there is `forced`. The places are Warp::nearest, before and
+// after each side's folds were registered.
 KERNEL void paint_ribbon(STRIP_ARGUMENTS, int4 steps, __global const Vote* restrict vote,
                          __global const uchar* restrict roles, __global const uchar* restrict territories,
                          __global const uint* restrict cortex_shares, __global const int* restrict places,
-                         __global const int* restrict fold_places, __global const ushort* restrict forced,
-                         __global const ushort* restrict fractions, __global const uchar* restrict seen,
-                         __global const float* restrict shades, __global uchar4* restrict ribbon) {
+                         __global const int* left_places, __global const int* right_places,
+                         __global const ushort* restrict forced, __global const ushort* restrict fractions,
+                         __global const uchar* restrict seen, __global const float* restrict shades,
+                         __global uchar4* restrict ribbon) {
 #pragma OPENCL FP_CONTRACT OFF
   OPEN_STRIPS(begin, end, box.w);
   __global const uchar* grey_territories = territories + vote->size[0] * vote->size[1] * vote->size[2];
@@ -37,14 +38,14 @@ KERNEL void paint_ribbon(STRIP_ARGUMENTS, int4 steps, __global const Vote* restr
     if (role == ROLE_APART || is_artery) white = solid = 0;
     if (role == ROLE_WHITE || role == ROLE_DEEP) white = solid = WHOLE_BYTE;
 
+    const int side = (by_user != 0 ? by_user : places[i]) & 1;
     int region = 0;
     if (CORTEX_SHARE(cortex_shares[i]) > 0) {
-      region = grey_territories[fold_places[i] >> 1];
+      region = grey_territories[(side == 0 ? left_places[i] : right_places[i]) >> 1];
       if (vote->class_of[region] != cortex) region = CORTEX_REGION(cortex_shares[i]);
     }
     const int flags = (role == ROLE_DEEP ? FLOOR_OTHER : FLOOR_WHITE) |
-                      (vote->class_of[named] == cortex ? NAMED_CORTEX : 0) |
-                      ((by_user != 0 ? by_user : places[i]) & 1) * ON_RIGHT;
+                      (vote->class_of[named] == cortex ? NAMED_CORTEX : 0) | side * ON_RIGHT;
     ribbon[AT(voxel)] = convert_uchar4((int4)(white, solid, region, flags));
   }
 }

@@ -43,7 +43,7 @@
 #define POINT_COLUMNS (3 + FEATURES)
 
 // The deformation keeps its maps in one buffer. These are where they begin, in floats.
-#define MOST_LATTICE_CELLS 600320
+#define MOST_LATTICE_CELLS 310016
 #define MAP(number) ((number)*MOST_LATTICE_CELLS)
 #define FIXED MAP(0)
 #define MEANS MAP(1)

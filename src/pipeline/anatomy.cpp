@@ -133,8 +133,7 @@ Outcome AnatomyFit::finish(const Registered& registered, const stages::Correctio
   return outcome;
 }
 
-void AnatomyFit::study_cortex(const DeviceImage& places, const registration::Displacement& folds,
-                              Outcome& outcome) {
+void AnatomyFit::study_cortex(const DeviceImage& places, const stages::Folds& folds, Outcome& outcome) {
   Queue& queue = context_.queue;
   const stages::AtlasViews& atlas = context_.atlas();
   const ops::Strips& strips = outcome.fitted.brain.strips;
@@ -142,13 +141,22 @@ void AnatomyFit::study_cortex(const DeviceImage& places, const registration::Dis
   std::optional<int> t1;
   if (has_t1()) t1 = int(std::ranges::find(findings_.contrasts, Contrast::t1) - findings_.contrasts.begin());
   const stages::CortexBox box(strips);
+  const auto places_in = [&](const registration::Displacement& hemisphere) {
+    return stages::sample_atlas(queue, strips, atlas, {outcome.deformation.affine_to_subject, hemisphere},
+                                {});
+  };
   stages::Cortex cortex;
-  cortex.ribbon = stages::paint_ribbon(
-      queue, box,
-      {stages::cortex_shades(queue, outcome.fitted, t1), outcome.fitted.maps.fractions,
-       std::exchange(seen_, {}), named.cortex, places,
-       stages::sample_atlas(queue, strips, atlas, {outcome.deformation.affine_to_subject, folds}, {}),
-       atlas.vote, atlas.roles, atlas.territories, forced_});
+  cortex.ribbon = stages::paint_ribbon(queue, box,
+                                       {stages::cortex_shades(queue, outcome.fitted, t1),
+                                        outcome.fitted.maps.fractions,
+                                        std::exchange(seen_, {}),
+                                        named.cortex,
+                                        places,
+                                        {places_in(folds[0]), places_in(folds[1])},
+                                        atlas.vote,
+                                        atlas.roles,
+                                        atlas.territories,
+                                        forced_});
   cortex.feet = stages::spread_feet(queue, box, stages::seed_feet(queue, box, cortex.ribbon));
   stages::vote_parcels(queue, box, cortex, atlas.vote, stages::unparcelled_region(atlas.atlas->regions),
                        named);

@@ -12,6 +12,7 @@
 #include "stages/cortex/thickness.hpp"
 #include "stages/lesions/marks.hpp"
 #include "stages/name/structures.hpp"
+#include "stages/register/atlas_registration.hpp"
 
 namespace mixel::pipeline {
 
@@ -31,7 +32,7 @@ struct Registered {
   registration::Deformation coarse;
   registration::Deformation fine;
   /// From register_folds(), if the parcels are wanted.
-  registration::Displacement folds;
+  stages::Folds folds;
 };
 
 /// A fit with all that follows from it, while that is still on the device.
@@ -64,7 +65,7 @@ class AnatomyFit {
 
  private:
   bool has_t1() const;
-  void study_cortex(const DeviceImage& places, const registration::Displacement& folds, Outcome& outcome);
+  void study_cortex(const DeviceImage& places, const stages::Folds& folds, Outcome& outcome);
 
   const stages::Subject& subject_;
   const engine::Selection& mask_;

@@ -177,7 +177,7 @@ class JointFit {
     const auto fine = stages::register_finely(queue_, context_.atlas(), maps, coarse);
     if (!fine)
       throw InputError("atlas_does_not_fit", "The visits' tissues do not lie as a human brain's do.");
-    registration::Displacement folds;
+    stages::Folds folds;
     if (wants_parcels(options_)) folds = stages::register_folds(queue_, context_.atlas(), maps, *fine);
     maps.clear();
 

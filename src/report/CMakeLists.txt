@@ -50,6 +50,7 @@ mixel_layer(mixel_report
   quality_sections.cpp quality_sections.hpp
   region_files.cpp
   region_page.cpp region_page.hpp
+  region_report.cpp
   result_prefix.hpp
   run.cpp run.hpp
   save.cpp

@@ -68,7 +68,7 @@ const compute::Program& cortex_program() {
                                    "cortex/ribbon.cl", "cortex/feet.cl", "cortex/parcels.cl",
                                    "cortex/thickness.cl", "cortex/standard_thickness.cl"}),
       .kernels = {
-          on_strips<Int4, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image>(
+          on_strips<Int4, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image, Image>(
               "paint_ribbon"),
           on_strips<Int4, Image, Image>("seed_feet"), on_strips<Int4, Int4, Image, Image>("spread_feet"),
           on_strips<Int4, Int4, Image, Image, Image, Image, Image, Image>("vote_parcels"),

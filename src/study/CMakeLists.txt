@@ -25,7 +25,6 @@ mixel_layer(mixel_study
   listener.hpp
   participants.cpp participants.hpp
   recipe.cpp recipe.hpp
-  region_report.cpp
   rerun.cpp rerun.hpp
   run_lock.cpp run_lock.hpp
   scan_job.cpp scan_job.hpp

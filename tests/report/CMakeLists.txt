@@ -1,4 +1,4 @@
 if(MIXEL_BUILD_IO)
   find_package(ZLIB REQUIRED)
-  mixel_tests(report_tests mixel_report ZLIB::ZLIB)
+  mixel_tests(report_tests mixel_report mixel_api ZLIB::ZLIB)
 endif()

@@ -38,13 +38,13 @@ void paint_ribbon_plainly(const CortexBox& box, const RibbonSources& sources, co
         WHITE_FOR_SEEN * seen.strip(i / STRIP, shared::SEEN_WHITE)[i % STRIP] <= WHOLE_BYTE / 2;
     if (role == ROLE_APART || is_artery) out.white = out.solid = 0;
     if (role == ROLE_WHITE || role == ROLE_DEEP) out.white = out.solid = WHOLE_BYTE;
+    const int side = (forced != 0 ? forced : sources.places.values<std::int32_t>()[i]) & 1;
     if (CORTEX_SHARE(word) > 0) {
-      const int at_fold = grey_territories[sources.fold_places.values<std::int32_t>()[i] >> 1];
+      const int at_fold = grey_territories[sources.fold_places[side].values<std::int32_t>()[i] >> 1];
       out.region = vote.class_of[at_fold] == network::cortex ? at_fold : CORTEX_REGION(word);
     }
     out.flags = (role == ROLE_DEEP ? FLOOR_OTHER : FLOOR_WHITE) |
-                (vote.class_of[NAMED_REGION(word)] == network::cortex ? NAMED_CORTEX : 0) |
-                ((forced != 0 ? forced : sources.places.values<std::int32_t>()[i]) & 1) * ON_RIGHT;
+                (vote.class_of[NAMED_REGION(word)] == network::cortex ? NAMED_CORTEX : 0) | side * ON_RIGHT;
     ribbon.values<RibbonVoxel>()[box.index_of(voxel)] = out;
   });
 }
@@ -94,9 +94,9 @@ DeviceImage paint_ribbon(Queue& queue, const CortexBox& box, const RibbonSources
   const compute::Reach planes = box.planes_within(0);
   box.run(queue, "paint_ribbon", 23, 25, planes, CortexBox::four(box.steps, sources.forced ? 1 : 0),
           sources.vote, sources.roles, sources.territories, reads(sources.cortex, own),
-          reads(sources.places, own), reads(sources.fold_places, own), reads(sources.forced, own),
-          reads(sources.fractions, own), reads(sources.seen, own), reads(sources.shades, planes),
-          writes(ribbon, planes));
+          reads(sources.places, own), reads(sources.fold_places[0], own), reads(sources.fold_places[1], own),
+          reads(sources.forced, own), reads(sources.fractions, own), reads(sources.seen, own),
+          reads(sources.shades, planes), writes(ribbon, planes));
   return ribbon;
 }
 

@@ -20,9 +20,9 @@ struct RibbonSources {
   const DeviceImage& fractions;
   const DeviceImage& seen;
   const DeviceImage& cortex;
-  /// Warp::nearest under the deformation that named the voxels, and under that of the folds.
+  /// Warp::nearest under the deformation that named the voxels, and under that of each side's folds.
   const DeviceImage& places;
-  const DeviceImage& fold_places;
+  std::array<DeviceImage, 2> fold_places;
   /// Those of AtlasViews.
   const DeviceImage& vote;
   const DeviceImage& roles;

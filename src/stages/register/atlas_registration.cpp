@@ -107,13 +107,17 @@ std::optional<Deformation> register_finely(Queue& queue, const AtlasViews& views
   return deformation;
 }
 
-registration::Displacement register_folds(Queue& queue, const AtlasViews& views,
-                                          const std::vector<VisitMap>& appearances, const Deformation& fine) {
-  const Grid cerebrum = registration::lattice({-72, -108, -50}, {72, 74, 84}, 2);
-  const DeviceImage folds = on_lattice(queue, cerebrum, appearances, fine.affine_to_subject);
-  return {registration::deform(queue, folds, ops::resample(queue, views.tissues, cerebrum), fine.displacement,
-                               fold_rounds)
-              .shifts};
+Folds register_folds(Queue& queue, const AtlasViews& views, const std::vector<VisitMap>& appearances,
+                     const Deformation& fine) {
+  // Both hemispheres together would need twice the memory of any other lattice, which cannot stream.
+  const auto between = [&](double low_x, double high_x) -> registration::Displacement {
+    const Grid hemisphere = registration::lattice({low_x, -108, -50}, {high_x, 74, 84}, 2);
+    const DeviceImage folds = on_lattice(queue, hemisphere, appearances, fine.affine_to_subject);
+    return {registration::deform(queue, folds, ops::resample(queue, views.tissues, hemisphere),
+                                 fine.displacement, fold_rounds)
+                .shifts};
+  };
+  return {between(-70, 0), between(0, 70)};
 }
 
 double cavity_beyond_view_ml(const AtlasViews& views, const image::Affine& to_subject, const Grid& view) {

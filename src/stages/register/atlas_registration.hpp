@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -32,11 +33,13 @@ std::optional<registration::Deformation> register_finely(Queue& queue, const Atl
                                                          const std::vector<VisitMap>& appearances,
                                                          registration::Deformation deformation);
 
+/// A displacement for the left hemisphere, and one for the right.
+using Folds = std::array<registration::Displacement, 2>;
+
 /// Goes on at 2 mm over the cerebrum, to lay the atlas's gyri on the subject's. Only the parcels use this, so
 /// asking for them changes no other result.
-registration::Displacement register_folds(Queue& queue, const AtlasViews& views,
-                                          const std::vector<VisitMap>& appearances,
-                                          const registration::Deformation& fine);
+Folds register_folds(Queue& queue, const AtlasViews& views, const std::vector<VisitMap>& appearances,
+                     const registration::Deformation& fine);
 
 /// The part of the skull's cavity that lies beyond the view, as the registered atlas has it.
 double cavity_beyond_view_ml(const AtlasViews& views, const image::Affine& to_subject, const Grid& view);
