@@ -5,4 +5,5 @@ if(TARGET mixel)
   set_property(TEST Guides.commands PROPERTY ENVIRONMENT
     MIXEL=$<TARGET_FILE:mixel> PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/benchmarks)
   set_property(TEST Guides.commands PROPERTY SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+  set_property(TEST Guides.commands PROPERTY LABELS accuracy)
 endif()
