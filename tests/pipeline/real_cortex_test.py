@@ -59,7 +59,7 @@ class RealCortex(unittest.TestCase):
     def test_the_order_of_the_axes_does_not_matter(self):
         image = DATA / "heads/philips_mprage/t1.nii.gz"
         turned = self.mixel.folder / "turned.nii"
-        nibabel.save(nibabel.load(image).as_reoriented([[2, -1], [0, 1], [1, -1]]), turned)
+        nibabel.save(nibabel.load(image).as_reoriented(np.array([[2, -1], [0, 1], [1, -1]])), turned)
         regions, mean = difference(thickness_of(self.mixel, image), thickness_of(self.mixel, turned))
         self.assertLess(regions, 0.005)
         self.assertLess(abs(mean), 0.002)
