@@ -22,12 +22,15 @@ void paint_ribbon_plainly(const CortexBox& box, const RibbonSources& sources, co
   box.for_each_voxel([&](std::size_t i, const CortexBox::Voxel& voxel) {
     const std::uint32_t word = sources.cortex.values<std::uint32_t>()[i];
     const int role = sources.roles.values<std::uint8_t>()[NAMED_REGION(word)];
+    const auto fraction = [&](int tissue) {
+      const std::uint16_t share = fractions.strip(i / STRIP, tissue)[i % STRIP];
+      return static_cast<float>(share) / WHOLE_SHARE;
+    };
     // The EM counts dura and vessels as CSF where the network sees them, however bright they are.
-    const float fluid = static_cast<float>(fractions.strip(i / STRIP, Atlas::csf)[i % STRIP]) / WHOLE_SHARE;
+    const float fluid = fraction(Atlas::csf);
     float shade = std::min(box.read<float>(sources.shades, voxel), fluid > 0.5F ? 1 - fluid : INFINITY);
     const int forced = sources.forced ? sources.forced.values<std::uint16_t>()[i] : 0;
-    if (forced != 0)
-      shade = 1 - fluid + static_cast<float>(fractions.strip(i / STRIP, Atlas::wm)[i % STRIP]) / WHOLE_SHARE;
+    if (forced != 0) shade = 1 - fluid + fraction(Atlas::wm);
     float peak = LEAST_PEAK;
     for (int k = 0; k < 27; ++k)
       peak = std::max(peak, box.read<float>(sources.shades, voxel + CortexBox::cube_way(k) * box.steps) - 1);
