@@ -61,7 +61,7 @@ std::string updated_bidsignore(const Path& output) {
   std::vector<std::string> patterns{"*_stats.json",       "*_report.html", "*_xfm.nii.gz", "*_ch[2-4].nii.gz",
                                     "*_desc-filled_*",    "*_dseg.ctbl",   "*_dseg.label", "*_dseg.lut",
                                     "*_seg.dcm",          "index-*.html",  "*_change.*",   "*_space-midway_*",
-                                    "*_thickness.nii.gz", "*_review.json"};
+                                    "*_thickness.nii.gz", "*_review.json", "*_lesions.tsv"};
   patterns.insert(patterns.end(), occasional_names.begin(), occasional_names.end());
   patterns.insert(patterns.end(), summary_names.begin(), summary_names.end());
   for (const std::string& pattern : patterns) {

@@ -23,6 +23,7 @@ TEST_F(BatchInput, ABidsDataSetGivesBidsDerivatives) {
   EXPECT_THAT(column("session_id"), ElementsAre("ses-a", "ses-a", "ses-b", "n/a"));
   EXPECT_EQ(json("out/dataset_description.json").at("DatasetType"), "derivative");
   EXPECT_THAT(text("out/.bidsignore"), HasSubstr("*_stats.json\n"));
+  EXPECT_THAT(text("out/.bidsignore"), HasSubstr("*_lesions.tsv\n"));
   EXPECT_THAT(text("out/index.html"), HasSubstr("href=\"./sub-02/anat/sub-02_report.html\""));
 
   ASSERT_THAT(run("mixel segment t1.nii.gz -o one/sub-02 --atlas none --device reference --iterations 8 "
