@@ -11,7 +11,9 @@ KERNEL void seed_feet(STRIP_ARGUMENTS, int4 spacing, __global const uchar4* rest
     const uchar4 own = ribbon[AT(voxel)];
     int4 foot = (int4)(0, 0, 0, own.w & FLOOR_BITS);
     if (own.x <= WHOLE_BYTE / 2) {
-      float nearness[3] = {0.0f, 0.0f, 0.0f};
+      // Clover's compiler crashes on an array that is initialised with constants.
+      float nearness[3];
+      FOR_XYZ(a) nearness[a] = 0.0f;
       int floor = 0;
       UNROLLED for (int k = 0; k < 6; ++k) {
         const int4 there = voxel + face_way(k);
