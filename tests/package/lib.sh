@@ -92,8 +92,9 @@ make_old_system() {
 on_old_system() {
   local root=$old_system/x86_64-conda-linux-gnu/sysroot
   mkdir -p "$scratch/old-tmp"
-  bwrap --ro-bind "$root/lib64" /lib64 --ro-bind "$root/usr" /usr --ro-bind "$old_system"{,} \
-    --ro-bind "$old_system/etc" /etc --ro-bind /sys /sys --ro-bind /proc /proc --dev /dev --dir /home/user \
-    --bind "$scratch/old-tmp" /tmp --bind "$scratch"{,} --remount-ro / --chdir "$scratch" --clearenv \
+  # A mount hides the earlier ones below it, and the checkout may lie in /tmp.
+  bwrap --bind "$scratch/old-tmp" /tmp --dir /home/user --ro-bind "$root/lib64" /lib64 --ro-bind "$root/usr" /usr \
+    --ro-bind "$old_system"{,} --ro-bind "$old_system/etc" /etc --ro-bind /sys /sys --ro-bind /proc /proc --dev /dev \
+    --bind "$scratch"{,} --remount-ro / --chdir "$scratch" --clearenv \
     --setenv HOME /home/user --setenv PATH "$old_system/bin" --setenv LD_LIBRARY_PATH "$old_system/lib" "$@"
 }
