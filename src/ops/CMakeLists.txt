@@ -8,6 +8,7 @@ mixel_layer(mixel_ops
   pack.cpp pack.hpp
   parts.cpp parts.hpp
   resample.cpp resample.hpp
+  rows.hpp
   shrink.cpp shrink.hpp
 )
 target_link_libraries(mixel_ops PUBLIC mixel_compute mixel_image mixel_model)

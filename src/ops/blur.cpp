@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/kernels.hpp"
+#include "ops/rows.hpp"
 
 namespace mixel::ops {
 namespace {
@@ -45,14 +45,8 @@ DeviceImage blur_along(Queue& queue, const DeviceImage& source, int axis, const 
     blur_plainly(source, axis, taps, target);
     return target;
   }
-  const compute::Reach planes = [&](compute::Range blocks) {
-    const compute::Range own = compute::reach_of_items(ROWS_PER_BLOCK, grid.size[1])(blocks);
-    return compute::Range{own.first - std::min<std::size_t>(own.first, BLUR_REACH), own.end + BLUR_REACH};
-  };
-  const double voxels = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
-  queue.run(program(), "blur",
-            {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), 8 * voxels, 13 * voxels},
-            compute::size_of(grid, axis),
+  const compute::Reach planes = planes_of_rows(grid, BLUR_REACH);
+  queue.run(program(), "blur", blocks_of_rows(grid, 8, 13), compute::size_of(grid, axis),
             compute::Float4{float(taps[1]), float(taps[2]), float(taps[3]), float(taps[4])}, float(taps[0]),
             planes, reads(source, planes), writes(target, planes));
   return target;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "image/trilinear.hpp"
-#include "ops/kernels.hpp"
+#include "ops/rows.hpp"
 
 namespace mixel::ops {
 namespace {
@@ -60,12 +60,10 @@ DeviceImage resample(Queue& queue, const DeviceImage& source, const Grid& target
     to_source.matrix().row(1).swap(to_source.matrix().row(2));
   }
   const std::size_t rows = target.size[1] * target.size[2];
-  const double voxels = ROWS_PER_BLOCK * static_cast<double>(target.size[0]);
-  const compute::Reach planes = compute::reach_of_items(ROWS_PER_BLOCK, target.size[1]);
+  const compute::Reach planes = planes_of_rows(target);
   for (const compute::Range slab : queue.slabs_of(scan)) {
     const compute::Reach of_slab = [slab](compute::Range /*blocks*/) { return slab; };
-    queue.run(program(), "resample",
-              {compute::divided_up(rows, ROWS_PER_BLOCK), (4 + voxel_bytes(scan)) * voxels, 45 * voxels},
+    queue.run(program(), "resample", blocks_of_rows(target, 4 + voxel_bytes(scan), 45),
               compute::rows_of(to_source, {sampling.offset, sampling.gain, sampling.low, sampling.high}),
               compute::rows_of(to_view, {sampling.missing, sampling.outside, sampling.nearest ? 1.0F : 0.0F}),
               stored_size(scan), compute::Int4{int(target.size[0]), int(target.size[1]), int(rows)},

@@ -5,17 +5,12 @@
 #include <span>
 #include <utility>
 
-#include "ops/kernels.hpp"
+#include "ops/rows.hpp"
 #include "registration/group_reference.hpp"
 #include "registration/kernels.hpp"
 
 namespace mixel::registration {
 namespace {
-
-compute::Blocks blocks_of_rows(const Grid& grid, double bytes, double flops) {
-  const double items = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
-  return {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), bytes * items, flops * items};
-}
 
 compute::Blocks blocks_of_nodes(std::size_t nodes, double bytes, double flops) {
   return {compute::divided_up(nodes, NODES_PER_BLOCK), bytes * NODES_PER_BLOCK, flops * NODES_PER_BLOCK};
@@ -54,7 +49,7 @@ DeviceImage sample_member(Queue& queue, const Member& member, const Region& regi
   const image::Affine to_voxels =
       image::voxel_to_world(member.scan.grid).inverse() * member.to_scan * image::voxel_to_world(cells);
   queue.run(group_program(), "sample_member",
-            blocks_of_rows(cells, 4 + 3 * ops::voxel_bytes(member.scan), member.field ? 140 : 45),
+            ops::blocks_of_rows(cells, 4 + 3 * ops::voxel_bytes(member.scan), member.field ? 140 : 45),
             compute::size_of(cells, (member.field ? HAS_FIELD : 0) | (member.is_stripped ? IS_STRIPPED : 0)),
             compute::rows_of(to_voxels, {member.zero, 1 / (member.one - member.zero), member.blank,
                                          static_cast<float>(1 / cells.spacing_mm[0])}),
@@ -139,7 +134,7 @@ DeviceImage solve_field(Queue& queue, const DeviceImage& field, const DeviceImag
   DeviceImage before = field;
   DeviceImage now = field;
   for (int round = 0; round < rounds; ++round) {
-    queue.run(group_program(), "relax_field", blocks_of_rows(lattice, 128, 64), size, momentum_in(round),
+    queue.run(group_program(), "relax_field", ops::blocks_of_rows(lattice, 128, 64), size, momentum_in(round),
               equations, now, before, writes(turns[round % 2]));
     before = std::exchange(now, turns[round % 2]);
   }
@@ -152,7 +147,7 @@ DeviceImage find_residuals(Queue& queue, const Compared& compared, const Looks& 
     find_residuals_plainly(compared, without(looks), residuals);
     return residuals;
   }
-  queue.run(group_program(), "find_residuals", blocks_of_rows(residuals.grid, 16, 30),
+  queue.run(group_program(), "find_residuals", ops::blocks_of_rows(residuals.grid, 16, 30),
             compute::size_of(residuals.grid), without(looks), compared.surface, compared.mean, compared.image,
             writes(residuals));
   return residuals;

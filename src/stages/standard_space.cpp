@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "ops/rows.hpp"
 #include "stages/cortex/standard_thickness.hpp"
 #include "support/pages.hpp"
 
@@ -105,18 +106,6 @@ auto maps_of(Queue& queue, const DeviceImage& image) {
 
 }  // namespace
 
-compute::Blocks blocks_of_rows(const Grid& grid, double bytes, double flops) {
-  const double voxels = ROWS_PER_BLOCK * static_cast<double>(grid.size[0]);
-  return {compute::divided_up(grid.size[1] * grid.size[2], ROWS_PER_BLOCK), bytes * voxels, flops * voxels};
-}
-
-compute::Reach planes_of_rows(const Grid& grid, std::size_t margin) {
-  return [margin, rows = grid.size[1]](compute::Range blocks) {
-    const compute::Range own = compute::reach_of_items(ROWS_PER_BLOCK, rows)(blocks);
-    return compute::Range{own.first - std::min(own.first, margin), own.end + margin};
-  };
-}
-
 DeviceImage shifts_to_subject(Queue& queue, const registration::Deformation& deformation, const Grid& grid) {
   const auto& [to_subject, displacement] = deformation;
   DeviceImage shifts(grid, ScalarType::float32, 3);
@@ -129,8 +118,8 @@ DeviceImage shifts_to_subject(Queue& queue, const registration::Deformation& def
     });
     return shifts;
   }
-  const compute::Reach planes = planes_of_rows(grid, 0);
-  queue.run(standard_space_program(), "invert_displacement", blocks_of_rows(grid, 16, 500),
+  const compute::Reach planes = ops::planes_of_rows(grid);
+  queue.run(standard_space_program(), "invert_displacement", ops::blocks_of_rows(grid, 16, 500),
             compute::size_of(grid), compute::rows_of(image::voxel_to_world(grid)),
             compute::rows_of(to_subject), displacement.whole, displacement.finest(), displacement.lattices(),
             planes, writes(shifts, planes));
@@ -146,11 +135,11 @@ DeviceImage warp_fractions(Queue& queue, const ops::Strips& strips, const Device
     warp_plainly(layout, fractions, shifts, warped);
     return warped;
   }
-  const compute::Reach planes = planes_of_rows(grid, 1);
+  const compute::Reach planes = ops::planes_of_rows(grid, 1);
   std::size_t done = 0;
   for (const compute::Range slab : queue.slabs_of(fractions, strips.lookup.bytes())) {
     const compute::Reach of_slab = [slab](compute::Range /*blocks*/) { return slab; };
-    queue.run(standard_space_program(), "warp_fractions", blocks_of_rows(grid, 36, 150),
+    queue.run(standard_space_program(), "warp_fractions", ops::blocks_of_rows(grid, 36, 150),
               compute::size_of(grid), compute::rows_of(image::voxel_to_world(grid)),
               compute::rows_of(image::voxel_to_world(layout.grid).inverse()), compute::size_of(layout.grid),
               compute::Int4{layout.left, layout.axes[1].first, layout.axes[2].first},

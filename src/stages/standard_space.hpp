@@ -7,11 +7,6 @@
 
 namespace mixel::stages {
 
-/// A launch over blocks of a grid's rows, from the cost of a voxel; and their planes, with a margin to each
-/// side.
-compute::Blocks blocks_of_rows(const Grid& grid, double bytes, double flops);
-compute::Reach planes_of_rows(const Grid& grid, std::size_t margin);
-
 /// Three floats for each voxel of a grid in the atlas's world: the way to the same place in the subject, in
 /// mm.
 DeviceImage shifts_to_subject(Queue& queue, const registration::Deformation& deformation, const Grid& grid);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/rows.hpp"
 #include "stages/standard_space.hpp"
 
 namespace mixel::stages {
@@ -65,8 +66,8 @@ DeviceImage pool_in_atlas(Queue& queue, const DeviceImage& warped, const DeviceI
     pool_in_atlas_plainly(warped, in_cortex, size, taps, thickness);
     return thickness;
   }
-  const compute::Reach planes = planes_of_rows(grid, POOLING_REACH);
-  queue.run(cortex_program(), "pool_in_atlas", blocks_of_rows(grid, 21, 200), size, taps, planes,
+  const compute::Reach planes = ops::planes_of_rows(grid, POOLING_REACH);
+  queue.run(cortex_program(), "pool_in_atlas", ops::blocks_of_rows(grid, 21, 200), size, taps, planes,
             reads(in_cortex, planes), reads(warped, planes), writes(thickness, planes));
   return thickness;
 }
