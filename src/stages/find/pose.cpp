@@ -41,7 +41,8 @@ Grid locator_box(const image::Volume& cells) {
     const auto first = std::ranges::find_if(row, stands_out);
     if (first == row.end()) continue;
     const std::size_t z = k / extent[1];
-    for (const auto end : {first, std::find_if(row.rbegin(), row.rend(), stands_out).base() - 1})
+    const auto last = std::find_if(row.rbegin(), row.rend(), stands_out).base() - 1;
+    for (const auto end : {first, last})
       lit.extend(to_world(image::point_of(std::array{std::size_t(end - row.begin()), k % extent[1], z}))
                      .head<3>()
                      .matrix()
