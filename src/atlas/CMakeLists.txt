@@ -3,7 +3,6 @@ find_package(ZLIB REQUIRED)
 mixel_layer(mixel_atlas
   atlas.cpp atlas.hpp
   built_in.cpp
-  lobes.cpp lobes.hpp
   parts.cpp parts.hpp
   regions.cpp regions.hpp
 )

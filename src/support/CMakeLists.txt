@@ -8,6 +8,7 @@ mixel_layer(mixel_support
   embedded_files.hpp
   glob.hpp
   json_file.hpp
+  lobes.hpp
   pages.cpp pages.hpp
   parse_number.hpp
   path_text.hpp

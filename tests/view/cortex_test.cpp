@@ -24,6 +24,7 @@ class Cortex : public Viewer {
         "atlas", "1", Labels(voxels), {{3, "Left-Cerebral-Cortex", {200, 10, 30}, 7}, hippocampus}};
     anatomy.parcel_labels.resize(voxels);
     anatomy.parcels = {hippocampus, {1035, "ctx-lh-insula", {30, 10, 200}, 7}};
+    anatomy.lobes = {{"Left-Insula", 7}};
     anatomy.labels[axes.offset(in_insula)] = 3;
     anatomy.parcel_labels[axes.offset(in_insula)] = 1035;
     anatomy.parcel_labels[axes.offset(in_hippocampus)] = anatomy.labels[axes.offset(in_hippocampus)] = 17;
@@ -84,6 +85,14 @@ TEST_F(Cortex, ParcelsHaveTheirColoursAndALegendThatLeadsToThem) {
   EXPECT_TRUE(readout().contains("ctx-lh-insula"));
   EXPECT_FALSE(readout().contains("Thickness"));
   EXPECT_FALSE(window.scene().has(Overlay::thickness));
+}
+
+TEST_F(Cortex, TheRowOfALobeLeadsToIt) {
+  ASSERT_NO_FATAL_FAILURE(open_saved_result({.parcels = true}));
+  show("Parcels");
+  ASSERT_NE(window.scene().cursor, in_insula);
+  pick("Left-Insula");
+  EXPECT_EQ(window.scene().cursor, in_insula);
 }
 
 TEST_F(Cortex, ThicknessHasAScaleAndIsReadUnderTheCursor) {

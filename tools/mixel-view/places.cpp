@@ -40,6 +40,16 @@ struct PlaceFinder {
     return middle_of(axes, voxels);
   }
 
+  std::optional<Place> operator()(const target::Parcels& parcels) const {
+    if (!result.anatomy) return std::nullopt;
+    std::vector<std::size_t> voxels;
+    for (std::size_t i = 0; const int code : result.anatomy->parcel_labels) {
+      if (code != 0 && std::ranges::binary_search(parcels.codes, code)) voxels.push_back(i);
+      ++i;
+    }
+    return middle_of(axes, voxels);
+  }
+
   std::optional<Place> operator()(const target::Tissue& tissue) const {
     return middle_of(axes, voxels_of(tissue.label, result.labels));
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "scene.hpp"
 
@@ -14,6 +15,10 @@ namespace target {
 struct Region {
   int code;
 };
+struct Parcels {
+  /// In rising order.
+  std::vector<int> codes;
+};
 struct Tissue {
   int label;
 };
@@ -24,7 +29,7 @@ struct Voxel {
   std::array<std::size_t, 3> index;
 };
 }  // namespace target
-using Target = std::variant<target::Region, target::Tissue, target::LesionAt, target::Voxel>;
+using Target = std::variant<target::Region, target::Parcels, target::Tissue, target::LesionAt, target::Voxel>;
 
 /// The target's voxel that lies nearest to its centre; nothing if the shown result has none.
 std::optional<Place> place_of(const Scene& scene, const Target& wanted);

@@ -6,9 +6,24 @@
 
 #include "readout.hpp"
 #include "support/cortex_figures.hpp"
+#include "support/lobes.hpp"
 #include "support/path_text.hpp"
 
 namespace mixel::view {
+namespace {
+
+target::Parcels parcels_of(const Lobe& lobe, const std::vector<Structure>& parcels) {
+  target::Parcels own;
+  for (const support::LobeOfParcels& each : support::lobes_of(parcels)) {
+    if (each.name == lobe.name)
+      std::ranges::transform(each.parcels, std::back_inserter(own.codes), &Structure::code);
+  }
+  std::ranges::sort(own.codes);
+  return own;
+}
+
+}  // namespace
+
 ResultPanel::ResultPanel(const std::function<void(const Target&)>& chosen)
     : volumes_("volumes", {"Share, %", "Mean"}, chosen),
       cortex_("cortex", {"Thickness, mm"}, chosen),
@@ -143,8 +158,10 @@ void ResultPanel::show_cortex(const Anatomy& anatomy) {
   double total_ml = 0;
   for (const Structure& parcel : parcels) total_ml += parcel.volume_ml;
   add_thickness(cortex_.add("Cerebral cortex", total_ml), support::whole_cortex_names[0]);
-  for (const Lobe& lobe : anatomy.lobes)
-    add_thickness(cortex_.add(QString::fromStdString(lobe.name), lobe.volume_ml), lobe.name);
+  for (const Lobe& lobe : anatomy.lobes) {
+    add_thickness(cortex_.add(QString::fromStdString(lobe.name), lobe.volume_ml, parcels_of(lobe, parcels)),
+                  lobe.name);
+  }
   for (const Structure& parcel : parcels) add_thickness(cortex_.add(parcel), parcel.name);
   cortex_.setColumnHidden(2, !anatomy.thickness);
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "atlas/lobes.hpp"
 #include "model/unpack.hpp"
 #include "stages/totals.hpp"
+#include "support/lobes.hpp"
 
 namespace mixel::stages {
 namespace {
@@ -37,7 +37,7 @@ std::optional<Thickness> collect_thickness(Queue& queue, const Atlas& atlas, con
       model::map_of_units(brain, memory.download<std::uint16_t>(pooled.maps), THICKNESS_PER_MM), *mean,
       mean_where([](int side, int /*code*/) { return side == 0; }),
       mean_where([](int side, int /*code*/) { return side == 1; })};
-  for (const atlas::LobeOfParcels& lobe : atlas::lobes_of(anatomy.parcels)) {
+  for (const support::LobeOfParcels& lobe : support::lobes_of(anatomy.parcels)) {
     thickness.lobes.push_back({lobe.name, mean_where([&](int /*side*/, int code) {
                                  return std::ranges::count(lobe.parcels, code, &Structure::code) > 0;
                                })});

@@ -1,9 +1,9 @@
 #include "stages/name/structures.hpp"
 
-#include "atlas/lobes.hpp"
 #include "model/unpack.hpp"
 #include "stages/name/reference.hpp"
 #include "stages/totals.hpp"
+#include "support/lobes.hpp"
 
 namespace mixel::stages {
 namespace {
@@ -65,7 +65,7 @@ engine::Tasks collect_names(Queue& queue, const Atlas& atlas, const model::Layou
     if (atlas.regions.is_cortex(k / 2)) totals[k] = of_cortex[k];
   }
   anatomy.parcels = with_volumes(atlas.regions.parcels, atlas.regions, &Codes::parcel, totals, voxel_ml);
-  for (const atlas::LobeOfParcels& lobe : atlas::lobes_of(anatomy.parcels)) {
+  for (const support::LobeOfParcels& lobe : support::lobes_of(anatomy.parcels)) {
     anatomy.lobes.push_back({lobe.name});
     for (const Structure* parcel : lobe.parcels) anatomy.lobes.back().volume_ml += parcel->volume_ml;
   }

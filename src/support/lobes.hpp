@@ -1,11 +1,22 @@
-#include "atlas/lobes.hpp"
+#pragma once
 
 #include <algorithm>
+#include <string>
 #include <utility>
+#include <vector>
 
-namespace mixel::atlas {
+#include "mixel/anatomy.hpp"
 
-std::vector<LobeOfParcels> lobes_of(const std::vector<Structure>& parcels) {
+namespace mixel::support {
+
+struct LobeOfParcels {
+  std::string name;
+  std::vector<const Structure*> parcels;
+};
+
+/// Groups the parcels that have FreeSurfer's codes for the Desikan-Killiany regions. The left lobes come
+/// first, and one without any parcel is left out.
+inline std::vector<LobeOfParcels> lobes_of(const std::vector<Structure>& parcels) {
   // The numbers are a code's last digits.
   const std::vector<std::pair<std::string, std::vector<int>>> members{
       {"Frontal", {3, 12, 14, 17, 18, 19, 20, 24, 27, 28, 32}},
@@ -27,4 +38,4 @@ std::vector<LobeOfParcels> lobes_of(const std::vector<Structure>& parcels) {
   return lobes;
 }
 
-}  // namespace mixel::atlas
+}  // namespace mixel::support
