@@ -167,6 +167,7 @@ std::string card(const Entry& entry, const std::vector<std::string>& classes) {
     figures +=
         fmt::format("{} {:.0f}{}", classes[k], scan.volumes_ml[k], k + 1 < classes.size() ? " · " : " ml");
   if (scan.age_years) figures += fmt::format("{}age {:.3g}", figures.empty() ? "" : " · ", *scan.age_years);
+  if (scan.corrected_voxels.value_or(0) > 0) figures += " · corrected";
   const std::string picture = fmt::format(
       R"(<svg viewBox="0 0 {0} {1}" role="img" aria-label="three slices">{2}</svg>)", thumbnail_width,
       thumbnail_height,

@@ -59,6 +59,7 @@ TEST_F(Correcting, ABatchRedoesJustTheScanWhoseCorrectionsChanged) {
   save_text("list.csv", "path,corrections\na.nii,\nc.nii,listed.nii\n");
   ASSERT_THAT(run("cp a.nii c.nii; " + batch), SucceedsWith("2 scans to do"));
   EXPECT_THAT(column("corrected_voxels"), ElementsAre("n/a", "3"));
+  EXPECT_THAT(text("out/index.html"), AllOf(HasSubstr("ml · corrected<"), HasSubstr("ml</small>")));
   const std::string uncorrected = text("out/a_desc-aseg_dseg.nii.gz");
 
   save_lesion(file, 5);
