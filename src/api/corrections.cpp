@@ -4,6 +4,7 @@
 
 #include "api/engine_impl.hpp"
 #include "model/validation.hpp"
+#include "stages/correct/corrections.hpp"
 
 namespace mixel {
 
@@ -37,7 +38,7 @@ class KeptAnalysis {
   const Input input_;
   const PipelineOptions options_;
   /// Only the run whose turn it is touches this.
-  std::optional<pipeline::Groundwork> kept_;
+  std::optional<pipeline::Kept> kept_;
 };
 
 OpenAnalysis::OpenAnalysis(Engine& engine, Input input, PipelineOptions options)

@@ -9,6 +9,7 @@
 #include "model/validation.hpp"
 #include "pipeline/regions.hpp"
 #include "stages/align/subject.hpp"
+#include "stages/correct/corrections.hpp"
 
 namespace mixel {
 namespace {

@@ -126,7 +126,7 @@ Result Engine::Impl::analyse(const Input& input, const PipelineOptions& options,
   });
 }
 
-Result Engine::Impl::refit(std::optional<pipeline::Groundwork>& kept, const Input& input,
+Result Engine::Impl::refit(std::optional<pipeline::Kept>& kept, const Input& input,
                            const PipelineOptions& options, const Control& control, bool as_preview) {
   stages::check_subject(input, options.model);
   PipelineOptions quick = options;
@@ -140,7 +140,7 @@ Result Engine::Impl::refit(std::optional<pipeline::Groundwork>& kept, const Inpu
   });
 }
 
-void Engine::Impl::drop(std::optional<pipeline::Groundwork>& kept) {
+void Engine::Impl::drop(std::optional<pipeline::Kept>& kept) {
   const Turn turn(*this, {});
   kept.reset();
 }

@@ -32,10 +32,10 @@ class Engine::Impl {
   Result segment(const Input& input, const Options& options, const Control& control);
   Result analyse(const Input& input, const PipelineOptions& options, const Control& control);
   /// With groundwork in `kept` it goes on from that, and else it is analyse(), which leaves its own there.
-  Result refit(std::optional<pipeline::Groundwork>& kept, const Input& input, const PipelineOptions& options,
+  Result refit(std::optional<pipeline::Kept>& kept, const Input& input, const PipelineOptions& options,
                const Control& control, bool as_preview);
   /// Frees images that lie on the device, which must not happen during a run.
-  void drop(std::optional<pipeline::Groundwork>& kept);
+  void drop(std::optional<pipeline::Kept>& kept);
   Change measure_change(const std::vector<Input>& visits, const PipelineOptions& options,
                         const Control& control);
   BrainMask choose_mask(const ImageView& image, MaskMode mode, const CancelToken& cancel);

@@ -1,6 +1,7 @@
 #include "engine/device_work.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/parameters.hpp"
 #include "engine/summation.hpp"
@@ -34,8 +35,7 @@ class DeviceWork final : public model::VoxelWork {
         summation_(layout_, shape),
         bias_rows_(Grid{{BIAS_ROW * std::size_t(shape.channels), std::size_t(layout_.axes[1].size),
                          std::size_t(layout_.axes[2].size)}}),
-        state_(ops::zeros(queue, dense_grid(layout_, shape))),
-        next_state_(ops::zeros(queue, state_.grid)) {
+        state_(dense_grid(layout_, shape)) {
     // A texture cannot stream, so it is used only where the whole fit has ample room.
     constexpr std::size_t ample = 16;
     if (kernels_.no_texture.bytes() > 0 && ample * state_.bytes() <= queue.device().arena().capacity())
@@ -45,6 +45,8 @@ class DeviceWork final : public model::VoxelWork {
   // Before the first sweep, the two states hold the image and its curvature.
   model::Sums probe_noise(const model::NoiseProbe& probe) override {
     const DeviceImage parameters = kernel_parameters(brain_, probe);
+    state_ = ops::zeros(queue_, state_.grid);
+    next_state_ = ops::zeros(queue_, state_.grid);
     pass("spread", spread_cost(shape_), parameters, reads(brain_.intensities, strips_),
          writes(state_, planes_));
     pass("probe_noise", probe_cost(shape_), parameters, reads(state_, planes_), writes(next_state_, planes_),
@@ -59,9 +61,11 @@ class DeviceWork final : public model::VoxelWork {
 
   model::Sums sweep(const model::Round& round) override {
     const VoxelCost cost = sweep_cost(shape_);
+    if (!next_state_) next_state_ = ops::zeros(queue_, state_.grid);
     expect("sweep", {cost.bytes / round.thinning, cost.flops / round.thinning}, round,
            writes(next_state_, planes_));
     std::swap(state_, next_state_);
+    if (std::exchange(state_is_saved_, false)) next_state_ = {};
     return summation_.total(queue_, kernels_);
   }
 
@@ -70,6 +74,13 @@ class DeviceWork final : public model::VoxelWork {
            writes(maps_.labels, strips_), writes(maps_.fractions, strips_), int(bool(maps_.posteriors)),
            writes(maps_.posteriors, strips_), writes(maps_.parts, strips_));
     return summation_.total(queue_, kernels_);
+  }
+
+  std::shared_ptr<const void> saved() const override { return std::make_shared<const DeviceImage>(state_); }
+
+  void resume(const std::shared_ptr<const void>& saved) override {
+    state_ = *static_cast<const DeviceImage*>(saved.get());
+    state_is_saved_ = true;
   }
 
  private:
@@ -117,6 +128,8 @@ class DeviceWork final : public model::VoxelWork {
   /// The MRF's states of this round and of the next.
   DeviceImage state_;
   DeviceImage next_state_;
+  /// Others may resume from that image, so no sweep may write it.
+  bool state_is_saved_ = false;
   /// A copy of the state, if the kernels read one and it fits.
   device::Buffer texture_;
 

@@ -59,6 +59,12 @@ void Run::after_round(const std::vector<double>& changes, const model::Round& ne
 
 Fitted Run::classify() { return {brain_, maps_, em_->classify()}; }
 
+Fitted settle(Queue& queue, const Checkpoint& from, int sweeps, bool keep_posteriors) {
+  Maps maps(from.brain.strips, from.shape, keep_posteriors);
+  maps.filtered = from.filtered;
+  return {from.brain, maps, model::settle(from.em, sweeps, *voxel_work(queue, from.brain, from.shape, maps))};
+}
+
 Result describe(const Fitted& fitted) {
   const auto& [brain, maps, outcome] = fitted;
   Result result;

@@ -25,6 +25,18 @@ struct Fitted {
   model::EmOutcome outcome;
 };
 
+/// Where a Run has ended. Copies share the images, which nothing writes any more.
+struct Checkpoint {
+  Brain brain;
+  ModelShape shape;
+  /// As in Maps.
+  DeviceImage filtered;
+  model::Checkpoint em;
+};
+
+/// The maps after model::settle(), under the priors that the checkpoint's brain has now.
+Fitted settle(Queue& queue, const Checkpoint& from, int sweeps, bool keep_posteriors);
+
 /// The EM of one model on one brain. It keeps references to the queue, the options and the timeline.
 class Run {
  public:
@@ -39,6 +51,9 @@ class Run {
 
   /// Makes the maps of the fit so far. The next call overwrites them.
   Fitted classify();
+
+  /// No round may follow.
+  Checkpoint checkpoint() const { return {brain_, shape_, maps_.filtered, em_->checkpoint()}; }
 
  private:
   void after_round(const std::vector<double>& changes, const model::Round& next);

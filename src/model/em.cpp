@@ -82,10 +82,6 @@ void Em::converge(int rounds, double tolerance) {
   }
 }
 
-void Em::settle(int sweeps) {
-  for (; sweeps > 0; --sweeps) work_.sweep(round_);
-}
-
 void Em::thin_out(int thinning) {
   lacks_states_ = thinning < thinning_;
   round_.thinning = thinning_ = thinning;
@@ -95,6 +91,20 @@ const EmOutcome& Em::classify() {
   outcome_.fit = fit();
   outcome_.observed = observed_tissues(work_.classify(round_), outcome_.fit);
   return outcome_;
+}
+
+Checkpoint Em::checkpoint() const {
+  Checkpoint end{round_, outcome_, work_.saved()};
+  end.outcome.fit = fit();
+  return end;
+}
+
+EmOutcome settle(const Checkpoint& from, int sweeps, VoxelWork& work) {
+  work.resume(from.voxels);
+  for (; sweeps > 0; --sweeps) work.sweep(from.round);
+  EmOutcome outcome = from.outcome;
+  outcome.observed = observed_tissues(work.classify(from.round), outcome.fit);
+  return outcome;
 }
 
 }  // namespace mixel::model

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,19 @@ struct EmOutcome {
   std::vector<Tissue> observed;
 };
 
+/// Where an EM has ended.
+struct Checkpoint {
+  /// The E-step that would follow.
+  Round round;
+  EmOutcome outcome;
+  /// From VoxelWork::saved().
+  std::shared_ptr<const void> voxels;
+};
+
+/// Goes on with that many E-steps, so that the MRF follows a change of the priors while the parameters stay
+/// as they are. It then makes the maps, in `work`, which must be new.
+EmOutcome settle(const Checkpoint& from, int sweeps, VoxelWork& work);
+
 /// Hears of each round's changes so far, and of the E-step that would follow.
 using RoundObserver = std::function<void(const std::vector<double>& changes, const Round& next)>;
 
@@ -36,9 +50,6 @@ class Em {
   /// Runs at most that many more rounds, and no more than Options::iterations in all.
   void converge(int rounds, double tolerance);
 
-  /// Runs that many E-steps with the parameters as they are, so that the MRF follows a change of the priors.
-  void settle(int sweeps);
-
   /// From now on a round visits one block in so many.
   void thin_out(int thinning);
 
@@ -47,6 +58,9 @@ class Em {
 
   /// Makes the maps of the fit so far, in `work`.
   const EmOutcome& classify();
+
+  /// No round may follow.
+  Checkpoint checkpoint() const;
 
  private:
   Round round_with(double smoothing) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <vector>
 
 #include "model/reference_voxel.hpp"
@@ -102,6 +103,14 @@ class ReferenceWork final : public VoxelWork {
     return sums;
   }
 
+  std::shared_ptr<const void> saved() const override {
+    return std::make_shared<const Saved>(Saved{state_, image_, filtered_});
+  }
+
+  void resume(const std::shared_ptr<const void>& saved) override {
+    std::tie(state_, image_, filtered_) = *static_cast<const Saved*>(saved.get());
+  }
+
   Sums classify(const Round& round) override {
     return expect(round, 1, image_, [&](const Site& site, const reference::Expectation& expected) {
       store_shares(expected.fractions, site, voxels_.fractions);
@@ -119,6 +128,7 @@ class ReferenceWork final : public VoxelWork {
  private:
   /// The mask's bounding box with a border of one voxel; 0 outside the mask.
   using Box = std::vector<double>;
+  using Saved = std::tuple<std::vector<Box>, std::vector<Box>, std::vector<Box>>;
 
   Window window(const Box& box, const Site& site) const {
     Window around;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "model/bias_field.hpp"
@@ -55,6 +56,12 @@ class VoxelWork {
   virtual Sums sweep(const Round& round) = 0;
   /// An E-step that makes the maps and leaves the state alone. Its sums are of the unfiltered intensities.
   virtual Sums classify(const Round& round) = 0;
+
+  /// What the passes so far have left for later ones. No sweep may follow in this object.
+  virtual std::shared_ptr<const void> saved() const = 0;
+  /// Takes the place of the noise's two passes and of the sweeps up to saved(), which was called on work of
+  /// the same kind, on the same voxels. What was saved stays as it is.
+  virtual void resume(const std::shared_ptr<const void>& saved) = 0;
 };
 
 }  // namespace mixel::model

@@ -6,6 +6,7 @@ mixel_layer(mixel_pipeline
   cortex.cpp cortex.hpp
   groundwork.hpp
   likeness.cpp likeness.hpp
+  naming.cpp naming.hpp
   pipeline.cpp pipeline.hpp
   plan.cpp plan.hpp
   regions.cpp regions.hpp

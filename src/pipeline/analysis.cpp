@@ -49,21 +49,20 @@ Analysis::Analysis(const Input& given, const PipelineOptions& options, const Con
       work_(first_look(given, options, context)),
       corrections_(corrections_of(given, context)) {}
 
-Analysis::Analysis(Groundwork earlier, const Input& given, const PipelineOptions& options,
-                   const Context& context)
+Analysis::Analysis(Kept& earlier, const Input& given, const PipelineOptions& options, const Context& context)
     : given_(given),
       options_(options),
       context_(context),
       queue_(context.queue),
       memory_(queue_, given.channels[0].grid, 3),
-      work_(std::move(earlier)),
-      corrections_(corrections_of(given, context)) {}
+      work_(earlier.work),
+      corrections_(corrections_of(given, context)),
+      kept_(&earlier) {}
 
-Result Analysis::run(std::optional<Groundwork>* kept) {
-  kept_ = kept;
+Result Analysis::run(std::optional<Kept>* kept) {
   decide(work_.runs_networks ? find_brain(work_.scan, context_) : std::nullopt);
   if (work_.plan->uses_atlas) {
-    if (const std::optional<Outcome> outcome = fit_anatomy()) return deliver(*outcome);
+    if (const std::optional<Outcome> outcome = fit_anatomy(kept)) return deliver(*outcome);
     work_.plan->give_up_atlas({"its tissues do not lie as a human brain's do", true});
     // The labeller's masses mean nothing in such an image.
     work_.selection->put_back(std::exchange(work_.unexplained, {}));
@@ -83,11 +82,11 @@ const Plan& Analysis::decide(std::optional<stages::Sighting> sighting) {
   return *work_.plan;
 }
 
-std::unique_ptr<AnatomyFit> Analysis::start_fit() {
+std::unique_ptr<AnatomyFit> Analysis::start_fit(bool may_refit) {
   gather_findings();
   std::unique_ptr<AnatomyFit> fit = new_fit();
   // The classes take room on the device, and only another fit would read them.
-  if (kept_ == nullptr && corrections_.empty()) work_.classes = {};
+  if (!may_refit && corrections_.empty()) work_.classes = {};
   return fit;
 }
 
@@ -98,8 +97,8 @@ std::unique_ptr<AnatomyFit> Analysis::new_fit() {
       memory_, context_);
 }
 
-std::optional<Outcome> Analysis::fit_anatomy() {
-  std::unique_ptr<AnatomyFit> fit = start_fit();
+std::optional<Outcome> Analysis::fit_anatomy(std::optional<Kept>* kept) {
+  std::unique_ptr<AnatomyFit> fit = start_fit(kept != nullptr);
   const stages::AtlasViews& atlas = context_.atlas();
   context_.timeline.report("registering", 0.05);
   const registration::Deformation coarse = stages::register_coarsely(
@@ -114,22 +113,41 @@ std::optional<Outcome> Analysis::fit_anatomy() {
     work_.registered.folds = stages::register_folds(queue_, atlas, appearance, *deformation);
   appearance.clear();
   work_.lesions = fit->lesions();
-  if (kept_ != nullptr) *kept_ = work_;
+  if (kept != nullptr) kept_ = &kept->emplace(Kept{work_});
   return conclude(std::move(fit), work_.registered);
 }
 
 Outcome Analysis::conclude(std::unique_ptr<AnatomyFit> fit, const Registered& registered) {
+  // The fit's own images leave the device before the naming needs room.
+  Converged converged = converge(std::move(fit), registered);
+  return name_anatomy(std::move(converged), work_, registered, corrections_, options_, context_);
+}
+
+Converged Analysis::converge(std::unique_ptr<AnatomyFit> fit, const Registered& registered) {
+  std::vector<model::Run> turned;
   if (!corrections_.empty()) {
-    fit.reset();
-    if (stages::correct_mask(corrections_, work_.levels, work_.subject, *work_.selection))
-      work_.lesions.reset();
+    turned = stages::correct_mask(corrections_, work_.levels, work_.subject, *work_.selection);
     work_.unexplained = stages::uncorrected_runs(work_.unexplained, corrections_, work_.subject.grid());
+  }
+  if (kept_ != nullptr && kept_->fit && kept_->turned == turned) {
+    expect_maps(memory_, kept_->fit->fit.brain, options_);
+    return *kept_->fit;
+  }
+  if (kept_ != nullptr) kept_->fit.reset();
+  if (fit && !turned.empty()) {
+    work_.lesions = fit->lesions();
+    fit.reset();
   }
   if (!fit) {
     fit = new_fit();
     fit->begin(registered.coarse);
   }
-  return fit->finish(registered, corrections_);
+  Converged converged = fit->converge(registered.fine, kept_ != nullptr || wants_parcels(options_));
+  if (kept_ != nullptr) {
+    kept_->turned = std::move(turned);
+    kept_->fit = converged;
+  }
+  return converged;
 }
 
 void Analysis::choose_mask() {

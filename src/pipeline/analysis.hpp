@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/groundwork.hpp"
+#include "pipeline/naming.hpp"
 #include "stages/judge/evidence.hpp"
 #include "stages/lesions/lesions.hpp"
 
@@ -16,11 +16,12 @@ class Analysis {
   /// It keeps references to its arguments.
   Analysis(const Input& given, const PipelineOptions& options, const Context& context);
 
-  /// Goes on from an earlier analysis of the same images, with the corrections of `given`.
-  Analysis(Groundwork earlier, const Input& given, const PipelineOptions& options, const Context& context);
+  /// Goes on from an earlier analysis of the same images, with the corrections of `given`. It leaves its fit
+  /// in `earlier`.
+  Analysis(Kept& earlier, const Input& given, const PipelineOptions& options, const Context& context);
 
-  /// All of the stages, for a visit by itself. `kept` gets the groundwork, if the atlas fits.
-  Result run(std::optional<Groundwork>* kept = nullptr);
+  /// All of the stages, for a visit by itself. `kept` is filled if the atlas fits.
+  Result run(std::optional<Kept>* kept = nullptr);
   /// The stages after the groundwork, for an analysis that goes on from an earlier one.
   Result refit() { return deliver(conclude(nullptr, work_.registered)); }
   /// The same without the verdict.
@@ -31,8 +32,8 @@ class Analysis {
   /// Plans the analysis from what the networks saw, finds the mask and aligns the further images.
   const Plan& decide(std::optional<stages::Sighting> sighting);
   /// The plan must use the atlas.
-  std::unique_ptr<AnatomyFit> start_fit();
-  /// Ends a fit that has begun. If it is null, or there are corrections, a new one takes its place.
+  std::unique_ptr<AnatomyFit> start_fit(bool may_refit = false);
+  /// Ends a fit that has begun. If it is null, or the corrections change the mask, another takes its place.
   Outcome conclude(std::unique_ptr<AnatomyFit> fit, const Registered& registered);
   Result deliver(const Outcome& outcome);
 
@@ -48,9 +49,10 @@ class Analysis {
   void align();
   void gather_findings();
   std::unique_ptr<AnatomyFit> new_fit();
+  Converged converge(std::unique_ptr<AnatomyFit> fit, const Registered& registered);
   Result describe(const Outcome& outcome) const;
   /// Gives nothing if the brain proves unlike the atlas's.
-  std::optional<Outcome> fit_anatomy();
+  std::optional<Outcome> fit_anatomy(std::optional<Kept>* kept);
   Outcome fit_by_intensity();
   bool is_unrecognised_t2(const Result& result) const;
   void doubt_lesions();
@@ -67,8 +69,8 @@ class Analysis {
   engine::ResultMemory memory_;
   Groundwork work_;
   stages::Corrections corrections_;
-  /// Where the groundwork is kept for a refit, or null.
-  std::optional<Groundwork>* kept_ = nullptr;
+  /// It is null unless a refit may follow.
+  Kept* kept_ = nullptr;
 };
 
 }  // namespace mixel::pipeline

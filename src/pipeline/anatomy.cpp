@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "pipeline/cortex.hpp"
-#include "stages/correct/forcing.hpp"
-#include "stages/cortex/shades.hpp"
 #include "stages/fit/anatomical_model.hpp"
 #include "stages/fit/appearance.hpp"
 #include "stages/fit/priors.hpp"
@@ -16,8 +14,6 @@ namespace {
 /// Rounds of the EM under the network's priors alone, and then before all blocks take part.
 constexpr int first_rounds = 4;
 constexpr int settling_rounds = 3;
-/// A correction reaches one voxel farther through the MRF with each of these, and with the final E-step.
-constexpr int sweeps_after_forcing = 2;
 
 Options model_options(const PipelineOptions& options, const Findings& findings) {
   Options model = options.model;
@@ -37,6 +33,12 @@ int early_thinning(const model::Layout& layout, bool has_t1, const Options& mode
 }
 
 }  // namespace
+
+void expect_maps(engine::ResultMemory& memory, const engine::Brain& brain, const PipelineOptions& options) {
+  memory.expect_downloads(brain.strips.count() * STRIP *
+                          (engine::collected_bytes(options.model, brain.channels()) + 2 +
+                           (wants_parcels(options) ? 2 : 0) + (options.keep_thickness ? 2 : 0)));
+}
 
 AnatomyFit::AnatomyFit(const stages::Subject& subject, const engine::Selection& mask, Findings findings,
                        const PipelineOptions& options, engine::ResultMemory& memory, const Context& context)
@@ -58,9 +60,7 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   engine::Brain brain = engine::gather_brain(queue, laying_out_.get(), subject_.channels, {}, model_, zeros);
   const model::Layout& layout = *brain.layout;
   const ops::Strips& strips = brain.strips;
-  memory_.expect_downloads(strips.count() * STRIP *
-                           (engine::collected_bytes(model_, brain.channels()) + 2 +
-                            (wants_parcels(options_) ? 2 : 0) + (options_.keep_thickness ? 2 : 0)));
+  expect_maps(memory_, brain, options_);
   context_.timeline.end_stage("gather");
 
   if (subject_.lesions || !options_.find_lesions)
@@ -76,7 +76,8 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   run.converge(std::clamp(model_.iterations / 2, 1, first_rounds), 0.005, {0.4, 0.55});
 
   appearance_ = stages::appearance_of(queue, run, findings_.contrasts);
-  if (!marks_) marks_ = findings_.lesions;
+  if (!marks_ && findings_.lesions)
+    marks_ = stages::carry_over(findings_.lesions->marks, *findings_.lesions->layout, layout);
   if (!marks_) {
     marks_ = stages::find_lesions(
         queue,
@@ -93,80 +94,21 @@ DeviceImage AnatomyFit::begin(const registration::Deformation& coarse) {
   return appearance_;
 }
 
-Outcome AnatomyFit::finish(const Registered& registered, const stages::Corrections& corrections) {
-  const registration::Deformation& deformation = registered.fine;
+Converged AnatomyFit::converge(const registration::Deformation& fine, bool keep_seen) {
   Queue& queue = context_.queue;
-  engine::Timeline& timeline = context_.timeline;
-  const stages::AtlasViews& atlas = context_.atlas();
   engine::Run& run = run_.value();
   const engine::Brain& brain = run.brain();
-  const DeviceImage places = stages::sample_atlas(queue, brain.strips, atlas, deformation, brain.priors);
+  const DeviceImage places = stages::sample_atlas(queue, brain.strips, context_.atlas(), fine, brain.priors);
   stages::make_priors(queue, brain.strips, {seen_, has_t1(), std::move(appearance_), marks_->bits},
                       brain.priors);
-  if (!wants_parcels(options_)) seen_ = {};
-  timeline.end_stage("register");
+  if (!keep_seen) seen_ = {};
+  context_.timeline.end_stage("register");
 
   if (early_thinning(*brain.layout, has_t1(), model_) > 1)
     run.converge(settling_rounds, model_.tolerance, {0.7, 0.75});
   run.em().thin_out(1);
   run.converge(model_.iterations, model_.tolerance, {0.75, 0.9});
-  // A corrected voxel seldom looks like its tissue, so it is forced only once the parameters are found.
-  forced_ = stages::forced_regions(brain.strips, corrections, atlas.atlas->regions);
-  if (forced_) {
-    stages::force_priors(queue, brain.strips, forced_, atlas.vote.values<shared::Vote>()[0], brain.priors);
-    run.em().settle(sweeps_after_forcing);
-  }
-  Outcome outcome{.fitted = run.classify(), .deformation = deformation};
-
-  timeline.report("naming structures", 0.9);
-  outcome.named =
-      stages::name_voxels(queue,
-                          {brain.strips, outcome.fitted.maps, places, findings_.sighting.labelling,
-                           findings_.classes.contenders, atlas.vote, atlas.territories, forced_},
-                          wants_parcels(options_));
-  const int of_lesions = atlas.atlas->regions.codes[PART_REGIONS][0].structure;
-  if (subject_.lesions || options_.find_lesions ||
-      std::ranges::count(corrections, of_lesions, &stages::Correction::code) > 0)
-    outcome.lesions = outcome.named->lesions;
-  timeline.end_stage("structures");
-  if (wants_parcels(options_)) study_cortex(places, registered.folds, outcome);
-  return outcome;
-}
-
-void AnatomyFit::study_cortex(const DeviceImage& places, const stages::Folds& folds, Outcome& outcome) {
-  Queue& queue = context_.queue;
-  const stages::AtlasViews& atlas = context_.atlas();
-  const ops::Strips& strips = outcome.fitted.brain.strips;
-  stages::Named& named = outcome.named.value();
-  std::optional<int> t1;
-  if (has_t1()) t1 = int(std::ranges::find(findings_.contrasts, Contrast::t1) - findings_.contrasts.begin());
-  const stages::CortexBox box(strips);
-  const auto places_in = [&](const registration::Displacement& hemisphere) {
-    return stages::sample_atlas(queue, strips, atlas, {outcome.deformation.affine_to_subject, hemisphere},
-                                {});
-  };
-  stages::Cortex cortex;
-  cortex.ribbon = stages::paint_ribbon(queue, box,
-                                       {stages::cortex_shades(queue, outcome.fitted, t1),
-                                        outcome.fitted.maps.fractions,
-                                        std::exchange(seen_, {}),
-                                        named.cortex,
-                                        places,
-                                        {places_in(folds[0]), places_in(folds[1])},
-                                        atlas.vote,
-                                        atlas.roles,
-                                        atlas.territories,
-                                        forced_});
-  cortex.feet = stages::spread_feet(queue, box, stages::seed_feet(queue, box, cortex.ribbon));
-  stages::vote_parcels(queue, box, cortex, atlas.vote, stages::unparcelled_region(atlas.atlas->regions),
-                       named);
-  if (options_.keep_thickness)
-    outcome.against_thickness = objection_to_thickness(subject_, t1, outcome.fitted.outcome);
-  if (options_.keep_thickness && !outcome.against_thickness) {
-    outcome.thickness = stages::pool_columns(queue, box, cortex, stages::measure_columns(queue, box, cortex),
-                                             named.cortex, options_.keep_standard_space);
-  }
-  context_.timeline.end_stage("cortex");
+  return {run.checkpoint(), places, seen_, findings_.classes.contenders};
 }
 
 }  // namespace mixel::pipeline

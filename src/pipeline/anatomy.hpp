@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,13 +9,17 @@
 #include "mixel/pipeline.hpp"
 #include "pipeline/context.hpp"
 #include "stages/align/subject.hpp"
-#include "stages/correct/corrections.hpp"
-#include "stages/cortex/thickness.hpp"
+#include "stages/find/labelling.hpp"
 #include "stages/lesions/marks.hpp"
-#include "stages/name/structures.hpp"
 #include "stages/register/atlas_registration.hpp"
 
 namespace mixel::pipeline {
+
+/// The lesions of a fit, with the mask that they were found in.
+struct FoundLesions {
+  stages::LesionMarks marks;
+  std::shared_ptr<const model::Layout> layout;
+};
 
 /// What the networks have found in a subject's images, before any tissue is fitted.
 struct Findings {
@@ -23,8 +28,8 @@ struct Findings {
   std::vector<Contrast> contrasts;
   std::vector<stages::TissueLevels> levels;
   stages::Gathered classes;
-  /// The lesions that an earlier fit found in the same mask, which need not be looked for again.
-  std::optional<stages::LesionMarks> lesions;
+  /// Those of the fit without corrections. They stand, so that a change of the mask leaves them alone.
+  std::optional<FoundLesions> lesions;
 };
 
 /// The atlas's registration to a subject, at each of its steps.
@@ -35,18 +40,19 @@ struct Registered {
   stages::Folds folds;
 };
 
-/// A fit with all that follows from it, while that is still on the device.
-struct Outcome {
-  engine::Fitted fitted;
-  /// Packed shares of lesion. They are empty if none were given or looked for.
-  DeviceImage lesions = {};
-  /// These two are unset without an atlas.
-  std::optional<stages::Named> named = {};
-  registration::Deformation deformation = {};
-  /// If the thickness is wanted: its maps, or why the images cannot give it.
-  std::optional<stages::PooledColumns> thickness = {};
-  std::optional<std::string> against_thickness = {};
+/// A fit whose parameters are found, with all that naming its voxels needs. Copies share their images.
+struct Converged {
+  engine::Checkpoint fit;
+  /// From sample_atlas().
+  DeviceImage places;
+  /// From seen_in_mask(). Only the parcels need it.
+  DeviceImage seen;
+  /// As in stages::Gathered.
+  DeviceImage contenders;
 };
+
+/// Readies the host's memory for the maps of that brain.
+void expect_maps(engine::ResultMemory& memory, const engine::Brain& brain, const PipelineOptions& options);
 
 /// The fit of the model with the atlas's priors and the network's. The atlas is registered between its steps,
 /// so that several visits can share that. It keeps references to its arguments.
@@ -59,13 +65,12 @@ class AnatomyFit {
   /// Fits the model under the network's priors alone, and finds the lesions. Returns the image to register.
   DeviceImage begin(const registration::Deformation& coarse);
   /// They are known after begin().
-  const std::optional<stages::LesionMarks>& lesions() const { return marks_; }
-  /// Fits it to the end, and names the structures. The mask must hold the corrected voxels that are brain.
-  Outcome finish(const Registered& registered, const stages::Corrections& corrections);
+  FoundLesions lesions() const { return {marks_.value(), run_.value().brain().layout}; }
+  /// Fits it to the end. Without `keep_seen`, the device is rid of Converged::seen before that.
+  Converged converge(const registration::Deformation& fine, bool keep_seen);
 
  private:
   bool has_t1() const;
-  void study_cortex(const DeviceImage& places, const stages::Folds& folds, Outcome& outcome);
 
   const stages::Subject& subject_;
   const engine::Selection& mask_;
@@ -79,7 +84,6 @@ class AnatomyFit {
   std::optional<engine::Run> run_;
   std::optional<stages::LesionMarks> marks_;
   DeviceImage seen_;
-  DeviceImage forced_;
   DeviceImage appearance_;
 };
 

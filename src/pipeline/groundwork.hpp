@@ -27,8 +27,17 @@ struct Groundwork {
   std::vector<stages::TissueLevels> levels = {};
   std::vector<model::Run> unexplained = {};
   stages::Gathered classes = {};
-  std::optional<stages::LesionMarks> lesions = {};
+  std::optional<FoundLesions> lesions = {};
   Registered registered = {};
+};
+
+/// What a refit begins from.
+struct Kept {
+  Groundwork work;
+  /// The last fit. Corrections have a say in it only through the mask, so it serves all that turn the same
+  /// voxels of the groundwork's mask over.
+  std::optional<Converged> fit = {};
+  std::vector<model::Run> turned = {};
 };
 
 }  // namespace mixel::pipeline

@@ -40,7 +40,7 @@ const compute::Program& anatomy_program() {
                          int, Image, Image>("weigh_lesions"),
                   kernel<Int4, Float16, Image, Image, Image, Image, int, Image, Image, Image, Image, Image,
                          Image, Image, Image, Image, Image, Image>("name_voxels"),
-                  kernel<int, Image, int, Image, Image>("force_priors")}};
+                  kernel<int, Image, int, Image, Image, Image>("force_priors")}};
   return program;
 }
 

@@ -162,6 +162,15 @@ void expect_same_passes(model::VoxelWork& device, model::VoxelWork& reference, c
   expect_same_sums(device.classify(round), reference.classify(round));
 }
 
+/// Two more sweeps from what `passes` has saved, and the sums of the maps after them.
+model::Sums resumed_sums(const Passes& passes, const engine::ModelShape& shape, const model::Round& round) {
+  const auto work = engine::voxel_work(passes.queue, passes.brain, shape, passes.maps);
+  work->resume(passes.work->saved());
+  work->sweep(round);
+  work->sweep(round);
+  return work->classify(round);
+}
+
 class KernelsAgainstReference : public ::testing::TestWithParam<KernelCase> {};
 
 TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
@@ -194,6 +203,13 @@ TEST_P(KernelsAgainstReference, AgreeInEveryPass) {
                         std::back_inserter(found_labels));
       std::ranges::copy(on_host.download<std::uint8_t>(expected.maps.labels),
                         std::back_inserter(expected_labels));
+
+      model::Round round = first_round(expected.brain, shape, random);
+      round.smoothing = 1;
+      const model::Sums resumed = resumed_sums(found, shape, round);
+      expect_same_sums(resumed, resumed_sums(expected, shape, round));
+      // Those sweeps have left what was saved alone.
+      EXPECT_TRUE(std::ranges::equal(resumed.values(), resumed_sums(found, shape, round).values()));
     }
     EXPECT_LE(differing_share(found_labels, expected_labels), label_tolerance);
   });

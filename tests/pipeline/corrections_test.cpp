@@ -114,6 +114,57 @@ TEST(Corrections, DeleteAndAddLesionsAndARefitIsAFreshRunToTheBit) {
   expect_same_maps(open.refit(), before);
 }
 
+TEST(Corrections, ARefitRepeatsTheEmOnlyForAnotherMaskAndOwesNothingToEarlierCalls) {
+  const MadeUpScan scan = make_scan({.voxel_mm = 1.5});
+  const PipelineOptions options{.model = {.keep_posteriors = true}, .keep_thickness = true};
+  Engine engine;
+  OpenAnalysis open(engine, scan.view(), options);
+  open.refit();
+  const auto ball = [&](double x, int code, Codes codes = {}) {
+    paint_ball(scan.grid, {x, -15, 25}, 6, code, codes);
+    return codes;
+  };
+  const std::vector<std::pair<Codes, bool>> steps{
+      {ball(-25, left_thalamus), false}, {ball(25, left_ventricle), false},
+      {ball(25, not_brain), true},       {ball(-25, lesion_code, ball(25, not_brain)), false},
+      {ball(-25, not_brain), true},      {Codes(scan.grid.voxels()), true}};
+  for (const auto& [codes, changes_mask] : steps) {
+    Input input(scan.view());
+    input.corrections = ImageView(codes.data(), scan.grid);
+    bool has_fitted = false;
+    const auto watch = [&](const Progress& progress) {
+      has_fitted = has_fitted || progress.stage == "fitting";
+    };
+    const Result preview = open.preview(input.corrections, {.on_progress = watch});
+    EXPECT_EQ(has_fitted, changes_mask);
+
+    const Result refitted = open.refit(input.corrections);
+    const Result fresh = engine.analyse(input, options);
+    expect_same_maps(preview, fresh);
+    expect_same_maps(refitted, fresh);
+    EXPECT_TRUE(refitted.posteriors.at(1).to_vector() == fresh.posteriors.at(1).to_vector());
+    EXPECT_EQ(refitted.anatomy->thickness.value().mean_mm, fresh.anatomy->thickness.value().mean_mm);
+    EXPECT_EQ(refitted.quality.value().measures, fresh.quality.value().measures);
+  }
+}
+
+TEST(Corrections, ALesionOutlastsAChangeOfTheMaskButForWhatIsTakenOut) {
+  const MadeUpScan flair =
+      make_scan({.contrast = Contrast::flair, .voxel_mm = 2, .lesions = {{{26, -10, 30}}}});
+  Engine engine;
+  OpenAnalysis open(engine, flair.view());
+  const Lesions before = open.refit().lesions.value();
+  ASSERT_EQ(before.count, 1);
+  const std::size_t tip = std::ranges::find(before.mask, 1) - before.mask.begin();
+  Codes codes(flair.grid.voxels());
+  // The first voxel moves the corner of the mask's box, and so every strip.
+  codes.front() = left_hippocampus;
+  codes[tip] = not_brain;
+  Codes expected = before.mask;
+  expected[tip] = 0;
+  EXPECT_TRUE(open.refit(ImageView(codes.data(), flair.grid)).lesions.value().mask == expected);
+}
+
 TEST(Corrections, EvenLargeOnesLeaveDistantVoxelsAlone) {
   const MadeUpScan scan = make_scan();
   Engine engine;

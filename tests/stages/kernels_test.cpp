@@ -283,8 +283,8 @@ TEST_P(StageKernels, ForcePriors) {
     shared::Vote vote{};
     for (int region = 0; region < REGIONS; ++region) vote.class_of[region] = region % network::class_count;
     const DeviceImage priors = subject.sparse_bytes(Atlas::prior_count);
-    stages::force_priors(queue, subject.strips, subject.forced(), vote, priors);
-    return Outputs{{"prior", queue.download<std::uint8_t>(priors)}};
+    const DeviceImage hard = stages::force_priors(queue, subject.strips, subject.forced(), vote, priors);
+    return Outputs{{"prior", queue.download<std::uint8_t>(hard)}};
   });
 }
 

@@ -1,5 +1,6 @@
 #include "stages/correct/forcing.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "atlas/atlas.hpp"
@@ -58,22 +59,25 @@ DeviceImage forced_regions(const ops::Strips& strips, const Corrections& correct
   return forced;
 }
 
-void force_priors(Queue& queue, const ops::Strips& strips, const DeviceImage& forced,
-                  const shared::Vote& vote, const DeviceImage& priors) {
+DeviceImage force_priors(Queue& queue, const ops::Strips& strips, const DeviceImage& forced,
+                         const shared::Vote& vote, const DeviceImage& priors) {
   std::vector<std::uint16_t> components(REGIONS);
   for (int region = 1; region < REGIONS; ++region) components[region] = components_of(region, vote);
+  DeviceImage hard = strips.packed(ScalarType::uint8, Atlas::prior_count);
   if (queue.is_reference()) {
-    const auto packed = ops::packed_values<std::uint8_t>(priors);
+    std::ranges::copy(priors.values<std::uint8_t>(), hard.values<std::uint8_t>().begin());
+    const auto packed = ops::packed_values<std::uint8_t>(hard);
     for (std::size_t i = 0; const int word : forced.values<std::uint16_t>()) {
       for (int k = 0; k < Atlas::prior_count && word != 0; ++k)
         packed.strip(i / STRIP, k)[i % STRIP] = (components[word >> 1] >> k & 1) * UINT8_MAX;
       ++i;
     }
-    return;
+    return hard;
   }
-  queue.run(anatomy_program(), "force_priors", strips.blocks(2, 1), int(strips.count()),
-            compute::table_of(std::move(components)), strips.reach, reads(forced, strips.reach),
-            writes(priors, strips.reach));
+  queue.run(anatomy_program(), "force_priors", strips.blocks(2 + 2 * Atlas::prior_count, 1),
+            int(strips.count()), compute::table_of(std::move(components)), strips.reach,
+            reads(forced, strips.reach), reads(priors, strips.reach), writes(hard, strips.reach));
+  return hard;
 }
 
 }  // namespace mixel::stages

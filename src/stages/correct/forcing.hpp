@@ -11,9 +11,9 @@ namespace mixel::stages {
 DeviceImage forced_regions(const ops::Strips& strips, const Corrections& corrections,
                            const atlas::Regions& regions);
 
-/// Makes the packed priors of the forced voxels hard: they rule out every component that their structure is
-/// not made of.
-void force_priors(Queue& queue, const ops::Strips& strips, const DeviceImage& forced,
-                  const shared::Vote& vote, const DeviceImage& priors);
+/// A copy of the packed priors in which those of the forced voxels are hard: they rule out every component
+/// that their structure is not made of.
+DeviceImage force_priors(Queue& queue, const ops::Strips& strips, const DeviceImage& forced,
+                         const shared::Vote& vote, const DeviceImage& priors);
 
 }  // namespace mixel::stages

@@ -33,8 +33,8 @@ void fill_blanks(const std::vector<model::Run>& voxels, double level, DeviceImag
 
 }  // namespace
 
-bool correct_mask(const Corrections& corrections, const std::vector<TissueLevels>& levels, Subject& subject,
-                  engine::Selection& selection) {
+std::vector<model::Run> correct_mask(const Corrections& corrections, const std::vector<TissueLevels>& levels,
+                                     Subject& subject, engine::Selection& selection) {
   const Grid grid = subject.grid();
   std::vector<model::Run> added;
   std::vector<model::Run> turned;
@@ -52,7 +52,7 @@ bool correct_mask(const Corrections& corrections, const std::vector<TissueLevels
   }
   // Taking a voxel out turns its bit over, which also serves to add one.
   selection.take_out(turned);
-  return !turned.empty();
+  return turned;
 }
 
 std::vector<model::Run> uncorrected_runs(const std::vector<model::Run>& runs, const Corrections& corrections,

@@ -117,6 +117,17 @@ LesionMarks find_lesions(Queue& queue, const LesionSources& sources,
   return {std::move(lesions), compute::table_of(std::move(words))};
 }
 
+LesionMarks carry_over(const LesionMarks& marks, const model::Layout& from, const model::Layout& to) {
+  const std::span<const std::uint32_t> earlier = marks.bits.values<std::uint32_t>();
+  std::vector<std::uint32_t> words(to.strips.size());
+  std::ranges::transform(to.strips, words.begin(), [&](const model::Strip& strip) {
+    const std::int32_t same =
+        from.strip_of(to.left + strip.x, to.axes[1].first + strip.y, to.axes[2].first + strip.z);
+    return same == model::Layout::no_strip ? 0 : earlier[same] & strip.inside * (1U << STRIP | 1U);
+  });
+  return {runs_in_strips(to, words), compute::table_of(words)};
+}
+
 std::vector<model::Run> in_box(const model::Layout& layout, const std::vector<model::Run>& runs) {
   std::vector<model::Run> inside;
   for (const model::Run& run : runs) {

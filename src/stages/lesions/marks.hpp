@@ -29,6 +29,9 @@ LesionMarks given_lesions(Queue& queue, const model::Layout& layout, const Devic
 LesionMarks find_lesions(Queue& queue, const LesionSources& sources,
                          const std::vector<model::BitMask>& unseen);
 
+/// The same marks in another mask on the same grid, as far as that holds them.
+LesionMarks carry_over(const LesionMarks& marks, const model::Layout& from, const model::Layout& to);
+
 /// The runs of the grid, as far as they lie in the layout's box, and counted from its first voxel.
 std::vector<model::Run> in_box(const model::Layout& layout, const std::vector<model::Run>& runs);
 
