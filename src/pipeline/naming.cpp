@@ -49,7 +49,7 @@ void study_cortex(CortexSources sources, const Groundwork& work, const PipelineO
   cortex.ribbon = stages::paint_ribbon(queue, box,
                                        {stages::cortex_shades(queue, outcome.fitted, t1),
                                         outcome.fitted.maps.fractions,
-                                        std::move(sources.seen),
+                                        std::exchange(sources.seen, {}),
                                         named.cortex,
                                         sources.places,
                                         {places_in(sources.folds[0]), places_in(sources.folds[1])},
