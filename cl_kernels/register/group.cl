@@ -131,7 +131,8 @@ KERNEL void total_moments(BLOCK_RANGE, int count, float4 placing, __global const
                           __global const float* restrict moments, __global float* restrict totals) {
   OPEN_BLOCK(block);
   FOR_EACH_IN_GROUP(row, TOTAL_ROWS) {
-    float4 along[3] = {(float4)0.0f, (float4)0.0f, (float4)0.0f};
+    float4 along[3];
+    FOR_XYZ(a) along[a] = 0.0f;
     float8 looks = 0.0f;
     const int term = row < 12 ? row / 4 : row - 12;
     for (int n = block * NODES_PER_BLOCK; n < min((block + 1) * NODES_PER_BLOCK, count); ++n) {
