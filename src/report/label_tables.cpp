@@ -46,7 +46,7 @@ std::vector<Label> structure_labels(const std::vector<Structure>& structures) {
     std::string& name = labels.emplace_back(Label{structure.code, structure.name, structure.colour}).name;
     std::ranges::replace_if(
         name, [](unsigned char c) { return c <= ' ' || c == '"' || c == '#'; }, '_');
-    if (name.find_first_of("=+-@") == 0) name.insert(0, "_");
+    if (name.find_first_of("=+-@") == 0) name.insert(name.begin(), '_');
   }
   return labels;
 }
